@@ -1,0 +1,73 @@
+// The one entry behind every root script. It needs only Node and npm: it fetches pnpm, installs and builds on demand.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const { packageManager } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const env = {
+  ...process.env,
+  // pnpm is also a dev dependency, so that turbo finds it here.
+  PATH: [join(root, "node_modules", ".bin"), process.env.PATH].join(delimiter),
+  TURBO_TELEMETRY_DISABLED: "1",
+  TURBO_NO_UPDATE_NOTIFIER: "1",
+};
+const STDERR_ONLY = ["ignore", 2, 2];
+
+function run(command, args, options = {}) {
+  const shell = process.platform === "win32" && command !== process.execPath;
+  const result = spawnSync(command, args, { cwd: root, env, stdio: "inherit", shell, ...options });
+  if (result.status === 0) return;
+  process.stderr.write(`${result.stdout ?? ""}${result.stderr ?? ""}${result.error?.message ?? ""}`);
+  process.exit(result.status ?? 1);
+}
+
+const node = (script, args = [], options = {}) => run(process.execPath, [join(root, script), ...args], options);
+
+function install() {
+  const stamp = join(root, "node_modules", ".installed");
+  const wanted = createHash("sha256")
+    .update(readFileSync(join(root, "pnpm-lock.yaml")))
+    .update(process.versions.modules)
+    .digest("hex");
+  const found = existsSync(stamp) ? readFileSync(stamp, "utf8") : undefined;
+  if (found === wanted) return;
+  console.error("Installing dependencies. If SQLite has to be compiled, this takes a few minutes, once.");
+  const pnpm = (...args) => run("npx", ["--yes", packageManager, ...args], { stdio: STDERR_ONLY, env: process.env });
+  pnpm("install", "--frozen-lockfile", "--config.confirmModulesPurge=false");
+  // An addon that was built for another Node does not load.
+  if (found) pnpm("rebuild", "--recursive", "better-sqlite3");
+  writeFileSync(stamp, wanted);
+}
+
+// Silent unless it fails, so that `npm start -s -- …` prints only the command's own output.
+const build = () => run("turbo", ["run", "build", "--output-logs=errors-only"], { stdio: "pipe" });
+const callerFolder = process.env.INIT_CWD ?? process.cwd();
+
+const tasks = {
+  build,
+  start(args) {
+    build();
+    node("apps/cli/dist/main.js", args.length > 0 ? args : ["demo"], { cwd: callerFolder });
+  },
+  test(args) {
+    build();
+    run("turbo", ["run", "test", "--concurrency=2", "--continue", ...args]);
+  },
+  check() {
+    run("biome", ["ci", "--error-on-warnings", "."]);
+    run("turbo", ["run", "typecheck", "--output-logs=errors-only"]);
+    node("scripts/check-imports.mjs");
+  },
+  bench(args) {
+    build();
+    node("bench/run.mjs", args);
+  },
+  pnpm: (args) => run("pnpm", args),
+};
+
+const [task, ...args] = process.argv.slice(2);
+install();
+tasks[task](args);
