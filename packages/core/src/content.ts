@@ -1,0 +1,65 @@
+import { asText, isObject, type Json, type JsonObject, unwrapJson } from "./json.js";
+import type { Row } from "./rows.js";
+
+export type Part = { type: "text"; text: string } | { type: "image"; url: string };
+
+export interface ToolCall {
+  id: string | undefined;
+  name: string;
+  /** As the model wrote them: JSON as a rule, but any text may stand here. */
+  arguments: string;
+}
+
+function imageUrl(part: JsonObject): string | undefined {
+  if (!["image_url", "input_image", "image"].includes(asText(part.type) ?? "")) return undefined;
+  const { image_url: link, source } = part;
+  if (isObject(source) && asText(source.data)) return `data:${asText(source.media_type)};base64,${source.data}`;
+  return asText(isObject(link) ? link.url : link) ?? (isObject(source) ? asText(source.url) : undefined);
+}
+
+function partOf(value: Json): Part {
+  if (typeof value === "string") return { type: "text", text: value };
+  if (isObject(value)) {
+    const isText = value.type === undefined || asText(value.type)?.endsWith("text");
+    const isPlain = value.type !== undefined || Object.keys(value).length === 1;
+    if (isText && isPlain && typeof value.text === "string") return { type: "text", text: value.text };
+    const url = imageUrl(value);
+    if (url) return { type: "image", url };
+  }
+  // A part that we cannot show as what it is still belongs to the message.
+  return { type: "text", text: JSON.stringify(value) };
+}
+
+/** Any spelling of `content` as a list of texts and images. */
+export function partsOf(content: Json | undefined): Part[] {
+  if (content === null || content === undefined || content === "") return [];
+  if (Array.isArray(content)) return content.map(partOf);
+  // Hermes wraps tool results that hold an image.
+  if (isObject(content) && content._multimodal && Array.isArray(content.content)) return content.content.map(partOf);
+  return [partOf(content)];
+}
+
+export function textOf(parts: Part[]): string {
+  const [only] = parts;
+  if (parts.length === 1 && only?.type === "text") return only.text;
+  return parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}
+
+function toolCallOf(entry: Json): ToolCall {
+  const call = isObject(entry) ? entry : {};
+  const target = isObject(call.function) ? call.function : call;
+  const name = asText(target.name);
+  const given = name ? (target.arguments ?? "") : entry;
+  return {
+    id: asText(call.id) ?? asText(call.call_id),
+    name: name ?? "unknown",
+    arguments: typeof given === "string" ? given : JSON.stringify(given),
+  };
+}
+
+export function toolCallsOf(row: Row): ToolCall[] {
+  if (!row.tool_calls) return [];
+  const calls = unwrapJson(row.tool_calls);
+  if (calls === null) return [];
+  return (Array.isArray(calls) ? calls : [calls ?? row.tool_calls]).map(toolCallOf);
+}

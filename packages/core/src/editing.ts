@@ -1,0 +1,158 @@
+/** The ways in which a conversation changes. Rows are added and marked, never deleted or rewritten. */
+import { randomBytes } from "node:crypto";
+import { toolCallsOf } from "./content.js";
+import { ConflictError } from "./errors.js";
+import { asNumber, type JsonObject } from "./json.js";
+import { chainOf, ROTATED } from "./lineage.js";
+import { withMarks } from "./marks.js";
+import { isPrompt, summaryContent } from "./projection/own-text.js";
+import { type Row, rowState, STATE_FLAGS } from "./rows.js";
+import type { SessionStore, StoreReader, StoreWriter } from "./store.js";
+import { localStamp } from "./time.js";
+
+/** A stored session as its writer last saw it. Each change takes one and returns the next. */
+export interface SessionCursor {
+  id: string;
+  revision: string;
+}
+
+export interface Compaction {
+  summary: string;
+  /** How many of the first and of the last live rows are carried into the new context. */
+  head: number;
+  tail: number;
+  mode: "in-place" | "rotate";
+  /** When it happened; now, by default. */
+  time?: number;
+}
+
+export function newSessionId(): string {
+  return `${localStamp()}_${randomBytes(3).toString("hex")}`;
+}
+
+export async function cursorOf(reader: StoreReader, id: string): Promise<SessionCursor> {
+  const link = await reader.link(id);
+  const { live, archived, undone, lastRowId } = await reader.countRows(id);
+  return { id, revision: link ? [live, archived, undone, lastRowId, link.endReason === ROTATED].join(":") : "gone" };
+}
+
+/** The model's context. */
+export async function liveRows(reader: StoreReader, id: string): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const page of reader.rows(id, "full")) rows.push(...page.filter((row) => rowState(row) === "live"));
+  return rows;
+}
+
+/** Hermes takes a lease on a conversation's root and a compaction lock on its tip, so ask about every session. */
+export async function assertUnclaimed(writer: StoreWriter, ids: string[]): Promise<void> {
+  for (const id of ids) {
+    if (!(await writer.isClaimed(id))) continue;
+    throw new ConflictError(`Hermes is working on session '${id}'. Try again when its turn is over.`);
+  }
+}
+
+/** Runs a change, provided that the session is still as `seen`. It returns the id that is written from then on. */
+export function changeSession(
+  store: SessionStore,
+  seen: SessionCursor,
+  change: (writer: StoreWriter) => Promise<string | undefined>,
+): Promise<SessionCursor> {
+  return store.write(async (writer) => {
+    if ((await cursorOf(writer, seen.id)).revision !== seen.revision) {
+      throw new ConflictError(`Another program changed session '${seen.id}'. Resume it to go on from there.`);
+    }
+    await assertUnclaimed(writer, await chainOf(writer, seen.id));
+    const id = (await change(writer)) ?? seen.id;
+    await writer.updateSession(id, { message_count: (await writer.countRows(id)).live });
+    return cursorOf(writer, id);
+  });
+}
+
+/** Two rows that say the same at the same time are one message, so no time is ever given out twice. */
+async function nextTime(reader: StoreReader, id: string): Promise<number> {
+  return Math.max(Date.now() / 1000, ((await reader.link(id))?.lastMessageAt ?? 0) + 0.001);
+}
+
+const idsOf = (rows: Row[]): number[] => rows.flatMap((row) => asNumber(row.id) ?? []);
+
+export function startSession(store: SessionStore, fields: JsonObject & { id?: string } = {}): Promise<SessionCursor> {
+  const session = { source: "cli", started_at: Date.now() / 1000, ...fields, id: fields.id ?? newSessionId() };
+  return store.write(async (writer) => {
+    await writer.insertSession(withMarks(session, { started: true }));
+    return cursorOf(writer, session.id);
+  });
+}
+
+/** Adds live rows. `usage` is added to the session's counters of the same names, such as `input_tokens`. */
+export function appendMessages(
+  store: SessionStore,
+  seen: SessionCursor,
+  messages: Row[],
+  usage: Record<string, number> = {},
+): Promise<SessionCursor> {
+  return changeSession(store, seen, async (writer) => {
+    const time = await nextTime(writer, seen.id);
+    const rows = messages.map((row, at) => ({
+      ...row,
+      timestamp: row.timestamp ?? time + at / 1000,
+      ...STATE_FLAGS.live,
+    }));
+    await writer.appendRows(seen.id, rows);
+    const session = await writer.session(seen.id);
+    const added = Object.entries({ ...usage, tool_call_count: rows.flatMap(toolCallsOf).length });
+    const counters = added.map(([name, amount]) => [name, (asNumber(session?.[name]) ?? 0) + amount]);
+    await writer.updateSession(seen.id, { ...Object.fromEntries(counters), ended_at: null, end_reason: null });
+    return undefined;
+  });
+}
+
+/** Where the last `turns` turns of a context begin, or as many as it has; its length if it has none. */
+export function startOfLastTurns(context: Row[], turns: number): number {
+  const prompts = context.flatMap((row, at) => (isPrompt(row) ? [at] : []));
+  return prompts[Math.max(0, prompts.length - turns)] ?? context.length;
+}
+
+/** Marks the last turns as undone and returns their rows. */
+export async function undoTurns(
+  store: SessionStore,
+  seen: SessionCursor,
+  turns = 1,
+): Promise<{ cursor: SessionCursor; undone: Row[] }> {
+  let undone: Row[] = [];
+  const cursor = await changeSession(store, seen, async (writer) => {
+    const context = await liveRows(writer, seen.id);
+    undone = context.slice(startOfLastTurns(context, turns));
+    await writer.setState(seen.id, idsOf(undone), "undone");
+    return undefined;
+  });
+  return { cursor, undone };
+}
+
+/** What a continuation takes over from its parent. Its counters start again. */
+const INHERITED = ["source", "model", "model_config", "system_prompt", "cwd", "git_branch", "git_repo_root", "title"];
+
+async function rotate(writer: StoreWriter, parentId: string, time: number): Promise<string> {
+  const parent = await writer.session(parentId);
+  const id = newSessionId();
+  // Titles are unique, so the title moves to the child.
+  await writer.updateSession(parentId, { ended_at: time, end_reason: ROTATED, title: null });
+  const inherited = Object.fromEntries(INHERITED.map((field) => [field, parent?.[field]]));
+  await writer.insertSession({ ...inherited, id, parent_session_id: parentId, started_at: time });
+  return id;
+}
+
+/** Replaces the context with its head, a summary and its tail. The copies keep their times, which marks them as such. */
+export function compactSession(store: SessionStore, seen: SessionCursor, plan: Compaction): Promise<SessionCursor> {
+  return changeSession(store, seen, async (writer) => {
+    const context = await liveRows(writer, seen.id);
+    const timestamp = plan.time ?? (await nextTime(writer, seen.id));
+    const head = context.slice(0, plan.head);
+    const tail = context.slice(Math.max(head.length, context.length - plan.tail));
+    const role = tail[0]?.role === "assistant" || head.length === 0 ? "user" : "assistant";
+    const summary = { role, content: summaryContent(plan.summary), timestamp, ...STATE_FLAGS.live };
+    if (plan.mode === "in-place") await writer.setState(seen.id, idsOf(context), "archived");
+    const id = plan.mode === "rotate" ? await rotate(writer, seen.id, timestamp) : seen.id;
+    await writer.appendRows(id, [...head, summary, ...tail]);
+    return id;
+  });
+}

@@ -1,0 +1,46 @@
+import { oneLine } from "./text.js";
+
+/** A failure that the user can act on. Its message is one line that names the cause and the way out. */
+export class TurnkeepError extends Error {
+  constructor(message: string, options?: ErrorOptions) {
+    // Messages quote ids, titles and paths, and end up in terminals.
+    super(oneLine(message), options);
+    this.name = new.target.name;
+  }
+}
+
+/** The request itself is wrong. */
+export class UsageError extends TurnkeepError {}
+
+/** A home, a profile or a setting cannot be used. */
+export class ConfigError extends TurnkeepError {}
+
+/** The database cannot be read or written. */
+export class StoreError extends TurnkeepError {}
+
+/** A file cannot be read or written. */
+export class FileError extends TurnkeepError {}
+
+/** Someone else changed a session, or is working on it. Nothing was written. */
+export class ConflictError extends TurnkeepError {}
+
+export class UnknownSessionError extends TurnkeepError {}
+
+export class AmbiguousSessionError extends TurnkeepError {
+  constructor(
+    readonly reference: string,
+    readonly matches: string[],
+  ) {
+    const named = matches.slice(0, 8).join(", ") + (matches.length > 8 ? " and more" : "");
+    super(`'${reference}' matches several conversations: ${named}. Give more of the id.`);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return oneLine(error instanceof Error ? error.message : String(error));
+}
+
+/** The `code` of a Node or SQLite error. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}

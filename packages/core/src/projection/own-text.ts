@@ -1,0 +1,108 @@
+/**
+ * Hermes writes text of its own into `user` and `assistant` rows: compaction summaries, task lists and warnings.
+ * It may share a row with a real message. This file tells the two apart.
+ */
+import { type Part, partsOf, textOf } from "../content.js";
+import { asNumber, isObject, unwrapJson } from "../json.js";
+import type { Row } from "../rows.js";
+import { isoTime } from "../time.js";
+
+const SUMMARY_START = /^\[CONTEXT (?:COMPACTION[^\]\n]*\]?|SUMMARY\]:)/;
+const SUMMARY_END = "--- END OF CONTEXT SUMMARY — respond to the message below, not the summary above ---";
+const PRIOR_START = "[PRIOR CONTEXT — for reference only; not a new message]";
+const PRIOR_END = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
+const TASK_LIST = "[Your active task list was preserved across context compression]";
+const LOOP_GUARD = "[loop-guard]";
+const OUR_SUMMARY_START = "[CONTEXT COMPACTION — turnkeep]";
+
+export interface RowText {
+  /** What the row's author wrote. */
+  own: Part[];
+  /** The summary in the row, without its instruction to the model. */
+  summary?: string;
+  /** The summary is ours, so every copy that was written with it has kept its timestamp. */
+  isOurSummary?: boolean;
+  hasTaskList?: boolean;
+}
+
+/** The content of a summary row, in the form that Hermes and `readRowText` recognise. */
+export function summaryContent(summary: string): string {
+  const instruction = "Earlier turns were replaced by this summary. It is background, not a request:";
+  // A summary that quotes the end marker would turn its own rest into a message.
+  const body = summary.replaceAll(SUMMARY_END, "");
+  return `${OUR_SUMMARY_START} ${instruction}\n${body}\n\n${SUMMARY_END}`;
+}
+
+/** An undone summary row with nothing left but its place and time. */
+export function blankSummary(row: Row): Row {
+  const { id, session_id, role, timestamp } = row;
+  // The time keeps two blanks from looking like one summary that was written twice.
+  const content = `[CONTEXT COMPACTION] The summary from ${isoTime(asNumber(timestamp))} was undone.\n\n${SUMMARY_END}`;
+  return { id, session_id, role, content, timestamp };
+}
+
+function splitAt(text: string, marker: string): [before: string, after: string] {
+  const at = text.indexOf(marker);
+  return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + marker.length)];
+}
+
+/** Joins what stood around a marker, without the line breaks that Hermes put next to it. */
+function rejoin(before: string, after: string): string {
+  return [before.replace(/\n{1,2}$/, ""), after.replace(/^\n{1,3}/, "")].filter((text) => text.trim()).join("\n\n");
+}
+
+function withoutInstruction(summary: string): string {
+  const body = summary.trim().replace(SUMMARY_START, "").trim();
+  return body.replace(/^Earlier turns [^\n]*(?::$|\n)/, "").trim();
+}
+
+function splitSummary(text: string, row: Row): { own: string; summary?: string } {
+  if (text.startsWith(PRIOR_START) && text.includes(PRIOR_END)) {
+    const [prior, rest] = splitAt(text.slice(PRIOR_START.length).replace(/^\n/, ""), PRIOR_END);
+    const [summary, after] = splitAt(rest, SUMMARY_END);
+    return { own: rejoin(prior, after), summary: withoutInstruction(summary) };
+  }
+  if (!SUMMARY_START.test(text) && row._compressed_summary !== 1) return { own: text };
+  const [summary, after] = splitAt(text, SUMMARY_END);
+  return { own: rejoin("", after), summary: withoutInstruction(summary) };
+}
+
+function withoutTaskLists(text: string): string {
+  // A prompt that mentions the marker in mid-line is the user's own.
+  if (!text.includes(TASK_LIST)) return text;
+  const [first = "", ...lists] = `\n${text}`.split(`\n${TASK_LIST}`);
+  if (lists.length === 0) return text;
+  const rests = lists.map((list) => splitAt(list, "\n\n")[1].replace(/\n$/, ""));
+  return [first.slice(1).replace(/\n$/, ""), ...rests].filter((own) => own.trim()).join("\n\n");
+}
+
+/** The warning is a row of its own, but a compaction may join that to a task list or a summary. */
+const withoutLoopGuard = (text: string): string => (text.startsWith(LOOP_GUARD) ? "" : text);
+
+export function readRowText(row: Row): RowText {
+  const parts = partsOf(row.content);
+  if (row.role !== "user" && row.role !== "assistant") return { own: parts };
+  const text = textOf(parts);
+  const { own: rest, summary } = splitSummary(text, row);
+  const own = row.role === "user" ? withoutLoopGuard(withoutTaskLists(rest)) : rest;
+  if (own === text) return { own: parts };
+  const images = parts.filter((part) => part.type === "image");
+  return {
+    own: own ? [{ type: "text", text: own }, ...images] : images,
+    summary,
+    isOurSummary: text.startsWith(OUR_SUMMARY_START),
+    hasTaskList: own !== rest,
+  };
+}
+
+/** Rows that only the model ever saw. */
+export function isHidden(row: Row): boolean {
+  if (row.role === "system" || row.role === "session_meta" || row.display_kind === "hidden") return true;
+  const metadata = unwrapJson(row.display_metadata);
+  return isObject(metadata) && Boolean(metadata.model_only);
+}
+
+/** Whether a person typed the row. Summaries, task lists and notices also have the role `user`. */
+export function isPrompt(row: Row): boolean {
+  return row.role === "user" && !row.display_kind && !isHidden(row) && readRowText(row).own.length > 0;
+}

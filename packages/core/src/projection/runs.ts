@@ -1,0 +1,121 @@
+/**
+ * Up to 0.18, Hermes gave copies new timestamps, so nothing in a row says that it is one. What is left is the way
+ * they were written: all at once, around their summary. Such a burst of rows is a run. This file finds the runs, and
+ * `restamped.ts` matches their rows to the originals. Both are inference, and nothing else in the projection is.
+ */
+import { NONE, type Outline, type Span, Trait } from "./outline.js";
+
+/** A bulk write spaces its rows a microsecond apart. No person or model is as quick. */
+const BULK_GAP = 5e-6;
+/** Where Hermes commits each row by itself. */
+const ROW_BY_ROW_GAP = 0.1;
+/** Matching a tail is quadratic at worst, and no context carries more rows than this. */
+const LONGEST_TAIL = 2000;
+
+/** The rows of a run that may be copies, or are known to be. */
+export interface Run {
+  summary: number;
+  head: number[];
+  tail: number[];
+}
+
+/** A row is fresh when its time is later than all before it: it was stamped when it was written. */
+function markFresh(outline: Outline): Uint8Array {
+  const fresh = new Uint8Array(outline.length);
+  let latest = Number.NEGATIVE_INFINITY;
+  for (let row = 0; row < outline.length; row++) {
+    if (!(outline.time(row) > latest)) continue;
+    latest = outline.time(row);
+    fresh[row] = 1;
+  }
+  return fresh;
+}
+
+class RunFinder {
+  readonly runs: Run[] = [];
+  /** Summaries that only repeat an earlier one. */
+  readonly repeated = new Set<number>();
+  readonly #fresh: Uint8Array;
+
+  constructor(
+    private readonly outline: Outline,
+    private readonly copied: Int32Array,
+  ) {
+    this.#fresh = markFresh(outline);
+    const summaries = [...outline.summaries.keys()];
+    for (const span of outline.spans) {
+      const own = summaries.filter((row) => row >= span.start && row < span.end);
+      for (const [index, summary] of own.entries()) this.#findRun(span, summary, own[index - 1], own[index + 1]);
+    }
+  }
+
+  #findRun(span: Span, summary: number, previous: number | undefined, next: number | undefined): void {
+    const { outline } = this;
+    if (outline.summaries.get(this.copied[summary] ?? NONE) === outline.summaries.get(summary)) {
+      // The summary is itself a copy, so no compaction took place here.
+      this.repeated.add(summary);
+      return;
+    }
+    if (outline.has(summary, Trait.ourSummary)) return;
+    const first = previous === undefined ? span.start : previous + 1;
+    const last = (next ?? span.end) - 1;
+    const anchor = summary + this.#fresh.subarray(summary, last + 1).indexOf(1);
+    if (anchor < summary) return;
+
+    // 0.17 writes a compaction in mid-turn twice: in bulk, and then again row by row.
+    const pause = outline.time(summary + 1) - outline.time(summary);
+    const isRewrite =
+      previous !== undefined &&
+      outline.summaries.get(previous) === outline.summaries.get(summary) &&
+      outline.says(previous) === outline.says(summary) &&
+      pause > BULK_GAP;
+    if (isRewrite && anchor === summary && pause <= ROW_BY_ROW_GAP) this.repeated.add(summary);
+    const opensContinuation = span.start > 0 && (previous === undefined || outline.has(span.start, Trait.live));
+    const isRowByRow = isRewrite || opensContinuation;
+
+    const start = this.#reach(anchor, first, -1, isRowByRow);
+    const end = this.#reach(anchor, Math.min(last, summary + LONGEST_TAIL), 1, isRowByRow);
+    const run = {
+      summary,
+      head: this.#suspects(start, summary - 1, anchor),
+      tail: this.#suspects(summary, end, anchor),
+    };
+    if ([...run.head, ...run.tail].some((row) => this.copied[row] === NONE)) this.runs.push(run);
+  }
+
+  /** The last row of the burst in one direction. Rows with old times do not break a burst. */
+  #reach(anchor: number, limit: number, step: 1 | -1, isRowByRow: boolean): number {
+    let lastFresh = anchor;
+    let row = anchor + step;
+    for (; (limit - row) * step >= 0; row += step) {
+      if (!this.#fresh[row]) continue;
+      const allowed = isRowByRow ? ROW_BY_ROW_GAP : BULK_GAP * Math.abs(row - lastFresh);
+      if (Math.abs(this.outline.time(row) - this.outline.time(lastFresh)) > allowed) break;
+      lastFresh = row;
+    }
+    return row - step;
+  }
+
+  #suspects(from: number, to: number, anchor: number): number[] {
+    const { outline } = this;
+    const rows: number[] = [];
+    for (let row = from; row <= to; row++) {
+      if (outline.has(row, Trait.unplaced)) continue;
+      // A row with an old time that no earlier row shares was typed after the clock stepped back. It is no copy,
+      // unless it took that time from a task list or a summary, or the clock is too coarse to tell rows apart.
+      const isSuspect =
+        this.#fresh[row] ||
+        this.copied[row] !== NONE ||
+        outline.has(row, Trait.taskList) ||
+        outline.summaries.has(row) ||
+        Math.abs(outline.time(row) - outline.time(anchor)) <= ROW_BY_ROW_GAP;
+      if (isSuspect) rows.push(row);
+    }
+    return rows;
+  }
+}
+
+export function findRuns(outline: Outline, copied: Int32Array): { runs: Run[]; repeated: Set<number> } {
+  const { runs, repeated } = new RunFinder(outline, copied);
+  return { runs, repeated };
+}

@@ -1,0 +1,68 @@
+import { BYTES_TAG, type FieldTable, type FieldType, MESSAGE_FIELDS, ODD_TAG, SESSION_FIELDS } from "./fields.js";
+import type { JsonObject } from "./json.js";
+import { FORMAT_VERSION } from "./snapshot-json.js";
+
+const ref = (name: string): JsonObject => ({ $ref: `#/$defs/${name}` });
+const orOdd = (type: string): JsonObject => ({ anyOf: [{ type }, { type: "null" }, ref("odd")] });
+
+const TYPES: Record<FieldType, JsonObject> = {
+  text: orOdd("string"),
+  integer: orOdd("number"),
+  real: orOdd("number"),
+  flag: orOdd("number"),
+  json: { description: "A list or an object; text if what was stored is neither." },
+  content: { description: "Text, null, a list of parts or an object." },
+};
+
+function properties(fields: FieldTable): JsonObject {
+  return Object.fromEntries([...fields].map(([name, type]) => [name, ref(type)]));
+}
+
+/** The JSON Schema of a canonical snapshot, which also fits each line of a JSONL export. */
+export function snapshotSchema(): JsonObject {
+  const flag = { enum: [0, 1] };
+  const tagged = (tag: string): JsonObject => ({ required: [tag], properties: { [tag]: { type: "string" } } });
+  return {
+    $schema: "https://json-schema.org/draft/2020-12/schema",
+    title: "turnkeep snapshot",
+    type: "object",
+    ...ref("session"),
+    required: ["turnkeep"],
+    properties: {
+      turnkeep: {
+        type: "object",
+        required: ["version"],
+        properties: {
+          version: { const: FORMAT_VERSION },
+          redacted: { const: true },
+          from_memory: { const: true },
+          warning: { type: "string" },
+        },
+      },
+      ancestors: { description: "The rotated parents, oldest first.", type: "array", items: ref("session") },
+    },
+    $defs: {
+      session: {
+        type: "object",
+        required: ["id", "messages"],
+        properties: {
+          ...properties(SESSION_FIELDS),
+          id: { type: "string" },
+          messages: { type: "array", items: ref("message") },
+        },
+      },
+      message: {
+        type: "object",
+        required: ["role", "active", "compacted"],
+        properties: { ...properties(MESSAGE_FIELDS), active: flag, compacted: flag },
+        not: { description: "An undone row.", properties: { active: { const: 0 }, compacted: { const: 0 } } },
+      },
+      odd: {
+        description: "A stored value that does not fit its column.",
+        type: "object",
+        oneOf: [tagged(BYTES_TAG), tagged(ODD_TAG)],
+      },
+      ...TYPES,
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import type { Json, JsonObject } from "./json.js";
+import type { Row, RowState, SessionRecord } from "./rows.js";
+
+/** The little of a stored session that places it in a conversation and in time. */
+export interface SessionLink {
+  id: string;
+  parentId: string | undefined;
+  source: string | undefined;
+  endReason: string | undefined;
+  isOpen: boolean;
+  /** Needed only when there is a parent. */
+  modelConfig: Json | undefined;
+  startedAt: number;
+  /** Undefined when the session has no rows. */
+  lastMessageAt: number | undefined;
+}
+
+export interface RowCounts extends Record<RowState, number> {
+  lastRowId: number;
+}
+
+/**
+ * How much of each row a caller needs; a store may always give more.
+ * - `outline`: the `OUTLINE_FIELDS`, less the content of tool results
+ * - `transcript`: the `TRANSCRIPT_FIELDS`
+ * - `full`: every field
+ */
+export type RowDetail = "outline" | "transcript" | "full";
+
+const MESSAGE_PARTS = [
+  "role",
+  "content",
+  "tool_call_id",
+  "tool_calls",
+  "timestamp",
+  "display_kind",
+  "_compressed_summary",
+];
+export const OUTLINE_FIELDS: readonly string[] = [...MESSAGE_PARTS, "active", "compacted", "display_metadata"];
+export const TRANSCRIPT_FIELDS: readonly string[] = [...MESSAGE_PARTS, "tool_name", "reasoning", "reasoning_content"];
+
+/** One consistent view of a store: no writer changes what it returns. */
+export interface StoreReader {
+  session(id: string): Promise<SessionRecord | undefined>;
+  link(id: string): Promise<SessionLink | undefined>;
+  children(id: string): Promise<SessionLink[]>;
+  /** Every stored session, in no particular order. */
+  links(): Promise<SessionLink[]>;
+  idsStartingWith(prefix: string): Promise<string[]>;
+  idsTitled(title: string): Promise<string[]>;
+  /** The number of rows in any state. Cheaper than `countRows`. */
+  size(id: string): Promise<number>;
+  countRows(id: string): Promise<RowCounts>;
+  /**
+   * Says that from here on only the rows of these sessions will be read. A store whose readers block its writers
+   * copies them aside and lets go.
+   */
+  narrowTo(ids: string[]): Promise<void>;
+  /** All rows of a stored session, undone ones too, in the order of their ids, a page at a time. */
+  rows(id: string, detail: RowDetail): AsyncIterable<Row[]>;
+}
+
+/** One transaction. It reads its own writes. */
+export interface StoreWriter extends StoreReader {
+  insertSession(session: SessionRecord): Promise<void>;
+  updateSession(id: string, fields: JsonObject): Promise<void>;
+  /** Adds rows at the end. The store gives them their ids. */
+  appendRows(id: string, rows: Row[]): Promise<void>;
+  setState(id: string, rowIds: number[], state: RowState): Promise<void>;
+  /** Whether an agent has said that it is working on the session. */
+  isClaimed(id: string): Promise<boolean>;
+}
+
+export interface SessionSource {
+  read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T>;
+}
+
+export interface SessionStore extends SessionSource {
+  /** Commits what `use` wrote, or nothing if it throws. */
+  write<T>(use: (writer: StoreWriter) => Promise<T>): Promise<T>;
+}

@@ -1,0 +1,168 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { History, historySteps, linesOf } from "../../../testing/histories.js";
+import { archived, assistant, call, result, SUMMARY_END, summaryText, undone, user } from "../../../testing/homes.js";
+import { readSnapshot } from "../src/index.js";
+
+/** The projection reads only these four things from a store. */
+function snapshotOf(...sessions) {
+  const byId = new Map(sessions.map(({ rows, ...session }) => [session.id, { session, rows }]));
+  const reader = {
+    size: async (id) => byId.get(id).rows.length,
+    session: async (id) => byId.get(id).session,
+    narrowTo: async () => {},
+    async *rows(id) {
+      for (const row of byId.get(id).rows) yield [{ ...row }];
+    },
+  };
+  return readSnapshot(reader, [...byId.keys()]);
+}
+
+async function all(pages) {
+  const items = [];
+  for await (const page of pages) items.push(...page);
+  return items;
+}
+
+const T = 1_780_000_000;
+const at = (time, row) => ({ ...row, timestamp: T + time });
+const sessionOf = (...rows) =>
+  snapshotOf({ id: "s", rows: rows.map((row, time) => ({ timestamp: T + time, ...row })) });
+const textsOf = async (snapshot) => (await linesOf(await snapshot)).map((line) => line.replace(/^\w+: /, ""));
+const SUMMARY = assistant(summaryText("So far."));
+const TASKS = "[Your active task list was preserved across context compression]\n- [ ] 1. Tidy up";
+
+describe("the projection", () => {
+  it("equals a model of what the user saw, for random histories", async () => {
+    await fc.assert(
+      fc.asyncProperty(historySteps, async (steps) => {
+        const history = new History(steps);
+        expect(await linesOf(await snapshotOf(...history.sessions))).toEqual(history.transcript);
+      }),
+      { seed: 1, numRuns: 3000 },
+    );
+  });
+
+  it("gives the same transcript from the rows that it kept", async () => {
+    await fc.assert(
+      fc.asyncProperty(historySteps, async (steps) => {
+        const history = new History(steps);
+        const first = await snapshotOf(...history.sessions);
+        const kept = await Promise.all(
+          first.sessions.map(async (s, index) => ({ ...s, rows: await all(first.rows(index)) })),
+        );
+        expect(await linesOf(await snapshotOf(...kept))).toEqual(history.transcript);
+      }),
+      { seed: 2, numRuns: 3000 },
+    );
+  });
+
+  it("shows a carried reply once, and a prompt that was typed twice, twice", async () => {
+    const reply = at(1, assistant("reply"));
+    const snapshot = await sessionOf(...[user("ok"), reply, SUMMARY, reply, user("ok")].map(archived), SUMMARY, reply);
+    expect(await textsOf(snapshot)).toEqual(["ok", "reply", "ok"]);
+    expect(await all(snapshot.rows(0))).toHaveLength(7);
+    expect(snapshot.counts).toMatchObject({ live: 2, archived: 5, compactions: 2, messages: 3, prompts: 2 });
+  });
+
+  it("drops the older copies of an undone message", async () => {
+    const oops = at(1, user("oops"));
+    const snapshot = await sessionOf(archived(user("plan")), archived(oops), SUMMARY, undone(oops));
+    expect(JSON.stringify(await all(snapshot.rows(0)))).not.toContain("oops");
+  });
+
+  it("keeps a superseded row in its place, as archived", async () => {
+    const plan = at(0, user("plan"));
+    const snapshot = await sessionOf(undone(plan), undone(user("typo")), plan);
+    expect(await all(snapshot.rows(0))).toMatchObject([archived(user("plan")), { content: "plan", active: 1 }]);
+  });
+
+  it("never takes two live rows for copies, except in a branch", async () => {
+    const rows = [at(0, user("ok")), at(0, user("ok"))];
+    expect(await textsOf(snapshotOf({ id: "s", rows }))).toEqual(["ok", "ok"]);
+    expect(await textsOf(snapshotOf({ id: "s", model_config: '{"_branched_from":"p"}', rows }))).toEqual(["ok"]);
+  });
+
+  it("keeps the calls of a turn that share one id and one time", async () => {
+    const turn = [call("c"), result("c", "one"), call("c"), result("c", "two")].map((row) => at(0, row));
+    expect(await textsOf(sessionOf(...turn.map(archived), SUMMARY, ...turn))).toEqual(["c", "one", "c", "two"]);
+  });
+
+  it("keeps a repeated prompt that was typed after the clock stepped back", async () => {
+    const rows = [at(50, user("ok")), at(51, assistant("fine")), at(10, user("ok")), at(11, assistant("fine"))];
+    expect(await textsOf(sessionOf(...rows.map(archived), at(60, SUMMARY)))).toEqual(["ok", "fine", "ok", "fine"]);
+  });
+
+  it("keeps a repeat of the opening inside a bulk write", async () => {
+    const rows = [user("ok"), assistant("fine"), user("ok"), assistant("fine")].map((row, n) =>
+      archived(at(n * 1e-6, row)),
+    );
+    expect(await textsOf(sessionOf(...rows, SUMMARY))).toEqual(["ok", "fine", "ok", "fine"]);
+  });
+
+  it("keeps a turn that repeats the opening in a continuation without a summary", async () => {
+    const turn = (time) => [at(time, user("ok")), at(time + 0.001, assistant("fine"))];
+    const snapshot = await snapshotOf({ id: "a", rows: turn(0) }, { id: "b", rows: turn(1) });
+    expect(await textsOf(snapshot)).toEqual(["ok", "fine", "ok", "fine"]);
+    expect(snapshot.counts.compactions).toBe(1);
+  });
+
+  it("finds a prompt that was joined to a task list and lost its time", async () => {
+    const answer = at(1, assistant("answer"));
+    const snapshot = sessionOf(
+      archived(user("ask")),
+      archived(answer),
+      SUMMARY,
+      user(`${TASKS}\n\nask`),
+      answer,
+      user(TASKS),
+    );
+    expect(await textsOf(snapshot)).toEqual(["ask", "answer"]);
+  });
+
+  it("sees through an image's stand-in, and shows the first row", async () => {
+    const image = { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } };
+    const snapshot = await sessionOf(archived(at(0, user([image]))), SUMMARY, at(0, user("[screenshot]")));
+    expect(await all(snapshot.transcript())).toMatchObject([
+      { parts: [{ type: "image" }], archived: false },
+      { type: "compaction" },
+    ]);
+  });
+
+  it("reads a compaction that was written twice as one", async () => {
+    const [ask, answer] = [user("ask"), assistant("answer")];
+    const first = [SUMMARY, ask].map((row, n) => at(5 + n * 1e-6, row));
+    const second = [SUMMARY, ask, answer].map((row, n) => at(6 + n * 0.002, row));
+    const snapshot = await sessionOf(archived(ask), ...first, ...second);
+    expect(await textsOf(snapshot)).toEqual(["ask", "answer"]);
+    expect(snapshot.counts.compactions).toBe(1);
+  });
+
+  it.each([
+    ["after it", `[CONTEXT SUMMARY]: So far.\n${SUMMARY_END}\n\n  mine`],
+    [
+      "before it",
+      "[PRIOR CONTEXT — for reference only; not a new message]\n  mine\n\n[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]\n\n" +
+        summaryText("Earlier turns were compacted. Do not repeat them:\nSo far."),
+    ],
+  ])("parts a summary from a message that stands %s", async (_, content) => {
+    const snapshot = await sessionOf({ ...call("c"), content });
+    expect(await all(snapshot.transcript())).toMatchObject([
+      { type: "compaction", summary: "So far." },
+      { parts: [{ text: "  mine" }], calls: [{ id: "c" }] },
+    ]);
+  });
+
+  it("shows notices as such, and nothing that only the model saw", async () => {
+    const snapshot = await sessionOf(
+      { role: "system", content: "memory" },
+      { role: "session_meta" },
+      user("hidden", { display_kind: "hidden" }),
+      user("nudge", { display_metadata: { model_only: true } }),
+      user(`${TASKS}\n\n[loop-guard] stop`),
+      user("Switched model", { display_kind: "model_switch" }),
+    );
+    expect(await linesOf(snapshot)).toEqual(["notice: Switched model"]);
+    expect(await all(snapshot.rows(0))).toHaveLength(6);
+  });
+});
