@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { ConfigError, DEFAULT_CAP, isObject, type Json, type JsonObject, messageOf, preview } from "@turnkeep/core";
+import type { Profile } from "./home.js";
+import { readTextFile } from "./text-file.js";
+
+/** A profile's `config.yaml`. A value of the wrong kind is an error, never a silent default. */
+export class Config {
+  constructor(
+    readonly path: string,
+    readonly values: JsonObject,
+  ) {}
+
+  /** The value at a dotted key, unchecked. */
+  get(key: string): Json | undefined {
+    const names = key.split(".");
+    let value: Json | undefined = this.values;
+    for (const [depth, name] of names.entries()) {
+      if (value === undefined || value === null) return undefined;
+      if (!isObject(value)) throw this.wrong(names.slice(0, depth).join("."), `a section with keys such as ${name}`);
+      value = value[name];
+    }
+    return value;
+  }
+
+  wrong(key: string, expected: string): ConfigError {
+    const value = this.get(key);
+    // Only numbers and switches are quoted back: any text might be a credential.
+    const found = typeof value === "number" || typeof value === "boolean" ? `, not ${value}` : "";
+    return new ConfigError(`${key} in ${this.path} must be ${expected}${found}. Correct it or remove the key.`);
+  }
+
+  wholeNumber(key: string, fallback: number): number {
+    const given = this.get(key);
+    const value = typeof given === "string" && /^\d+$/.test(given) ? Number(given) : given;
+    if (value === undefined) return fallback;
+    if (typeof value === "number" && Number.isInteger(value) && value >= 0) return value;
+    throw this.wrong(key, "a whole number from 0 up");
+  }
+
+  get exportCap(): number {
+    return this.wholeNumber("sessions.max_export_messages", DEFAULT_CAP);
+  }
+}
+
+async function parseYaml(text: string, path: string): Promise<unknown> {
+  const { parse } = await import("yaml");
+  try {
+    // Hermes reads YAML 1.1, where `off` is false and the last of two equal keys wins.
+    return parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error" });
+  } catch (error) {
+    // The library's message goes on to quote the line, which may hold a key.
+    const reason = messageOf(error).replace(/(at line \d+, column \d+).*/, "$1");
+    throw new ConfigError(`${path} is not valid YAML: ${preview(reason, 200)}. Correct the file.`);
+  }
+}
+
+/** Reads the file anew on each call, so that a change needs no restart. */
+export async function readConfig(profile: Profile): Promise<Config> {
+  const path = join(profile.dir, "config.yaml");
+  const text = readTextFile(path);
+  const values = (text && (await parseYaml(text, path))) ?? "";
+  if (values === "" || isObject(values)) return new Config(path, values || {});
+  throw new ConfigError(`${path} must hold keys and values, such as \`sessions:\`. Correct the file.`);
+}

@@ -1,0 +1,80 @@
+/** Homes and profiles, resolved as Hermes resolves them. */
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { ConfigError } from "@turnkeep/core";
+import { readTextFile } from "./text-file.js";
+
+export interface Profile {
+  name: string;
+  /** Holds the profile's `state.db`, `config.yaml` and `.env`. It may not exist yet. */
+  dir: string;
+  /** The root folder, which is also the profile `default`. */
+  home: string;
+}
+
+export interface ProfileOptions {
+  home?: string;
+  profile?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+const DEFAULT = "default";
+const NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+const RESERVED = ["hermes", "test", "tmp", "root", "sudo"];
+
+/** An absolute path, with a leading `~` expanded. */
+export function expandPath(path: string): string {
+  return resolve(path.replace(/^~(?=$|[\\/])/, () => homedir()));
+}
+
+function chosenFolder({ home, env = process.env }: ProfileOptions): string {
+  // An unset shell variable must not send a command to the user's real home.
+  if (home === "") throw new ConfigError("--home is empty. Name a folder, or leave the option out.");
+  const named = home ?? (env.TURNKEEP_HOME?.trim() || env.HERMES_HOME?.trim());
+  if (named) return expandPath(named);
+  const hermes =
+    process.platform === "win32" && env.LOCALAPPDATA ? join(env.LOCALAPPDATA, "hermes") : join(homedir(), ".hermes");
+  return existsSync(hermes) ? hermes : join(homedir(), ".turnkeep");
+}
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** Where a profile of this name is or would be. */
+export function profileAt(home: string, givenName: string): Profile {
+  const name = givenName.trim().toLowerCase();
+  if (name === DEFAULT) return { name, dir: home, home };
+  if (NAME.test(name) && !RESERVED.includes(name)) return { name, dir: join(home, "profiles", name), home };
+  throw new ConfigError(
+    `'${givenName}' cannot be a profile. Names have up to 64 of a-z, 0-9, _ and -, and are not ${RESERVED.join(", ")}.`,
+  );
+}
+
+export function listProfiles(home: string): Profile[] {
+  const folder = join(home, "profiles");
+  const names = isFolder(folder) ? readdirSync(folder).sort() : [];
+  const valid = names.filter((name) => NAME.test(name) && ![DEFAULT, ...RESERVED].includes(name));
+  return [DEFAULT, ...valid.filter((name) => isFolder(join(folder, name)))].map((name) => profileAt(home, name));
+}
+
+/** The root folder, also when the options name a profile's folder inside it. */
+export function resolveHome(options: ProfileOptions = {}): string {
+  const folder = chosenFolder(options);
+  if (existsSync(folder) && !isFolder(folder)) {
+    throw new ConfigError(`${folder} is a file. A home is the folder that holds state.db.`);
+  }
+  return basename(dirname(folder)) === "profiles" ? dirname(dirname(folder)) : folder;
+}
+
+export function resolveProfile(options: ProfileOptions = {}): Profile {
+  const [folder, home] = [chosenFolder(options), resolveHome(options)];
+  if (options.profile === undefined && folder !== home) return { name: basename(folder), dir: folder, home };
+  const pointer = join(home, "active_profile");
+  const profile = profileAt(home, options.profile ?? (readTextFile(pointer)?.trim() || DEFAULT));
+  if (profile.name === DEFAULT || isFolder(profile.dir)) return profile;
+  const known = listProfiles(home).map(({ name }) => name);
+  const origin = options.profile === undefined ? `, named in ${pointer},` : "";
+  throw new ConfigError(
+    `Profile '${profile.name}'${origin} does not exist in ${home}. Use --profile with one of: ${known.join(", ")}.`,
+  );
+}

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, messageOf, StoreError } from "@turnkeep/core";
+
+const EXPLANATIONS: [RegExp, string][] = [
+  [/^SQLITE_NOTADB/, "is not a SQLite database. Check --home, or restore the file from a backup."],
+  [/^SQLITE_CORRUPT/, "is damaged. Restore it from a backup, or run `sqlite3 state.db .recover` on a copy."],
+  [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, "is locked by another program. Try again when that has finished."],
+  [/^SQLITE_FULL/, "cannot grow: its disk or the temporary folder's is full. Free some space and try again."],
+  [
+    /^SQLITE_READONLY_ROLLBACK/,
+    "holds a write that was cut off. Start the program that owns it once, to roll that back.",
+  ],
+  [/^SQLITE_READONLY/, "cannot be written. Check the permissions of the file and its folder."],
+  [/^SQLITE_(CANTOPEN|PERM)/, "cannot be opened. Check that it is a file, and its permissions."],
+  [/^SQLITE_IOERR/, "met a disk error. Check the disk and its free space."],
+];
+
+/** Turns SQLite's errors into ours, and returns any other as it is. */
+export function explainFailure(error: unknown, name: string): unknown {
+  const code = codeOf(error);
+  if (!code.startsWith("SQLITE_")) return error;
+  const reason = messageOf(error);
+  const explanation = /no such (tokenizer|module|function|collation)/.test(reason)
+    ? `needs a SQLite extension that turnkeep lacks (${reason}). Use a home without it.`
+    : EXPLANATIONS.find(([pattern]) => pattern.test(code))?.[1];
+  return new StoreError(`${name} ${explanation ?? `cannot be used: ${reason}.`}`, { cause: error });
+}
+
+/** Waits for a lock without blocking the process, which SQLite's own busy handler would. */
+export async function whenUnlocked<T>(patienceMs: number, attempt: () => T): Promise<T> {
+  const deadline = performance.now() + patienceMs;
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!codeOf(error).startsWith("SQLITE_BUSY") || performance.now() > deadline) throw error;
+    }
+    await sleep(2 + Math.random() * 20);
+  }
+}

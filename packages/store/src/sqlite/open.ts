@@ -1,0 +1,108 @@
+/** Opening a database so that reading leaves no trace. */
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { codeOf, messageOf, StoreError } from "@turnkeep/core";
+import Sqlite, { type Database, type Options } from "better-sqlite3";
+
+export interface Connection {
+  db: Database;
+  /** Throws if what was read may have been torn by a writer. */
+  assertUnchanged?(): void;
+  close(): void;
+}
+
+/** An empty path gives a private database on disk, which vanishes with the process however that ends. */
+export function connect(path: string, options: Options = {}): Database {
+  // Read once, when the addon loads. It is the only way to ask for `immutable`.
+  process.env.SQLITE_USE_URI ??= "1";
+  return new Sqlite(path, { timeout: 0, ...options });
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function stampOf(path: string): string {
+  const { size, mtimeMs } = statSync(path);
+  return `${size} ${mtimeMs}`;
+}
+
+/** In a folder that cannot be written, SQLite cannot make the side files through which readers and writers meet. */
+async function openUnshared(path: string): Promise<Connection> {
+  const before = stampOf(path);
+  const assertUnchanged = (): void => {
+    if (stampOf(path) !== before) throw new StoreError(`${path} changed while it was being read. Try again.`);
+  };
+  if (!existsSync(`${path}-wal`)) {
+    const db = connect(`${pathToFileURL(path).href}?immutable=1`, { readonly: true });
+    return { db, assertUnchanged, close: () => db.close() };
+  }
+  // `immutable` would miss the rows that are still in the log.
+  const folder = mkdtempSync(join(tmpdir(), "turnkeep-"));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  try {
+    for (const suffix of ["", "-wal"]) await copyFile(path + suffix, join(folder, `state.db${suffix}`));
+    const db = connect(join(folder, "state.db"), { readonly: true });
+    const close = (): void => {
+      db.close();
+      remove();
+    };
+    return { db, assertUnchanged, close };
+  } catch (error) {
+    remove();
+    throw new StoreError(`Cannot copy ${path} out of its read-only folder: ${messageOf(error)}.`, { cause: error });
+  }
+}
+
+export async function openForReading(path: string): Promise<Connection> {
+  if (!existsSync(path)) {
+    const what = existsSync(dirname(path))
+      ? `${dirname(path)} has no state.db`
+      : `There is no home at ${dirname(path)}`;
+    throw new StoreError(`${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`);
+  }
+  // A read-only connection leaves behind the side files that it makes. A read-write one removes them, but would also
+  // fold in a log that it finds. So it is used only where there is no log.
+  const hasLog = existsSync(`${path}-wal`) || existsSync(`${path}-journal`);
+  const db = connect(path, { fileMustExist: true, readonly: hasLog || !isWritable(path) });
+  try {
+    db.pragma("query_only = ON");
+    db.pragma("schema_version");
+  } catch (error) {
+    if (/^SQLITE_(READONLY_DIRECTORY|CANTOPEN)/.test(codeOf(error)) && !isWritable(dirname(path))) {
+      db.close();
+      return openUnshared(path);
+    }
+    // Any other failure comes again when the transaction begins, where it is waited out or explained.
+  }
+  return { db, close: () => db.close() };
+}
+
+export function openForWriting(path: string): Database {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    // SQLite would make it readable by all. Its side files take this mode too.
+    if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
+  } catch (error) {
+    throw new StoreError(`Cannot create ${path}: ${messageOf(error)}. Choose another --home.`, { cause: error });
+  }
+  return connect(path);
+}

@@ -1,0 +1,123 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type SessionStore, StoreError, type StoreReader, type StoreWriter } from "@turnkeep/core";
+import type { Database } from "better-sqlite3";
+import type { Profile } from "../home.js";
+import { explainFailure, whenUnlocked } from "./failures.js";
+import { type Layout, readLayout } from "./layout.js";
+import { type Connection, openForReading, openForWriting } from "./open.js";
+import { SqliteReader } from "./reader.js";
+import { createSchema, isBlank, SCHEMA_VERSION } from "./schema.js";
+import { SqliteWriter } from "./writer.js";
+
+export interface StoreOptions {
+  /** The user says that Hermes is not running, so a write may take as long as it needs. */
+  offline?: boolean;
+  /** How long to wait for another program's lock. The default is 5 s for a read and 20 s for a write. */
+  patienceMs?: number;
+  /** How long a write may keep Hermes waiting before it is rolled back. */
+  lockLimitMs?: number;
+}
+
+/** Hermes gives up on a lock after 20 s, and we promise 10. The rest is for the last statement and the commit. */
+const LOCK_LIMIT_MS = 8000;
+
+/** A `state.db`, Hermes' or ours. Each transaction has a connection of its own, so there is nothing to close. */
+export class SqliteStore implements SessionStore {
+  #heldSincePause = 0;
+
+  constructor(
+    readonly path: string,
+    private readonly options: StoreOptions = {},
+  ) {}
+
+  exists(): boolean {
+    return existsSync(this.path);
+  }
+
+  async read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T> {
+    let connection: Connection | undefined;
+    try {
+      connection = await openForReading(this.path);
+      const { db } = connection;
+      // The first read takes the lock, and fixes what all later ones see.
+      db.exec("BEGIN");
+      const layout = await whenUnlocked(this.options.patienceMs ?? 5000, () => readLayout(db, this.path));
+      db.pragma("cache_size = -2000");
+      const result = await use(new SqliteReader(db, layout, db.pragma("journal_mode", { simple: true }) !== "wal"));
+      connection.assertUnchanged?.();
+      return result;
+    } catch (error) {
+      throw explainFailure(error, this.path);
+    } finally {
+      connection?.close();
+    }
+  }
+
+  async write<T>(use: (writer: StoreWriter) => Promise<T>): Promise<T> {
+    await this.#letHermesIn();
+    const db = this.#open();
+    try {
+      const layout = await this.#begin(db);
+      const began = performance.now();
+      // Hermes adds this table to any database that it opens, ours too.
+      const isShared = !this.options.offline && (!layout.madeByUs || layout.tableNames.has("schema_version"));
+      try {
+        const result = await use(new SqliteWriter(db, layout, this.path, () => isShared && this.#checkTime(began)));
+        await this.#patiently(() => db.exec("COMMIT"));
+        return result;
+      } finally {
+        if (isShared) this.#heldSincePause += performance.now() - began;
+      }
+    } catch (error) {
+      throw explainFailure(error, this.path);
+    } finally {
+      // Closing rolls back what was not committed.
+      db.close();
+    }
+  }
+
+  #open(): Database {
+    try {
+      return openForWriting(this.path);
+    } catch (error) {
+      throw explainFailure(error, this.path);
+    }
+  }
+
+  #patiently<T>(attempt: () => T): Promise<T> {
+    return whenUnlocked(this.options.patienceMs ?? 20_000, attempt);
+  }
+
+  async #begin(db: Database): Promise<Layout> {
+    if (await this.#patiently(() => isBlank(db))) {
+      await this.#patiently(() => db.pragma("journal_mode = WAL"));
+      await this.#patiently(() => db.transaction(() => isBlank(db) && createSchema(db)).immediate());
+    }
+    await this.#patiently(() => db.exec("PRAGMA synchronous = FULL; BEGIN IMMEDIATE"));
+    const layout = readLayout(db, this.path);
+    if (layout.madeByUs && Number(db.pragma("user_version", { simple: true })) > SCHEMA_VERSION) {
+      throw new StoreError(`${this.path} was made by a newer turnkeep. Update turnkeep to write to it.`);
+    }
+    return layout;
+  }
+
+  #checkTime(began: number): void {
+    if (performance.now() - began <= (this.options.lockLimitMs ?? LOCK_LIMIT_MS)) return;
+    throw new StoreError(
+      `This write would keep Hermes out of ${this.path} for too long, and was rolled back. Stop Hermes and pass --offline.`,
+    );
+  }
+
+  /** Hermes polls for the lock, up to a second apart, and would never see it free between writes in quick succession. */
+  async #letHermesIn(): Promise<void> {
+    if (this.#heldSincePause < 3000) return;
+    this.#heldSincePause = 0;
+    await sleep(1100);
+  }
+}
+
+export function openStore(profile: Profile, options?: StoreOptions): SqliteStore {
+  return new SqliteStore(join(profile.dir, "state.db"), options);
+}

@@ -1,0 +1,54 @@
+/** Between SQLite's values and a snapshot's. Any value that a column can hold has a spelling, and comes back from it. */
+import { isUtf8 } from "node:buffer";
+import { BYTES_TAG, type FieldType, isObject, type Json, ODD_TAG, parseJson } from "@turnkeep/core";
+
+export type SqlValue = null | number | bigint | string | Buffer;
+
+/** How Hermes marks `content` that is JSON and not text. */
+const STRUCTURED = "\0json:";
+
+const isNumeric = (type: FieldType | undefined): boolean => type === "integer" || type === "real" || type === "flag";
+
+/** Deeper JSON stays the text that it was stored as, since writing it out would overflow the stack. */
+const MAX_STORED_NESTING = 100;
+
+function isShallow(value: Json | undefined, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
+}
+
+function parseStored(text: string): Json | undefined {
+  const value = parseJson(text);
+  return isShallow(value, MAX_STORED_NESTING) ? value : undefined;
+}
+
+export function decodeValue(value: SqlValue, type: FieldType | undefined): Json {
+  if (typeof value === "string") {
+    if (type === "content")
+      return value.startsWith(STRUCTURED) ? (parseStored(value.slice(STRUCTURED.length)) ?? value) : value;
+    if (type !== "json") return isNumeric(type) ? { [ODD_TAG]: value } : value;
+    const parsed = parseStored(value);
+    return parsed && typeof parsed === "object" ? parsed : value;
+  }
+  if (typeof value === "number") return Number.isFinite(value) ? value : { [ODD_TAG]: value > 0 ? "9e999" : "-9e999" };
+  if (!Buffer.isBuffer(value)) return value === null ? null : String(value);
+  return type && !isNumeric(type) && isUtf8(value)
+    ? decodeValue(value.toString(), type)
+    : { [BYTES_TAG]: value.toString("base64") };
+}
+
+export function encodeValue(value: Json, type: FieldType | undefined): SqlValue {
+  if (value === null) return null;
+  if (isObject(value) && Object.keys(value).length === 1) {
+    if (typeof value[BYTES_TAG] === "string") return Buffer.from(value[BYTES_TAG], "base64");
+    if (typeof value[ODD_TAG] === "string" && type !== "content" && type !== "json") return value[ODD_TAG];
+  }
+  if (type === "content" && (typeof value !== "string" || value.startsWith(STRUCTURED))) {
+    return STRUCTURED + JSON.stringify(value);
+  }
+  // Half a character would be stored as bytes that make Hermes fail to read the row.
+  if (typeof value === "string") return value.toWellFormed();
+  if (typeof value === "object") return JSON.stringify(value);
+  // A plain number is bound as a float, which a text column would keep as "1.0".
+  return Number.isSafeInteger(Number(value)) ? BigInt(value) : Number(value);
+}

@@ -1,0 +1,148 @@
+import { createHash } from "node:crypto";
+import {
+  asText,
+  DERIVED_MESSAGE_FIELDS,
+  type JsonObject,
+  type Row,
+  type RowState,
+  rowState,
+  type SessionRecord,
+  STATE_FLAGS,
+  StoreError,
+  type StoreWriter,
+} from "@turnkeep/core";
+import type { Database } from "better-sqlite3";
+import { type Layout, quoted, type Table } from "./layout.js";
+import { SqliteReader } from "./reader.js";
+import { EXTRA_COLUMN } from "./schema.js";
+import { encodeValue, type SqlValue } from "./values.js";
+
+/** Hermes' search index is flushed after each statement, so many rows in one are twice as fast. */
+const ROWS_PER_STATEMENT = 500;
+const MAX_PARAMETERS = 32_000;
+
+const CLAIM_TABLES = { session_turn_leases: "conversation_id", compression_locks: "session_id" };
+
+function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
+  let extra: JsonObject | undefined;
+  for (const name in record) {
+    if (table.columns.has(name) || DERIVED_MESSAGE_FIELDS.includes(name)) continue;
+    // No prototype, so that a field named __proto__ is a field.
+    extra ??= Object.create(null) as JsonObject;
+    extra[name] = record[name];
+  }
+  return extra;
+}
+
+/** Writes inside a transaction that its owner has begun, using the columns that the database has. */
+export class SqliteWriter extends SqliteReader implements StoreWriter {
+  constructor(
+    db: Database,
+    layout: Layout,
+    private readonly name: string,
+    /** Called between statements. It throws when the lock has been held too long. */
+    private readonly checkTime: () => void = () => {},
+  ) {
+    super(db, layout);
+  }
+
+  #insert(table: Table, records: JsonObject[]): void {
+    const columns = [...table.columns.values()].filter(({ name, dflt_value }) =>
+      records.some((record) => (dflt_value === null ? (record[name] ?? null) !== null : record[name] !== undefined)),
+    );
+    const defaults = columns.map(
+      ({ dflt_value }) => (dflt_value && this.query(`SELECT ${dflt_value}`).get()?.[0]) ?? null,
+    );
+    const names = [...columns.map(({ name }) => quoted(name)), ...(table.hasExtra ? [EXTRA_COLUMN] : [])];
+    const tuple = `(${names.map(() => "?").join(",")})`;
+    const step = Math.min(ROWS_PER_STATEMENT, Math.floor(MAX_PARAMETERS / names.length));
+    for (let from = 0; from < records.length; from += step) {
+      const batch = records.slice(from, from + step);
+      const values: SqlValue[] = [];
+      for (const record of batch) {
+        for (const [at, { name, notnull }] of columns.entries()) {
+          const value = record[name];
+          const isUnset = value === undefined || (value === null && notnull);
+          values.push(isUnset ? (defaults[at] ?? null) : encodeValue(value, table.fields.get(name)));
+        }
+        if (table.hasExtra) values.push(JSON.stringify(extraOf(table, record)) ?? null);
+      }
+      this.db
+        .prepare(`INSERT INTO ${table.name} (${names.join(",")}) VALUES ${batch.map(() => tuple).join(",")}`)
+        .run(values);
+      this.checkTime();
+    }
+  }
+
+  /** From 0.20 on, Hermes keeps each distinct system prompt once, under its hash. */
+  #withSharedPrompt(fields: JsonObject): JsonObject {
+    if (!fields.system_prompt_hash || !this.layout.tableNames.has("system_prompts")) return fields;
+    const prompt = asText(fields.system_prompt)?.toWellFormed();
+    if (prompt === undefined) return { ...fields, system_prompt_hash: null };
+    const hash = createHash("sha256").update(prompt).digest("hex");
+    this.db.prepare("INSERT OR IGNORE INTO system_prompts (hash, prompt) VALUES (?, ?)").run(hash, prompt);
+    return { ...fields, system_prompt: null, system_prompt_hash: hash };
+  }
+
+  async insertSession(session: SessionRecord): Promise<void> {
+    this.#insert(this.layout.sessions, [this.#withSharedPrompt(session)]);
+  }
+
+  async updateSession(id: string, given: JsonObject): Promise<void> {
+    const { sessions } = this.layout;
+    const fields = this.#withSharedPrompt(given);
+    const changes = new Map<string, SqlValue>();
+    for (const { name, notnull } of sessions.columns.values()) {
+      const value = fields[name];
+      if (value !== undefined && !(value === null && notnull))
+        changes.set(name, encodeValue(value, sessions.fields.get(name)));
+    }
+    if (sessions.hasExtra && extraOf(sessions, fields)) {
+      changes.set(EXTRA_COLUMN, JSON.stringify(extraOf(sessions, { ...(await this.session(id)), ...fields })));
+    }
+    if (changes.size === 0) return;
+    const assignments = [...changes.keys()].map((name) => `${quoted(name)} = ?`);
+    this.db.prepare(`UPDATE sessions SET ${assignments.join(", ")} WHERE id = ?`).run(...changes.values(), id);
+  }
+
+  /** Without its flag, an archived or undone row would return to the model's context. */
+  #assertKeeps(state: RowState): void {
+    const needed = { live: [], undone: ["active"], archived: ["active", "compacted"] }[state];
+    const missing = needed.find((name) => !this.layout.messages.columns.has(name));
+    if (!missing) return;
+    throw new StoreError(
+      `${this.name} cannot hold ${state} messages: its Hermes is too old to have the column '${missing}'. ` +
+        "Update Hermes and start it once, or use another home.",
+    );
+  }
+
+  async appendRows(id: string, rows: Row[]): Promise<void> {
+    for (const state of new Set(rows.map(rowState))) this.#assertKeeps(state);
+    this.#insert(
+      this.layout.messages,
+      rows.map((row) => ({ ...row, id: undefined, session_id: id })),
+    );
+  }
+
+  async setState(id: string, rowIds: number[], state: RowState): Promise<void> {
+    if (rowIds.length === 0) return;
+    this.#assertKeeps(state);
+    const flags = Object.entries(STATE_FLAGS[state]).filter(([name]) => this.layout.messages.columns.has(name));
+    if (flags.length === 0) return;
+    const assignments = flags.map(([name, value]) => `${name} = ${value}`).join(", ");
+    const sql = `UPDATE messages SET ${assignments} WHERE +session_id = ? AND id IN (SELECT value FROM json_each(?))`;
+    const update = this.db.prepare(sql);
+    for (let from = 0; from < rowIds.length; from += ROWS_PER_STATEMENT) {
+      update.run(id, JSON.stringify(rowIds.slice(from, from + ROWS_PER_STATEMENT)));
+      this.checkTime();
+    }
+  }
+
+  async isClaimed(id: string): Promise<boolean> {
+    return Object.entries(CLAIM_TABLES).some(
+      ([table, key]) =>
+        this.layout.tableNames.has(table) &&
+        this.query(`SELECT 1 FROM ${table} WHERE ${key} = ? AND expires_at > ?`).get(id, Date.now() / 1000),
+    );
+  }
+}
