@@ -1,0 +1,56 @@
+import { type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
+import { oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
+import type { Command } from "commander";
+import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
+import { EXIT, notice, print, printJson, printTable, withProgress } from "../terminal.js";
+
+interface Flags extends FileFlags, FilterFlags {
+  format?: string;
+  sessionId?: string;
+  dryRun?: boolean;
+}
+
+function formatOf(output: string | undefined, given: string | undefined): FileFormat {
+  const word = given ?? /\.(md|html)$/i.exec(output ?? "")?.[1] ?? "jsonl";
+  return word.toLowerCase() === "jsonl" ? "jsonl" : parseFormat(word);
+}
+
+function show(report: ExportReport, { json, dryRun }: Flags): void {
+  const { exported, refused, files } = report;
+  if (json) printJson(report);
+  else if (!dryRun) for (const file of files) print(oneLine(file));
+  else if (exported.length > 0)
+    printTable(
+      exported.map(({ id, messages, title }) => [id, plural(messages, "message"), title ?? ""]),
+      [1],
+    );
+  for (const { reason } of refused) notice(reason);
+  for (const warning of report.warnings) notice(warning);
+  const rest = refused.length > 0 ? `; ${refused.length} refused` : "";
+  notice(`${dryRun ? "Would export" : "Exported"} ${plural(exported.length, "conversation")}${rest}.`);
+}
+
+export function addExport(sessions: Command): void {
+  const command = sessions
+    .command("export")
+    .summary("export many conversations, or one of any size")
+    .description("Export conversations as one JSONL file, or as a folder of transcripts.")
+    .argument("[output]", "a file, a folder or - for stdout (default for transcripts: the profile's session-exports/)")
+    .option("--format <format>", "jsonl, md or html (default: jsonl, unless the output ends in .md or .html)")
+    .option("--session-id <id>", "only this conversation, with no size limit: an id, a unique prefix or a title")
+    .option("--dry-run", "show what would be exported, and write nothing");
+  withFilters(withFileOptions(command)).action(async (output: string | undefined, flags: Flags) => {
+    const format = formatOf(output, flags.format);
+    if (/^redact$/i.test(output ?? ""))
+      throw new UsageError("Write --redact here, or ./redact for a file of that name.");
+    if (output === undefined && format === "jsonl" && !flags.dryRun) {
+      throw new UsageError("Name the file to write, or - for stdout: turnkeep sessions export OUTPUT.");
+    }
+    const request = { ...flags, format, filter: flags, target: targetOf(output, flags) };
+    const report = await withProgress("Exporting", (onProgress) =>
+      exportSessions(profileOf(command), { ...request, onProgress }),
+    );
+    show(report, flags);
+    if (report.refused.length > 0) process.exitCode = EXIT.overCap;
+  });
+}

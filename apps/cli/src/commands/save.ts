@@ -1,0 +1,38 @@
+import { type Saved, saveSession } from "@turnkeep/archive";
+import { oneLine, parseSaveWords, plural } from "@turnkeep/core";
+import type { Command } from "commander";
+import { type FileFlags, profileOf, targetOf, withFileOptions } from "../options.js";
+import { notice, print, printJson, withProgress } from "../terminal.js";
+
+export function reportSaved(saved: Saved, { json }: FileFlags): void {
+  notice(`Saved ${saved.id}${saved.title ? ` (${saved.title})` : ""}: ${plural(saved.messages, "message")}.`);
+  for (const warning of saved.warnings) notice(warning);
+  if (json) printJson(saved);
+  else if (saved.file) print(oneLine(saved.file));
+}
+
+export function addSave(program: Command): void {
+  const command = program
+    .command("save")
+    .summary("save a conversation as JSON, Markdown or HTML")
+    .description("Save a conversation, with its archived turns and without its undone ones, and print the file's path.")
+    .usage("<json|md|html> [FILE] [redact] [options]")
+    .argument(
+      "[words...]",
+      "the format, then a file, a folder or - for stdout (default: the profile's sessions/saved/)",
+    )
+    .option("-s, --session <id>", "an id, a unique prefix or a title (default: the latest typed on this machine)");
+  withFileOptions(command)
+    .addHelpText(
+      "after",
+      '\nExamples:\n  turnkeep save md\n  turnkeep save html chat.html --session "Fix the build"\n  turnkeep save json - | jq .title',
+    )
+    .action(async (words: string[], flags: FileFlags & { session?: string }) => {
+      const { format, file, redact } = parseSaveWords(words);
+      const request = { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
+      const saved = await withProgress("Saving", (onProgress) =>
+        saveSession(profileOf(command), { ...request, onProgress }),
+      );
+      reportSaved(saved, flags);
+    });
+}

@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { addDemo } from "./commands/demo.js";
+import { addExport } from "./commands/export.js";
+import { addList } from "./commands/list.js";
+import { addSave } from "./commands/save.js";
+import { EXIT, exitCodeOf, notice } from "./terminal.js";
+
+const program = new Command("turnkeep")
+  .description("Save, share and restore AI agent conversations without losing a turn.")
+  .version(manifest.version)
+  .option("--home <dir>", "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep")
+  .option("-p, --profile <name>", "default: the home's active profile")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride()
+  .addHelpText("after", "\nStart with `turnkeep demo`. Exit status: 1 failed, 2 wrong usage, 3 over the export limit.");
+
+addDemo(program);
+addSave(program);
+const sessions = program.command("sessions").description("list and export conversations");
+addList(sessions);
+addExport(sessions);
+
+// Leaving through `exit` lets unfinished files be removed.
+for (const [signal, status] of [
+  ["SIGHUP", 129],
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+] as const) {
+  process.on(signal, () => process.exit(status));
+}
+process.stdout.on("error", (error) => {
+  // A reader may stop early, as `head` does.
+  if (codeOf(error) === "EPIPE" || process.exitCode) return;
+  process.exitCode = EXIT.failed;
+  if (process.stdout.listenerCount("error") === 1) notice(`Cannot write the output: ${messageOf(error)}.`);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  } else {
+    notice(error instanceof TurnkeepError ? error.message : `Unexpected failure: ${messageOf(error)}`);
+    if (process.env.TURNKEEP_DEBUG) console.error(error);
+    process.exitCode = exitCodeOf(error);
+  }
+}

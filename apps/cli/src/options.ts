@@ -1,0 +1,89 @@
+/** Options that several commands share. */
+import type { Target } from "@turnkeep/archive";
+import { type ConversationFilter, parseMoment, UsageError } from "@turnkeep/core";
+import { expandPath, type Profile, type ProfileOptions, resolveProfile } from "@turnkeep/store";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export function homeOptionsOf(command: Command): ProfileOptions {
+  const { home, profile } = command.optsWithGlobals<ProfileOptions>();
+  return { home, profile };
+}
+
+export const profileOf = (command: Command): Profile => resolveProfile(homeOptionsOf(command));
+
+export function targetOf(file: string | undefined, { json }: { json?: boolean }): Target | undefined {
+  if (file !== "-") return file;
+  if (json) throw new UsageError("--json and the file cannot both go to stdout. Name a file, or leave out --json.");
+  return process.stdout;
+}
+
+export function wholeNumber(text: string): number {
+  if (/^\d+$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError("Use a whole number from 0 up.");
+}
+
+function amount(text: string): number {
+  if (/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError("Use a number such as 0.25.");
+}
+
+const moment = (text: string): number => parseMoment(text);
+const asIs = (text: string): string => text;
+
+const FILTERS: [flags: string, description: string, parse: (text: string) => string | number][] = [
+  ["--older-than <time>", "last active before this", moment],
+  ["--newer-than <time>", "last active at or after this", moment],
+  ["--before <time>", "started before this", moment],
+  ["--after <time>", "started at or after this", moment],
+  ["--source <name>", "from this source: cli, tui, telegram, ...", asIs],
+  ["--end-reason <reason>", "ended for this reason", asIs],
+  ["--user <id>", "with this user", asIs],
+  ["--chat-id <id>", "in this chat", asIs],
+  ["--chat-type <type>", "in this type of chat: dm, group, ...", asIs],
+  ["--title <text>", "the title contains this", asIs],
+  ["--model <text>", "the model's name contains this", asIs],
+  ["--branch <text>", "the git branch contains this", asIs],
+  ["--provider <name>", "billed by this provider", asIs],
+  ["--cwd <dir>", "run in this folder or below", (path) => (/^[.~]/.test(path) ? expandPath(path) : path)],
+  ["--workspace <text>", "the working folder contains this", asIs],
+  ["--min-messages <n>", "at least this many live messages", wholeNumber],
+  ["--max-messages <n>", "at most this many", wholeNumber],
+  ["--min-tokens <n>", "at least this many input and output tokens", wholeNumber],
+  ["--max-tokens <n>", "at most this many", wholeNumber],
+  ["--min-cost <usd>", "cost at least this", amount],
+  ["--max-cost <usd>", "cost at most this", amount],
+  ["--min-tool-calls <n>", "at least this many tool calls", wholeNumber],
+  ["--max-tool-calls <n>", "at most this many", wholeNumber],
+];
+
+/** The options that it adds have the names of a `ConversationFilter`. */
+export function withFilters(command: Command): Command {
+  for (const [flags, description, parse] of FILTERS) {
+    command.addOption(new Option(flags, description).argParser(parse).helpGroup("Filters (all must hold):"));
+  }
+  return command.addHelpText(
+    "after",
+    "\nA time is an age (90s, 30m, 5h, 2d, 1w; a bare number is days) or a date\n(2026-07-05, '2026-07-05 14:30'), local unless it has an offset.",
+  );
+}
+
+export type FilterFlags = ConversationFilter;
+
+export interface FileFlags {
+  redact?: boolean;
+  tools: boolean;
+  reasoning: boolean;
+  only?: "user-prompts";
+  force?: boolean;
+  json?: boolean;
+}
+
+export function withFileOptions(command: Command): Command {
+  return command
+    .option("--redact", "mask secrets (not available in this version)")
+    .option("--no-tools", "leave tool calls and results out of a transcript")
+    .option("--no-reasoning", "leave reasoning out of a transcript")
+    .addOption(new Option("--only <part>", "keep just the prompts").choices(["user-prompts"]))
+    .option("-f, --force", "replace a file that exists")
+    .option("--json", "report as JSON");
+}

@@ -1,0 +1,62 @@
+/** Results go to stdout; notices and progress go to stderr. */
+import { createRequire } from "node:module";
+import { ExportTooLargeError, oneLine, UsageError } from "@turnkeep/core";
+import type { SingleBar } from "cli-progress";
+
+export const EXIT = { failed: 1, usage: 2, overCap: 3 } as const;
+
+export function exitCodeOf(error: unknown): number {
+  if (error instanceof ExportTooLargeError) return EXIT.overCap;
+  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+}
+
+/** For text that the caller has already made safe for a terminal. */
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  // JSON leaves the 8-bit control codes as they are, and some terminals obey them.
+  print(
+    JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`),
+  );
+}
+
+export function notice(text: string): void {
+  process.stderr.write(`${oneLine(text)}\n`);
+}
+
+/** Columns of equal width. Those in `numeric` are set flush right. */
+export function printTable(rows: string[][], numeric: number[] = []): void {
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  const pad = (cell: string, at: number): string =>
+    oneLine(cell)[numeric.includes(at) ? "padStart" : "padEnd"](widths[at] ?? 0);
+  print(rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n"));
+}
+
+export type Progress = (done: number, total: number) => void;
+
+/** Shows a bar once the work has taken half a second, and only on a terminal. */
+export async function withProgress<T>(
+  label: string,
+  work: (onProgress: Progress | undefined) => Promise<T>,
+): Promise<T> {
+  if (!process.stderr.isTTY) return work(undefined);
+  const showsAt = performance.now() + 500;
+  let bar: SingleBar | undefined;
+  try {
+    return await work((done, total) => {
+      if (performance.now() < showsAt) return;
+      if (!bar) {
+        const { SingleBar } = createRequire(import.meta.url)("cli-progress") as typeof import("cli-progress");
+        bar = new SingleBar({ format: `${label} [{bar}] {percentage}%`, clearOnComplete: true, linewrap: true });
+        bar.start(total, done);
+      }
+      bar.setTotal(total);
+      bar.update(done);
+    });
+  } finally {
+    bar?.stop();
+  }
+}

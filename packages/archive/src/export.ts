@@ -1,0 +1,93 @@
+/** Many conversations at once: one JSONL file, or a folder with a file for each. */
+import { join } from "node:path";
+import {
+  type Cap,
+  type ConversationFilter,
+  ExportTooLargeError,
+  loadSaveSnapshot,
+  localStamp,
+  matchingConversations,
+  resolveConversation,
+  type SessionSource,
+  UsageError,
+} from "@turnkeep/core";
+import { openStore, type Profile } from "@turnkeep/store";
+import { asFolder, Output, type Target } from "./files/output.js";
+import { checkOptions, type FileOptions } from "./formats.js";
+import { capOf, describeSnapshot, type SaveRequest, saveFrom, type Written, writeConversation } from "./save.js";
+
+export interface ExportRequest extends FileOptions, Pick<SaveRequest, "force" | "onProgress"> {
+  /** The default is the profile's `session-exports/`. */
+  target?: Target;
+  /** One conversation, whatever its size. It overrides the filter. */
+  sessionId?: string;
+  filter?: ConversationFilter;
+  dryRun?: boolean;
+}
+
+export interface ExportReport {
+  exported: Written[];
+  /** Conversations over the cap. The others were written all the same. */
+  refused: { id: string; reason: string }[];
+  files: string[];
+  warnings: string[];
+}
+
+function chooseIds(source: SessionSource, { sessionId, filter }: ExportRequest): Promise<string[]> {
+  return source.read(async (reader) => {
+    if (sessionId !== undefined) return [await resolveConversation(reader, sessionId)];
+    const found = [];
+    for await (const conversation of matchingConversations(reader, filter)) found.push(conversation);
+    // Oldest first, so that a branch or a subagent follows its parent.
+    return found.sort((a, b) => a.root.startedAt - b.root.startedAt).map(({ tip }) => tip.id);
+  });
+}
+
+export async function exportSessions(profile: Profile, request: ExportRequest): Promise<ExportReport> {
+  checkOptions(request);
+  const { format, sessionId, onProgress } = request;
+  const target = request.target ?? asFolder(join(profile.dir, "session-exports"));
+  const isOne = sessionId !== undefined;
+  if (!isOne && typeof target !== "string" && (format === "html" || format === "json")) {
+    throw new UsageError(
+      `Many conversations as ${format} need a folder. Name one, or pick a conversation with --session-id.`,
+    );
+  }
+  const source = openStore(profile);
+  const cap: Cap | undefined = isOne ? undefined : await capOf(profile, request);
+  const ids = await chooseIds(source, request);
+  const report: ExportReport = { exported: [], refused: [], files: [], warnings: [] };
+
+  const forEach = async (write: (id: string) => Promise<Written>): Promise<void> => {
+    for (const [done, id] of ids.entries()) {
+      if (!isOne) onProgress?.(done, ids.length);
+      try {
+        const { title, messages, counts, warnings } = await write(id);
+        report.exported.push({ id, title, messages, counts, warnings });
+      } catch (error) {
+        if (!(error instanceof ExportTooLargeError)) throw error;
+        report.refused.push({ id: error.sessionId, reason: error.message });
+      }
+    }
+  };
+
+  if (request.dryRun) {
+    await forEach((id) =>
+      loadSaveSnapshot(source, { id, cap }, async (snapshot) => describeSnapshot(snapshot, request)),
+    );
+  } else if (!isOne && (format === "jsonl" || typeof target !== "string")) {
+    await Output.to(target, request.force ?? false, async (output) => {
+      await forEach((id) => writeConversation(source, { id, cap }, request, output));
+      const file = await output.finish(`sessions_${localStamp()}.${format}`);
+      if (file) report.files.push(file);
+    });
+  } else {
+    const options = { ...request, target: isOne ? target : asFolder(String(target)) };
+    await forEach(async (id) => {
+      const saved = await saveFrom(source, { id, cap, onProgress: isOne ? onProgress : undefined }, options);
+      if (saved.file) report.files.push(saved.file);
+      return saved;
+    });
+  }
+  return report;
+}

@@ -1,0 +1,17 @@
+import { createHash } from "node:crypto";
+import { type SaveSnapshot, titleOf } from "@turnkeep/core";
+
+/** An id as a part of a name that any system accepts. Different ids stay different, also where case is ignored. */
+export function fileSafeId(id: string): string {
+  if (/^[a-z0-9_][a-z0-9_-]{0,79}$/.test(id) && !/^(con|prn|aux|nul|com\d|lpt\d)$/.test(id)) return id;
+  const hash = createHash("sha256").update(id).digest("hex").slice(0, 12);
+  return `${id.replace(/[^A-Za-z0-9_]+/g, "_").slice(0, 60)}+${hash}`;
+}
+
+/** `<id>.<title>.<extension>` */
+export function defaultFileName({ tip, sessions, notes }: SaveSnapshot, extension: string): string {
+  const words = (titleOf(sessions) ?? "").toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  const slug = [...words.join("-")].slice(0, 36).join("").replace(/-$/, "");
+  // A name travels further than the file's text, so that of a redacted file says nothing about it.
+  return [fileSafeId(tip.id), notes.redacted ? "redacted" : slug, extension].filter(Boolean).join(".");
+}

@@ -1,0 +1,115 @@
+/** The one save path: store → loadSaveSnapshot → render → atomic file. */
+import { join } from "node:path";
+import {
+  type Cap,
+  type ConversationCounts,
+  FROM_MEMORY_WARNING,
+  latestConversation,
+  loadSaveSnapshot,
+  resolveConversation,
+  type SaveSnapshot,
+  type SessionSource,
+  type SnapshotRequest,
+  titleOf,
+  UnknownSessionError,
+} from "@turnkeep/core";
+import { openStore, type Profile, readConfig } from "@turnkeep/store";
+import { defaultFileName } from "./files/names.js";
+import { asFolder, Output, type Target } from "./files/output.js";
+import { checkOptions, type FileFormat, type FileOptions, renderSnapshot } from "./formats.js";
+
+export interface SaveRequest extends FileOptions, Pick<SnapshotRequest, "memory" | "onProgress"> {
+  /** An id, a title or a unique prefix; with `memory`, the exact id. The default is the latest conversation. */
+  session?: string;
+  /** The default is the profile's `sessions/saved/`. */
+  target?: Target;
+  /** Replace a file that exists. */
+  force?: boolean;
+}
+
+export interface Written {
+  /** The tip's id. */
+  id: string;
+  title: string | null;
+  /** The rows of a snapshot, or the messages of a transcript. */
+  messages: number;
+  counts: ConversationCounts;
+  warnings: string[];
+}
+
+export interface Saved extends Written {
+  /** An absolute path; undefined when the target was a stream. */
+  file: string | undefined;
+  format: FileFormat;
+}
+
+export async function capOf(profile: Profile, options: FileOptions): Promise<Cap> {
+  const request = { ...options, format: options.format === "jsonl" ? "json" : options.format } as const;
+  return { limit: (await readConfig(profile)).exportCap, profile: profile.name, request };
+}
+
+export function describeSnapshot({ tip, sessions, counts, notes }: SaveSnapshot, options: FileOptions): Written {
+  const whole = options.format.startsWith("json") ? counts.live + counts.archived : counts.messages;
+  return {
+    id: tip.id,
+    title: titleOf(sessions) ?? null,
+    messages: options.only ? counts.prompts : whole,
+    counts,
+    warnings: notes.from_memory ? [FROM_MEMORY_WARNING] : [],
+  };
+}
+
+/** Appends one conversation to an output. Returns what it held, and the name that a file of it alone would have. */
+export function writeConversation(
+  source: SessionSource,
+  request: SnapshotRequest,
+  options: FileOptions,
+  output: Output,
+): Promise<Written & { name: string }> {
+  return loadSaveSnapshot(source, request, async (snapshot) => {
+    // The store may have failed halfway through a first attempt.
+    if (request.memory) await output.restart();
+    await output.write(renderSnapshot(snapshot, options));
+    return { ...describeSnapshot(snapshot, options), name: defaultFileName(snapshot, options.format) };
+  });
+}
+
+/** Writes one conversation of any source to a file of its own. */
+export function saveFrom(
+  source: SessionSource,
+  request: SnapshotRequest,
+  options: SaveRequest & { target: Target },
+): Promise<Saved> {
+  return Output.to(options.target, options.force ?? false, async (output) => {
+    const { name, ...written } = await writeConversation(source, request, options, output);
+    return { file: await output.finish(name), format: options.format, ...written };
+  });
+}
+
+async function chooseConversation(
+  source: SessionSource,
+  profile: Profile,
+  reference: string | undefined,
+): Promise<string> {
+  const id = await source.read((reader) =>
+    reference === undefined ? latestConversation(reader) : resolveConversation(reader, reference),
+  );
+  if (id !== undefined) return id;
+  throw new UnknownSessionError(
+    `Profile '${profile.name}' in ${profile.home} has no conversations yet. Check --home and --profile.`,
+  );
+}
+
+/** `/save`, on every surface. The database, the cap and the default folder are the profile's. */
+export async function saveSession(
+  profile: Profile,
+  request: SaveRequest,
+  source: SessionSource = openStore(profile),
+): Promise<Saved> {
+  checkOptions(request);
+  const { memory, onProgress } = request;
+  const cap = await capOf(profile, request);
+  const id = memory?.id ?? (await chooseConversation(source, profile, request.session));
+  const target = request.target ?? asFolder(join(profile.dir, "sessions", "saved"));
+  return saveFrom(source, { id, cap, memory, onProgress }, { ...request, target });
+}

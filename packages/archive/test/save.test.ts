@@ -1,0 +1,125 @@
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { ExportTooLargeError, StoreError, snapshotSchema } from "@turnkeep/core";
+import { openStore, resolveProfile } from "@turnkeep/store";
+import Ajv from "ajv/dist/2020.js";
+import { describe, expect, it } from "vitest";
+import { archived, assistant, hermesHome, ROOT, tempDir, undone, user } from "../../../testing/homes.js";
+import { exportSessions, saveSession } from "../src/index.js";
+
+function profileWith(sessions, cap = undefined) {
+  const home = hermesHome(sessions);
+  if (cap !== undefined) writeFileSync(join(home, "config.yaml"), `sessions:\n  max_export_messages: ${cap}`);
+  return resolveProfile({ home });
+}
+const textOf = (saved) => readFileSync(saved.file, "utf8");
+const ROTATED = [
+  { id: "a", end_reason: "compression", rows: [archived(user("one")), undone(user("oops")), assistant("two")] },
+  { id: "b", parent_session_id: "a", title: "Trip", rows: [user("three \ud83d", { timestamp: "odd" })] },
+];
+
+describe("a snapshot", () => {
+  it("is the tip with its ancestors, a message a line, and fits the published schema", async () => {
+    const text = textOf(await saveSession(profileWith(ROTATED), { format: "json", session: "a" }));
+    const snapshot = JSON.parse(text);
+    expect(snapshot).toMatchObject({ id: "b", turnkeep: { version: 1 }, ancestors: [{ id: "a" }] });
+    expect(snapshot.ancestors[0].messages).toMatchObject([
+      archived(user("one")),
+      { content: "two", active: 1, compacted: 0 },
+    ]);
+    expect(text.match(/^ +\{"id":\d.*\},?$/gm)).toHaveLength(3);
+    const schema = JSON.parse(readFileSync(join(ROOT, "docs/snapshot.schema.json"), "utf8"));
+    expect(schema).toEqual(snapshotSchema());
+    const validate = new Ajv({ strictTypes: false }).compile(schema);
+    expect(validate(snapshot)).toBe(true);
+    expect(validate({ ...snapshot, messages: [undone(user("oops"))] })).toBe(false);
+  });
+
+  it("has the same bytes each time, in a private file of its own", async () => {
+    const profile = profileWith(ROTATED);
+    const saves = await Promise.all([1, 2, 3].map(() => saveSession(profile, { format: "json" })));
+    expect(new Set(saves.map(textOf)).size).toBe(1);
+    expect(readdirSync(join(profile.dir, "sessions/saved")).sort()).toEqual([
+      "b.trip.2.json",
+      "b.trip.3.json",
+      "b.trip.json",
+    ]);
+    expect(statSync(saves[0].file).mode & 0o777).toBe(0o600);
+  });
+});
+
+describe("the cap", () => {
+  it("passes exactly the limit, counting each stored session alone and no undone row", async () => {
+    expect(await saveSession(profileWith(ROTATED, 2), { format: "md" })).toMatchObject({ messages: 3 });
+  });
+
+  it("names the stored session that is too large, and never falls back to memory", async () => {
+    const memory = { id: "b", model: null, started_at: 1, system_prompt: null, messages: [] };
+    const error = await saveSession(profileWith(ROTATED, 1), { format: "md", memory }).catch((caught) => caught);
+    expect(error).toBeInstanceOf(ExportTooLargeError);
+    expect(error.sessionId).toBe("a");
+  });
+});
+
+describe("the fallback", () => {
+  const memory = { id: "b", model: "m", started_at: 1, system_prompt: "Be brief.", messages: [user("remembered")] };
+
+  it.each(["json", "md", "html"])("saves a session with no stored row as %s, and says so twice", async (format) => {
+    const saved = await saveSession(resolveProfile({ home: tempDir() }), { format, memory });
+    expect(saved.warnings).toEqual([expect.stringContaining("archived turns may be missing")]);
+    expect(textOf(saved)).toContain(saved.warnings[0]);
+    expect(textOf(saved)).toContain("remembered");
+  });
+
+  it("starts again when the store fails halfway through", async () => {
+    const profile = profileWith(ROTATED);
+    const failing = {
+      read: (use) =>
+        openStore(profile).read((reader) => {
+          const rows = reader.rows.bind(reader);
+          reader.rows = (id, detail) => {
+            if (id === "b" && detail === "full") throw new StoreError("gone");
+            return rows(id, detail);
+          };
+          return use(reader);
+        }),
+    };
+    const saved = await saveSession(profile, { format: "json", memory }, failing);
+    expect(Object.keys(JSON.parse(textOf(saved)))).toEqual([
+      "id",
+      "model",
+      "started_at",
+      "system_prompt",
+      "turnkeep",
+      "messages",
+    ]);
+    expect(readdirSync(dirname(saved.file))).toHaveLength(1);
+  });
+});
+
+describe("files", () => {
+  it("gives awkward ids names of their own, inside the folder", async () => {
+    const ids = ["../up", "a:b", "a/b", "A_b", "a_b", "con", "x".repeat(400)];
+    const folder = join(tempDir(), "out");
+    const { files } = await exportSessions(profileWith(ids.map((id) => ({ id }))), {
+      format: "md",
+      target: folder,
+      force: true,
+    });
+    expect(new Set(readdirSync(folder).map((name) => name.toLowerCase())).size).toBe(ids.length);
+    for (const file of files) expect(basename(file)).toMatch(/^(?!con\.)[\w+]{1,80}\.md$/);
+  });
+
+  it("replaces a file only when forced, and the database never", async () => {
+    const profile = profileWith(ROTATED);
+    const target = join(profile.dir, "out", "mine.md");
+    mkdirSync(dirname(target));
+    writeFileSync(target, "mine");
+    await expect(saveSession(profile, { format: "md", target })).rejects.toThrow(/--force/);
+    expect(readFileSync(target, "utf8")).toBe("mine");
+    expect(textOf(await saveSession(profile, { format: "md", target, force: true }))).toContain("# Trip");
+    await expect(
+      saveSession(profile, { format: "md", target: join(profile.dir, "state.db"), force: true }),
+    ).rejects.toThrow(/database/);
+  });
+});
