@@ -1,0 +1,54 @@
+// npm run bench -- [--rows 100000,1000000] [--runs 3] [--only REGEX]
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { makeHome } from "./homes.mjs";
+import { median, turnkeep, yardstick } from "./measure.mjs";
+
+const { values } = parseArgs({
+  options: {
+    rows: { type: "string", default: "100000,1000000" },
+    runs: { type: "string", default: "3" },
+    only: { type: "string", default: "" },
+  },
+});
+const runs = Number(values.runs);
+const isWanted = (name) => new RegExp(values.only).test(name);
+
+const scratch = mkdtempSync(join(tmpdir(), "turnkeep-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+/** A path with nothing at it. */
+function fresh(name) {
+  rmSync(join(scratch, name), { recursive: true, force: true });
+  return join(scratch, name);
+}
+
+function bigHome(shape) {
+  const home = makeHome(fresh("home"), shape);
+  writeFileSync(join(home, "config.yaml"), "sessions:\n  max_export_messages: 0\n");
+  return home;
+}
+
+function jobsOn(home) {
+  const save =
+    (format, ...more) =>
+    () =>
+      turnkeep("--home", home, "save", format, fresh("out"), ...more);
+  return { "save json": save("json"), "save md": save("md"), "save html": save("html") };
+}
+
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+row("Work", "Rows", "Seconds", "× yardstick", "Peak MB");
+row(...Array(5).fill("---"));
+
+for (const rows of values.rows.split(",").map(Number)) {
+  const home = bigHome({ rows });
+  const unit = median(runs, () => yardstick(home, fresh("out"))).seconds;
+  row("yardstick", rows.toLocaleString("en"), unit.toFixed(2), 1, "");
+  for (const [name, job] of Object.entries(jobsOn(home)).filter(([label]) => isWanted(label))) {
+    const { seconds, megabytes } = median(runs, job);
+    row(name, rows.toLocaleString("en"), seconds.toFixed(2), (seconds / unit).toFixed(2), megabytes.toFixed(0));
+  }
+}
