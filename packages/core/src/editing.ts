@@ -5,9 +5,9 @@ import { ConflictError } from "./errors.js";
 import { asNumber, type JsonObject } from "./json.js";
 import { chainOf, ROTATED } from "./lineage.js";
 import { withMarks } from "./marks.js";
-import { isPrompt, summaryContent } from "./projection/own-text.js";
+import { isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
 import { type Row, rowState, STATE_FLAGS } from "./rows.js";
-import type { SessionStore, StoreReader, StoreWriter } from "./store.js";
+import type { SessionStore, StoreReader, StoreWriter, TargetReader } from "./store.js";
 import { localStamp } from "./time.js";
 
 /** A stored session as its writer last saw it. Each change takes one and returns the next. */
@@ -44,9 +44,9 @@ export async function liveRows(reader: StoreReader, id: string): Promise<Row[]> 
 }
 
 /** Hermes takes a lease on a conversation's root and a compaction lock on its tip, so ask about every session. */
-export async function assertUnclaimed(writer: StoreWriter, ids: string[]): Promise<void> {
+export async function assertUnclaimed(reader: TargetReader, ids: string[]): Promise<void> {
   for (const id of ids) {
-    if (!(await writer.isClaimed(id))) continue;
+    if (!(await reader.isClaimed(id))) continue;
     throw new ConflictError(`Hermes is working on session '${id}'. Try again when its turn is over.`);
   }
 }
@@ -106,9 +106,13 @@ export function appendMessages(
   });
 }
 
-/** Where the last `turns` turns of a context begin, or as many as it has; its length if it has none. */
+/**
+ * Where the last `turns` turns of a context begin, or as many as it has; its length if it has none. It never reaches
+ * past a summary: the prompts before that are the conversation's first, not its last.
+ */
 export function startOfLastTurns(context: Row[], turns: number): number {
-  const prompts = context.flatMap((row, at) => (isPrompt(row) ? [at] : []));
+  const summary = context.findLastIndex((row) => readRowText(row).summary !== undefined);
+  const prompts = context.flatMap((row, at) => (at > summary && isPrompt(row) ? [at] : []));
   return prompts[Math.max(0, prompts.length - turns)] ?? context.length;
 }
 

@@ -25,7 +25,18 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
+/** Deeper JSON stays the text that it came as, since walking it would overflow the stack. */
+const MAX_UNWRAPPED_NESTING = 100;
+
+function isShallow(value: Json | undefined, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
+}
+
 /** Hermes keeps some objects and lists as JSON in a string; this gives the value in either spelling. */
 export function unwrapJson(value: Json | undefined): Json | undefined {
-  return typeof value === "string" ? parseJson(value) : value;
+  if (typeof value !== "string") return value;
+  const inner = parseJson(value);
+  // A short text cannot nest deeply, and most are short.
+  return value.length < 2 * MAX_UNWRAPPED_NESTING || isShallow(inner, MAX_UNWRAPPED_NESTING) ? inner : undefined;
 }

@@ -6,12 +6,17 @@ import type { SessionLink, StoreReader } from "./store.js";
 export const ROTATED = "compression";
 
 /** The keys of `model_config` by which a child says that it is a conversation of its own. */
-export const OFFSHOOT_KEYS = ["_branched_from", "_delegate_from", "_reset_from"] as const;
+const OFFSHOOT_KEYS = ["_branched_from", "_delegate_from", "_reset_from"] as const;
 
 export function offshootKeyOf(link: SessionLink): (typeof OFFSHOOT_KEYS)[number] | undefined {
   const config = modelConfigOf({ model_config: link.modelConfig });
   // A continuation inherits its parent's config, so the key counts only when it names the parent.
   return OFFSHOOT_KEYS.find((key) => link.parentId !== undefined && config[key] === link.parentId);
+}
+
+/** Whether a child is a conversation of its own, whatever became of its parent. */
+export function isOffshoot(link: SessionLink): boolean {
+  return link.source === "tool" || offshootKeyOf(link) !== undefined;
 }
 
 export function lastActiveOf(link: SessionLink): number {
@@ -21,7 +26,7 @@ export function lastActiveOf(link: SessionLink): number {
 /** The child that a rotated session went on in. */
 export function continuationOf(parent: SessionLink, children: SessionLink[]): SessionLink | undefined {
   if (parent.endReason !== ROTATED) return undefined;
-  const candidates = children.filter((child) => child.source !== "tool" && !offshootKeyOf(child));
+  const candidates = children.filter((child) => !isOffshoot(child));
   return candidates.sort(
     (a, b) =>
       Number(b.endReason === ROTATED) - Number(a.endReason === ROTATED) ||

@@ -60,15 +60,23 @@ export interface StoreReader {
   rows(id: string, detail: RowDetail): AsyncIterable<Row[]>;
 }
 
+/** A reader that can also tell what a write would run into, for a dry run. */
+export interface TargetReader extends StoreReader {
+  /** Those of the fields that the store has no place for. */
+  lacking(table: "sessions" | "messages", fields: string[]): Promise<string[]>;
+  /** Throws a `StoreError` if rows in these states could not be written. */
+  assertCanHold(states: RowState[]): Promise<void>;
+  /** Whether an agent has said that it is working on the session. */
+  isClaimed(id: string): Promise<boolean>;
+}
+
 /** One transaction. It reads its own writes. */
-export interface StoreWriter extends StoreReader {
+export interface StoreWriter extends TargetReader {
   insertSession(session: SessionRecord): Promise<void>;
   updateSession(id: string, fields: JsonObject): Promise<void>;
   /** Adds rows at the end. The store gives them their ids. */
   appendRows(id: string, rows: Row[]): Promise<void>;
   setState(id: string, rowIds: number[], state: RowState): Promise<void>;
-  /** Whether an agent has said that it is working on the session. */
-  isClaimed(id: string): Promise<boolean>;
 }
 
 export interface SessionSource {
@@ -76,6 +84,7 @@ export interface SessionSource {
 }
 
 export interface SessionStore extends SessionSource {
+  read<T>(use: (reader: TargetReader) => Promise<T>): Promise<T>;
   /** Commits what `use` wrote, or nothing if it throws. */
   write<T>(use: (writer: StoreWriter) => Promise<T>): Promise<T>;
 }

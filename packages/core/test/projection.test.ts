@@ -107,6 +107,25 @@ describe("the projection", () => {
     expect(snapshot.counts.compactions).toBe(1);
   });
 
+  it("finds restamped copies after a time that lies in the future", async () => {
+    const rows = [user("a"), at(9999, assistant("b")), user("c"), assistant("d"), user("e")].map(archived);
+    expect(await textsOf(sessionOf(...rows, at(20, SUMMARY), undone(at(20.000001, user("e")))))).toEqual([
+      "a",
+      "b",
+      "c",
+      "d",
+    ]);
+  });
+
+  it("keeps a prompt that asks about the task list's marker, and a call nested too deep to parse", async () => {
+    const question = `What is this:\n${TASKS.split("\n")[0]}\nand why?`;
+    const deep = assistant("", { tool_calls: "[".repeat(20_000) + "]".repeat(20_000) });
+    expect(await all((await sessionOf(user(question), deep)).transcript())).toMatchObject([
+      { parts: [{ text: question }] },
+      { calls: [{ arguments: deep.tool_calls }] },
+    ]);
+  });
+
   it("finds a prompt that was joined to a task list and lost its time", async () => {
     const answer = at(1, assistant("answer"));
     const snapshot = sessionOf(

@@ -1,16 +1,22 @@
-import { isObject, type Json, type JsonObject, parseJson } from "@turnkeep/core";
+import { isObject, type Json, type JsonObject, unwrapJson } from "@turnkeep/core";
 
-const MAX_DEPTH = 32;
+function numbersIn(value: Json | undefined): number[] {
+  if (typeof value === "number") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(numbersIn) : [];
+}
 
-/** Parsing rounds long numbers, and a transcript must not show other digits than the tool gave. */
-function survivesParsing(value: Json | undefined, depth: number): boolean {
-  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
-  if (typeof value !== "object" || value === null) return true;
-  return depth < MAX_DEPTH && Object.values(value).every((inner) => survivesParsing(inner, depth + 1));
+/** Parsing rounds long numbers and drops zeros, and a transcript must not show other digits than the tool gave. */
+function keepsDigits(text: string, value: Json): boolean {
+  const numbers = numbersIn(value);
+  if (numbers.length === 0) return true;
+  const spelled = new Set(
+    Array.from(text.matchAll(/[:,[]\s{0,80}(-?[\d.e+-]+?)(?:\.0)?(?=[\s,}\]])/g), (match) => match[1]),
+  );
+  return numbers.every((number) => spelled.has(String(number)));
 }
 
 /** Most tools take and return a JSON object. This gives its fields, or undefined if the text is best shown as it is. */
 export function jsonFields(text: string): JsonObject | undefined {
-  const value = text.startsWith("{") ? parseJson(text) : undefined;
-  return isObject(value) && survivesParsing(value, 0) ? value : undefined;
+  const value = text.startsWith("{") ? unwrapJson(text) : undefined;
+  return isObject(value) && keepsDigits(text, value) ? value : undefined;
 }

@@ -38,6 +38,7 @@ it.each([
 it("fences a result with a longer fence than any inside it, and keeps long numbers", async () => {
   expect(await markdownOf([result("c", "````\nx")])).toContain("`````text\n````\nx\n`````");
   expect(await markdownOf([result("c", '{"id":12345678901234567891,"a":"\\n"}')])).toContain("12345678901234567891");
+  expect(await markdownOf([result("c", '{"version":1.10,"a":"\\n"}')])).toContain("1.10");
 });
 
 it("keeps any text whole, inside its own turn, and never as an element", async () => {

@@ -1,3 +1,5 @@
 export { Config, readConfig } from "./config.js";
 export * from "./home.js";
+export { ScratchStore } from "./sqlite/scratch.js";
+export { StagedFile, Staging } from "./sqlite/staging.js";
 export { openStore, SqliteStore, type StoreOptions } from "./sqlite/store.js";

@@ -58,6 +58,13 @@ describe.each([
     }
   });
 
+  it("never undoes the conversation's opening in place of its last turn", async () => {
+    const store = open();
+    const plan = { summary: "So far.", head: 2, tail: 1, mode: "in-place" };
+    const cursor = await core.compactSession(store, await conversation(store, "a", "b", "c"), plan);
+    expect((await core.undoTurns(store, cursor)).undone).toEqual([]);
+  });
+
   it("refuses a change to a session that has changed since it was seen", async () => {
     const store = open();
     const stale = await conversation(store, "a");

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as core from "@turnkeep/core";
 import Database from "better-sqlite3";
@@ -30,6 +30,9 @@ describe("reading", () => {
     const files = () => ["state.db", "state.db-wal"].map((name) => readFileSync(join(home, name), "hex"));
     const before = files();
     expect(await transcriptOf(home)).toEqual(["user: hello", "assistant: in the log"]);
+    const linked = tempDir();
+    symlinkSync(join(home, "state.db"), join(linked, "state.db"));
+    expect(await transcriptOf(linked)).toHaveLength(2);
     expect(files()).toEqual(before);
   });
 

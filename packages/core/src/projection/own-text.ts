@@ -12,6 +12,7 @@ const SUMMARY_END = "--- END OF CONTEXT SUMMARY — respond to the message below
 const PRIOR_START = "[PRIOR CONTEXT — for reference only; not a new message]";
 const PRIOR_END = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
 const TASK_LIST = "[Your active task list was preserved across context compression]";
+const TASK_LIST_START = new RegExp(`\\n${TASK_LIST.replace(/[[\]]/g, "\\$&")}(?=\\n[-*[\\d]|\\n\\n|$)`);
 const LOOP_GUARD = "[loop-guard]";
 const OUR_SUMMARY_START = "[CONTEXT COMPACTION — turnkeep]";
 
@@ -68,9 +69,9 @@ function splitSummary(text: string, row: Row): { own: string; summary?: string }
 }
 
 function withoutTaskLists(text: string): string {
-  // A prompt that mentions the marker in mid-line is the user's own.
   if (!text.includes(TASK_LIST)) return text;
-  const [first = "", ...lists] = `\n${text}`.split(`\n${TASK_LIST}`);
+  // A prompt that only mentions the marker, with no list under it, is the user's own.
+  const [first = "", ...lists] = `\n${text}`.split(TASK_LIST_START);
   if (lists.length === 0) return text;
   const rests = lists.map((list) => splitAt(list, "\n\n")[1].replace(/\n$/, ""));
   return [first.slice(1).replace(/\n$/, ""), ...rests].filter((own) => own.trim()).join("\n\n");

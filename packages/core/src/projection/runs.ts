@@ -20,12 +20,17 @@ export interface Run {
 }
 
 /** A row is fresh when its time is later than all before it: it was stamped when it was written. */
-function markFresh(outline: Outline): Uint8Array {
+function markFresh(outline: Outline, copied: Int32Array): Uint8Array {
   const fresh = new Uint8Array(outline.length);
   let latest = Number.NEGATIVE_INFINITY;
+  let early = 0;
   for (let row = 0; row < outline.length; row++) {
-    if (!(outline.time(row) > latest)) continue;
-    latest = outline.time(row);
+    const time = outline.time(row);
+    const hasOwnTime = copied[row] === NONE && !outline.has(row, Trait.taskList | Trait.unplaced);
+    early = time < latest && hasOwnTime ? early + 1 : 0;
+    // Two new rows on end that lie in the past: the clock stepped back, or one time was wrong. Go on from here.
+    if (!(time > latest) && early < 2) continue;
+    latest = time;
     fresh[row] = 1;
   }
   return fresh;
@@ -41,7 +46,7 @@ class RunFinder {
     private readonly outline: Outline,
     private readonly copied: Int32Array,
   ) {
-    this.#fresh = markFresh(outline);
+    this.#fresh = markFresh(outline, copied);
     const summaries = [...outline.summaries.keys()];
     for (const span of outline.spans) {
       const own = summaries.filter((row) => row >= span.start && row < span.end);

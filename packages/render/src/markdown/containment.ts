@@ -18,7 +18,8 @@ const REACHES_OUT = [
   /\]\(\s*<?(?!https?:|mailto:)[^\s()/#?]*[:&\\]/i,
   /\]\(\s*$/,
   // A link definition is invisible, and applies to the whole file.
-  /^[-*+>\d.) \t]*(?:\[[^\]]*|[^[\]]*)\]:/,
+  /^[-*+>\d.) \t]*\[[^\]]*\]:/,
+  /^[^[\]]*\]:/,
   // A heading that would pass for the next turn.
   /^[ \t]*#+[ \t]+(?:User|Assistant|Tool|Notice)(?:[ \t]*$|:| [·—-])/,
 ];

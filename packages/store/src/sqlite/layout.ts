@@ -19,6 +19,8 @@ export interface Table {
 }
 
 export interface Layout {
+  /** What to call the database in a message. */
+  name: string;
   sessions: Table;
   messages: Table;
   tableNames: ReadonlySet<string>;
@@ -43,7 +45,13 @@ export function readLayout(db: Database, name: string): Layout {
   if (!sessions.columns.has("id") || !["id", "session_id", "role"].every((column) => messages.columns.has(column))) {
     throw new StoreError(`${name} has no sessions and messages tables as Hermes writes them. Check --home.`);
   }
-  return { sessions, messages, tableNames, madeByUs: db.pragma("application_id", { simple: true }) === APPLICATION_ID };
+  return {
+    name,
+    sessions,
+    messages,
+    tableNames,
+    madeByUs: db.pragma("application_id", { simple: true }) === APPLICATION_ID,
+  };
 }
 
 /** A column in a query, or NULL where this schema lacks it. */

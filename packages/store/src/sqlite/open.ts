@@ -7,6 +7,7 @@ import {
   mkdirSync,
   mkdtempSync,
   openSync,
+  realpathSync,
   rmSync,
   statSync,
 } from "node:fs";
@@ -24,7 +25,6 @@ export interface Connection {
   close(): void;
 }
 
-/** An empty path gives a private database on disk, which vanishes with the process however that ends. */
 export function connect(path: string, options: Options = {}): Database {
   // Read once, when the addon loads. It is the only way to ask for `immutable`.
   process.env.SQLITE_USE_URI ??= "1";
@@ -45,6 +45,34 @@ function stampOf(path: string): string {
   return `${size} ${mtimeMs}`;
 }
 
+/** Path → its copy. A command that reads many conversations copies once, and the copy goes when the process does. */
+const copies = new Map<string, { stamp: string; copy: Promise<string>; remove(): void }>();
+
+function copyOf(path: string): Promise<string> {
+  const stamp = stampOf(path) + stampOf(`${path}-wal`);
+  const known = copies.get(path);
+  if (known?.stamp === stamp) return known.copy;
+  known?.remove();
+  const folder = mkdtempSync(join(tmpdir(), "turnkeep-"));
+  const remove = (): void => {
+    process.off("exit", remove);
+    copies.delete(path);
+    rmSync(folder, { recursive: true, force: true });
+  };
+  process.on("exit", remove);
+  const copy = Promise.all(
+    ["", "-wal"].map((suffix) => copyFile(path + suffix, join(folder, `state.db${suffix}`))),
+  ).then(
+    () => join(folder, "state.db"),
+    (error) => {
+      remove();
+      throw new StoreError(`Cannot copy ${path} out of its read-only folder: ${messageOf(error)}.`, { cause: error });
+    },
+  );
+  copies.set(path, { stamp, copy, remove });
+  return copy;
+}
+
 /** In a folder that cannot be written, SQLite cannot make the side files through which readers and writers meet. */
 async function openUnshared(path: string): Promise<Connection> {
   const before = stampOf(path);
@@ -56,29 +84,35 @@ async function openUnshared(path: string): Promise<Connection> {
     return { db, assertUnchanged, close: () => db.close() };
   }
   // `immutable` would miss the rows that are still in the log.
-  const folder = mkdtempSync(join(tmpdir(), "turnkeep-"));
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const db = connect(await copyOf(path), { readonly: true });
+  return { db, assertUnchanged, close: () => db.close() };
+}
+
+/** Whether opening it would make side files that belong to us, and that its owner could then not write. */
+function wouldLockOwnerOut(path: string): boolean {
+  if (isWritable(path) || !isWritable(dirname(path)) || existsSync(`${path}-wal`)) return false;
+  // Closing a plain handle would drop the locks of our other connections, so ask SQLite. Without locks it refuses WAL.
+  const probe = connect(`${pathToFileURL(path).href}?nolock=1`, { readonly: true });
   try {
-    for (const suffix of ["", "-wal"]) await copyFile(path + suffix, join(folder, `state.db${suffix}`));
-    const db = connect(join(folder, "state.db"), { readonly: true });
-    const close = (): void => {
-      db.close();
-      remove();
-    };
-    return { db, assertUnchanged, close };
+    probe.pragma("schema_version");
+    return false;
   } catch (error) {
-    remove();
-    throw new StoreError(`Cannot copy ${path} out of its read-only folder: ${messageOf(error)}.`, { cause: error });
+    return codeOf(error).startsWith("SQLITE_CANTOPEN");
+  } finally {
+    probe.close();
   }
 }
 
-export async function openForReading(path: string): Promise<Connection> {
+export async function openForReading(given: string): Promise<Connection> {
+  // SQLite looks for side files beside the file that a link points to.
+  const path = existsSync(given) ? realpathSync(given) : given;
   if (!existsSync(path)) {
     const what = existsSync(dirname(path))
       ? `${dirname(path)} has no state.db`
       : `There is no home at ${dirname(path)}`;
     throw new StoreError(`${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`);
   }
+  if (wouldLockOwnerOut(path)) return openUnshared(path);
   // A read-only connection leaves behind the side files that it makes. A read-write one removes them, but would also
   // fold in a log that it finds. So it is used only where there is no log.
   const hasLog = existsSync(`${path}-wal`) || existsSync(`${path}-journal`);

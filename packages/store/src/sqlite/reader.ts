@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   asNumber,
   asText,
@@ -13,14 +12,9 @@ import {
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 import { columnOrNull, type Layout } from "./layout.js";
+import { inPages } from "./pages.js";
 import { Selection } from "./selection.js";
 import type { SqlValue } from "./values.js";
-
-/** A page is full at this many characters. Small pages die young, which keeps the heap small. */
-const PAGE_SIZE = 128 * 1024;
-const ROW_OVERHEAD = 400;
-/** How long a read may keep a server from its other work. */
-const TURN_MS = 8;
 
 function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, lastMessageAt]: SqlValue[]): SessionLink {
   return {
@@ -89,7 +83,7 @@ export class SqliteReader implements StoreReader {
   }
 
   async links(): Promise<SessionLink[]> {
-    return this.#links("+id IS NOT NULL");
+    return this.#links("typeof(id) IN ('text', 'integer')");
   }
 
   #ids(condition: string, text: string): string[] {
@@ -143,21 +137,6 @@ export class SqliteReader implements StoreReader {
     const selection = this.#selectionFor(detail);
     // Old schemas have no index on (session_id, id). This way SQLite sorts the ids and not the whole rows.
     const sql = `SELECT ${selection.sql} FROM messages WHERE id IN (SELECT id FROM messages WHERE session_id = ?) ORDER BY id`;
-    let page: Row[] = [];
-    let size = 0;
-    let turnEnds = performance.now() + TURN_MS;
-    for (const values of this.db.prepare<[string], SqlValue[]>(sql).raw().iterate(id)) {
-      page.push(selection.decode(values));
-      size += ROW_OVERHEAD;
-      for (const value of values) if (typeof value === "string") size += value.length;
-      if (size < PAGE_SIZE) continue;
-      yield page;
-      page = [];
-      size = 0;
-      if (performance.now() < turnEnds) continue;
-      await nextTurn();
-      turnEnds = performance.now() + TURN_MS;
-    }
-    if (page.length > 0) yield page;
+    yield* inPages(this.db.prepare<[string], SqlValue[]>(sql).raw().iterate(id), (values) => selection.decode(values));
   }
 }

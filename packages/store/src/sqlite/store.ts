@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type SessionStore, StoreError, type StoreReader, type StoreWriter } from "@turnkeep/core";
+import { type SessionStore, StoreError, type StoreWriter, type TargetReader } from "@turnkeep/core";
 import type { Database } from "better-sqlite3";
 import type { Profile } from "../home.js";
 import { explainFailure, whenUnlocked } from "./failures.js";
 import { type Layout, readLayout } from "./layout.js";
 import { type Connection, openForReading, openForWriting } from "./open.js";
-import { SqliteReader } from "./reader.js";
 import { createSchema, isBlank, SCHEMA_VERSION } from "./schema.js";
+import { SqliteTarget } from "./target.js";
 import { SqliteWriter } from "./writer.js";
 
 export interface StoreOptions {
@@ -32,20 +32,30 @@ export class SqliteStore implements SessionStore {
     private readonly options: StoreOptions = {},
   ) {}
 
-  exists(): boolean {
-    return existsSync(this.path);
+  /** False until the first write. A process that was killed at that very moment leaves a file with no tables. */
+  async exists(): Promise<boolean> {
+    return existsSync(this.path) && this.#reading(async (db) => !(await this.#whenReadable(() => isBlank(db))));
   }
 
-  async read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T> {
+  #whenReadable<T>(attempt: () => T): Promise<T> {
+    return whenUnlocked(this.options.patienceMs ?? 5000, attempt);
+  }
+
+  read<T>(use: (reader: TargetReader) => Promise<T>): Promise<T> {
+    return this.#reading(async (db) => {
+      // The first read takes the lock, and fixes what all later ones see.
+      db.exec("BEGIN");
+      const layout = await this.#whenReadable(() => readLayout(db, this.path));
+      db.pragma("cache_size = -2000");
+      return use(new SqliteTarget(db, layout, db.pragma("journal_mode", { simple: true }) !== "wal"));
+    });
+  }
+
+  async #reading<T>(use: (db: Database) => Promise<T>): Promise<T> {
     let connection: Connection | undefined;
     try {
       connection = await openForReading(this.path);
-      const { db } = connection;
-      // The first read takes the lock, and fixes what all later ones see.
-      db.exec("BEGIN");
-      const layout = await whenUnlocked(this.options.patienceMs ?? 5000, () => readLayout(db, this.path));
-      db.pragma("cache_size = -2000");
-      const result = await use(new SqliteReader(db, layout, db.pragma("journal_mode", { simple: true }) !== "wal"));
+      const result = await use(connection.db);
       connection.assertUnchanged?.();
       return result;
     } catch (error) {
@@ -64,7 +74,7 @@ export class SqliteStore implements SessionStore {
       // Hermes adds this table to any database that it opens, ours too.
       const isShared = !this.options.offline && (!layout.madeByUs || layout.tableNames.has("schema_version"));
       try {
-        const result = await use(new SqliteWriter(db, layout, this.path, () => isShared && this.#checkTime(began)));
+        const result = await use(new SqliteWriter(db, layout, () => isShared && this.#checkTime(began)));
         await this.#patiently(() => db.exec("COMMIT"));
         return result;
       } finally {

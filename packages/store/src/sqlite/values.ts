@@ -1,6 +1,6 @@
 /** Between SQLite's values and a snapshot's. Any value that a column can hold has a spelling, and comes back from it. */
 import { isUtf8 } from "node:buffer";
-import { BYTES_TAG, type FieldType, isObject, type Json, ODD_TAG, parseJson } from "@turnkeep/core";
+import { BYTES_TAG, type FieldType, isObject, type Json, ODD_TAG, unwrapJson } from "@turnkeep/core";
 
 export type SqlValue = null | number | bigint | string | Buffer;
 
@@ -9,17 +9,9 @@ const STRUCTURED = "\0json:";
 
 const isNumeric = (type: FieldType | undefined): boolean => type === "integer" || type === "real" || type === "flag";
 
-/** Deeper JSON stays the text that it was stored as, since writing it out would overflow the stack. */
-const MAX_STORED_NESTING = 100;
-
-function isShallow(value: Json | undefined, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
-}
-
 function parseStored(text: string): Json | undefined {
-  const value = parseJson(text);
-  return isShallow(value, MAX_STORED_NESTING) ? value : undefined;
+  const value = unwrapJson(text);
+  return value === null || typeof value === "number" || typeof value === "boolean" ? undefined : value;
 }
 
 export function decodeValue(value: SqlValue, type: FieldType | undefined): Json {
@@ -30,7 +22,10 @@ export function decodeValue(value: SqlValue, type: FieldType | undefined): Json 
     const parsed = parseStored(value);
     return parsed && typeof parsed === "object" ? parsed : value;
   }
-  if (typeof value === "number") return Number.isFinite(value) ? value : { [ODD_TAG]: value > 0 ? "9e999" : "-9e999" };
+  if (typeof value === "number") {
+    if (!Number.isFinite(value)) return { [ODD_TAG]: value > 0 ? "9e999" : "-9e999" };
+    return type === "integer" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? { [ODD_TAG]: String(value) } : value;
+  }
   if (!Buffer.isBuffer(value)) return value === null ? null : String(value);
   return type && !isNumeric(type) && isUtf8(value)
     ? decodeValue(value.toString(), type)

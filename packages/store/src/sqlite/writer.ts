@@ -8,20 +8,17 @@ import {
   rowState,
   type SessionRecord,
   STATE_FLAGS,
-  StoreError,
   type StoreWriter,
 } from "@turnkeep/core";
-import type { Database } from "better-sqlite3";
+import type { Database, Statement } from "better-sqlite3";
 import { type Layout, quoted, type Table } from "./layout.js";
-import { SqliteReader } from "./reader.js";
 import { EXTRA_COLUMN } from "./schema.js";
+import { SqliteTarget } from "./target.js";
 import { encodeValue, type SqlValue } from "./values.js";
 
 /** Hermes' search index is flushed after each statement, so many rows in one are twice as fast. */
 const ROWS_PER_STATEMENT = 500;
 const MAX_PARAMETERS = 32_000;
-
-const CLAIM_TABLES = { session_turn_leases: "conversation_id", compression_locks: "session_id" };
 
 function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
   let extra: JsonObject | undefined;
@@ -35,11 +32,12 @@ function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
 }
 
 /** Writes inside a transaction that its owner has begun, using the columns that the database has. */
-export class SqliteWriter extends SqliteReader implements StoreWriter {
+export class SqliteWriter extends SqliteTarget implements StoreWriter {
+  #lastInsert: Statement | undefined;
+
   constructor(
     db: Database,
     layout: Layout,
-    private readonly name: string,
     /** Called between statements. It throws when the lock has been held too long. */
     private readonly checkTime: () => void = () => {},
   ) {
@@ -67,9 +65,9 @@ export class SqliteWriter extends SqliteReader implements StoreWriter {
         }
         if (table.hasExtra) values.push(JSON.stringify(extraOf(table, record)) ?? null);
       }
-      this.db
-        .prepare(`INSERT INTO ${table.name} (${names.join(",")}) VALUES ${batch.map(() => tuple).join(",")}`)
-        .run(values);
+      const sql = `INSERT INTO ${table.name} (${names.join(",")}) VALUES ${batch.map(() => tuple).join(",")}`;
+      if (this.#lastInsert?.source !== sql) this.#lastInsert = this.db.prepare(sql);
+      this.#lastInsert.run(values);
       this.checkTime();
     }
   }
@@ -105,19 +103,8 @@ export class SqliteWriter extends SqliteReader implements StoreWriter {
     this.db.prepare(`UPDATE sessions SET ${assignments.join(", ")} WHERE id = ?`).run(...changes.values(), id);
   }
 
-  /** Without its flag, an archived or undone row would return to the model's context. */
-  #assertKeeps(state: RowState): void {
-    const needed = { live: [], undone: ["active"], archived: ["active", "compacted"] }[state];
-    const missing = needed.find((name) => !this.layout.messages.columns.has(name));
-    if (!missing) return;
-    throw new StoreError(
-      `${this.name} cannot hold ${state} messages: its Hermes is too old to have the column '${missing}'. ` +
-        "Update Hermes and start it once, or use another home.",
-    );
-  }
-
   async appendRows(id: string, rows: Row[]): Promise<void> {
-    for (const state of new Set(rows.map(rowState))) this.#assertKeeps(state);
+    await this.assertCanHold([...new Set(rows.map(rowState))]);
     this.#insert(
       this.layout.messages,
       rows.map((row) => ({ ...row, id: undefined, session_id: id })),
@@ -126,7 +113,7 @@ export class SqliteWriter extends SqliteReader implements StoreWriter {
 
   async setState(id: string, rowIds: number[], state: RowState): Promise<void> {
     if (rowIds.length === 0) return;
-    this.#assertKeeps(state);
+    await this.assertCanHold([state]);
     const flags = Object.entries(STATE_FLAGS[state]).filter(([name]) => this.layout.messages.columns.has(name));
     if (flags.length === 0) return;
     const assignments = flags.map(([name, value]) => `${name} = ${value}`).join(", ");
@@ -136,13 +123,5 @@ export class SqliteWriter extends SqliteReader implements StoreWriter {
       update.run(id, JSON.stringify(rowIds.slice(from, from + ROWS_PER_STATEMENT)));
       this.checkTime();
     }
-  }
-
-  async isClaimed(id: string): Promise<boolean> {
-    return Object.entries(CLAIM_TABLES).some(
-      ([table, key]) =>
-        this.layout.tableNames.has(table) &&
-        this.query(`SELECT 1 FROM ${table} WHERE ${key} = ? AND expires_at > ?`).get(id, Date.now() / 1000),
-    );
   }
 }

@@ -1,0 +1,189 @@
+/** Holds files while they are checked, so that none is in memory and no target is locked before one is known whole. */
+import {
+  asNumber,
+  asText,
+  type JsonObject,
+  type Row,
+  type RowCounts,
+  type RowDetail,
+  rowState,
+  type SessionLink,
+  type SessionRecord,
+  type SessionSource,
+  type StoreReader,
+} from "@turnkeep/core";
+import type { Database, Statement } from "better-sqlite3";
+import { explainFailure } from "./failures.js";
+import { inPages } from "./pages.js";
+import { openScratch, SCRATCH_NAME } from "./scratch.js";
+import type { SqlValue } from "./values.js";
+
+/** What is known of a session's rows as they arrive. A file may give them before it names the session. */
+interface Tally extends RowCounts {
+  /** Its number in the scratch database. */
+  slot: number;
+  lastMessageAt: number | undefined;
+  hasTimelessRows: boolean;
+}
+
+function noteFields(record: JsonObject, used: Set<string>): void {
+  for (const name in record) if (record[name]) used.add(name);
+}
+
+/** One file's sessions, readable like any store. Records come back as they were given, in the order of their keys. */
+export class StagedFile implements StoreReader, SessionSource {
+  /** The fields that have a value anywhere in the file. */
+  readonly usedFields = { sessions: new Set<string>(), messages: new Set<string>() };
+  readonly #tallies = new Map<number, Tally>();
+  readonly #sessions = new Map<string, { link: SessionLink; title: string | undefined; tally: Tally }>();
+  readonly #children = new Map<string | undefined, SessionLink[]>();
+  readonly #insertRow: Statement;
+
+  constructor(
+    private readonly db: Database,
+    private readonly nextSlot: () => number,
+  ) {
+    this.#insertRow = db.prepare("INSERT INTO rows VALUES (?, ?, ?, ?)");
+  }
+
+  #tally(key: number): Tally {
+    const empty = { live: 0, archived: 0, undone: 0, lastRowId: 0, lastMessageAt: undefined, hasTimelessRows: false };
+    const tally = this.#tallies.get(key) ?? { ...empty, slot: this.nextSlot() };
+    this.#tallies.set(key, tally);
+    return tally;
+  }
+
+  /** `key` is any number that `addSession` will be called with. Rows that no session claims are never read. */
+  addRows(key: number, rows: Row[]): void {
+    const tally = this.#tally(key);
+    for (const row of rows) {
+      tally[rowState(row)]++;
+      const time = asNumber(row.timestamp);
+      if (time !== undefined) tally.lastMessageAt = Math.max(time, tally.lastMessageAt ?? time);
+      tally.hasTimelessRows ||= (row.timestamp ?? null) === null;
+      noteFields(row, this.usedFields.messages);
+      // Text is the bulk of a file. In a column of its own it needs no escaping, and an outline can skip it.
+      const text = asText(row.content) ?? null;
+      this.#insertRow.run(
+        tally.slot,
+        Number(row.role === "tool"),
+        JSON.stringify(text ? { ...row, content: "" } : row),
+        text,
+      );
+    }
+  }
+
+  addSession(key: number, session: SessionRecord): void {
+    const tally = this.#tally(key);
+    const parentId = asText(session.parent_session_id);
+    const link: SessionLink = {
+      id: session.id,
+      parentId,
+      source: asText(session.source),
+      endReason: asText(session.end_reason),
+      isOpen: (session.ended_at ?? null) === null,
+      modelConfig: parentId && session.model_config,
+      startedAt: asNumber(session.started_at) ?? 0,
+      lastMessageAt: tally.lastMessageAt,
+    };
+    this.#sessions.set(session.id, { link, title: asText(session.title), tally });
+    if (!this.#children.has(parentId)) this.#children.set(parentId, []);
+    this.#children.get(parentId)?.push(link);
+    noteFields(session, this.usedFields.sessions);
+    this.db.prepare("INSERT INTO sessions VALUES (?, ?)").run(tally.slot, JSON.stringify(session));
+  }
+
+  /** Whether some of the session's times are made up, and so say nothing about which rows are the same. */
+  hasTimelessRows(id: string): boolean {
+    return this.#sessions.get(id)?.tally.hasTimelessRows ?? false;
+  }
+
+  read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T> {
+    return use(this);
+  }
+
+  async session(id: string): Promise<SessionRecord | undefined> {
+    const select = this.db.prepare<[number], string>("SELECT record FROM sessions WHERE slot = ?").pluck();
+    const record = select.get(this.#sessions.get(id)?.tally.slot ?? -1);
+    return record === undefined ? undefined : (JSON.parse(record) as SessionRecord);
+  }
+
+  async link(id: string): Promise<SessionLink | undefined> {
+    return this.#sessions.get(id)?.link;
+  }
+
+  async children(id: string): Promise<SessionLink[]> {
+    return this.#children.get(id) ?? [];
+  }
+
+  async links(): Promise<SessionLink[]> {
+    return [...this.#sessions.values()].map(({ link }) => link);
+  }
+
+  async idsStartingWith(prefix: string): Promise<string[]> {
+    return [...this.#sessions.keys()].filter((id) => id.startsWith(prefix));
+  }
+
+  async idsTitled(title: string): Promise<string[]> {
+    return [...this.#sessions].flatMap(([id, session]) => (session.title === title ? [id] : []));
+  }
+
+  async size(id: string): Promise<number> {
+    const { live, archived, undone } = await this.countRows(id);
+    return live + archived + undone;
+  }
+
+  async countRows(id: string): Promise<RowCounts> {
+    return this.#sessions.get(id)?.tally ?? { live: 0, archived: 0, undone: 0, lastRowId: 0 };
+  }
+
+  async narrowTo(): Promise<void> {}
+
+  async *rows(id: string, detail: RowDetail): AsyncGenerator<Row[]> {
+    const session = this.#sessions.get(id);
+    if (!session) return;
+    const text = detail === "outline" ? "iif(is_result, NULL, text)" : "text";
+    const select = this.db.prepare<[number], SqlValue[]>(
+      `SELECT record, ${text} FROM rows WHERE slot = ? ORDER BY rowid`,
+    );
+    let number = 0;
+    yield* inPages(select.raw().iterate(session.tally.slot), ([record, content]) => {
+      const row = JSON.parse(String(record)) as Row;
+      if (typeof content === "string") row.content = content;
+      number++;
+      // Distinct times, or a repeated prompt would pass for a copy once it is archived.
+      row.timestamp ??= session.link.startedAt + number / 1000;
+      return row;
+    });
+  }
+}
+
+export class Staging {
+  readonly #db = openScratch();
+  #slots = 0;
+
+  private constructor() {
+    this.#db.exec(`
+      CREATE TABLE sessions (slot INTEGER PRIMARY KEY, record TEXT);
+      CREATE TABLE rows (slot INTEGER, is_result INTEGER, record TEXT, text TEXT);
+      CREATE INDEX by_slot ON rows(slot);
+      BEGIN;
+    `);
+  }
+
+  /** What is staged lasts until `use` is done. */
+  static async use<T>(use: (staging: Staging) => Promise<T>): Promise<T> {
+    const staging = new Staging();
+    try {
+      return await use(staging);
+    } catch (error) {
+      throw explainFailure(error, SCRATCH_NAME);
+    } finally {
+      staging.#db.close();
+    }
+  }
+
+  newFile(): StagedFile {
+    return new StagedFile(this.#db, () => this.#slots++);
+  }
+}
