@@ -71,6 +71,9 @@ importers:
       '@turnkeep/core':
         specifier: workspace:^
         version: link:../core
+      '@turnkeep/readers':
+        specifier: workspace:^
+        version: link:../readers
       '@turnkeep/render':
         specifier: workspace:^
         version: link:../render
@@ -79,6 +82,12 @@ importers:
         version: link:../store
 
   packages/core: {}
+
+  packages/readers:
+    dependencies:
+      '@turnkeep/core':
+        specifier: workspace:^
+        version: link:../core
 
   packages/render:
     dependencies:

@@ -36,7 +36,16 @@ function jobsOn(home) {
     (format, ...more) =>
     () =>
       turnkeep("--home", home, "save", format, fresh("out"), ...more);
-  return { "save json": save("json"), "save md": save("md"), "save html": save("html") };
+  const snapshot = fresh("snapshot.json");
+  turnkeep("--home", home, "save", "json", snapshot);
+  const importInto = (target) => turnkeep("--home", target, "sessions", "import", "--offline", snapshot);
+  return {
+    "save json": save("json"),
+    "save md": save("md"),
+    "save html": save("html"),
+    "import into a new home": () => importInto(fresh("target")),
+    "import into Hermes": () => importInto(makeHome(fresh("target"), { sessions: 0, search: true })),
+  };
 }
 
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);

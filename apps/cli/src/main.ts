@@ -2,10 +2,13 @@
 import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addConvert } from "./commands/convert.js";
 import { addDemo } from "./commands/demo.js";
 import { addExport } from "./commands/export.js";
+import { addImport } from "./commands/import.js";
 import { addList } from "./commands/list.js";
 import { addSave } from "./commands/save.js";
+import { addVerify } from "./commands/verify.js";
 import { EXIT, exitCodeOf, notice } from "./terminal.js";
 
 const program = new Command("turnkeep")
@@ -19,9 +22,12 @@ const program = new Command("turnkeep")
 
 addDemo(program);
 addSave(program);
-const sessions = program.command("sessions").description("list and export conversations");
+const sessions = program.command("sessions").description("list, export and import conversations");
 addList(sessions);
 addExport(sessions);
+addImport(sessions);
+addConvert(program);
+addVerify(program);
 
 // Leaving through `exit` lets unfinished files be removed.
 for (const [signal, status] of [

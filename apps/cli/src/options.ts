@@ -1,5 +1,5 @@
 /** Options that several commands share. */
-import type { Target } from "@turnkeep/archive";
+import type { Source, Target } from "@turnkeep/archive";
 import { type ConversationFilter, parseMoment, UsageError } from "@turnkeep/core";
 import { expandPath, type Profile, type ProfileOptions, resolveProfile } from "@turnkeep/store";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -10,6 +10,8 @@ export function homeOptionsOf(command: Command): ProfileOptions {
 }
 
 export const profileOf = (command: Command): Profile => resolveProfile(homeOptionsOf(command));
+
+export const sourceOf = (path: string): Source => (path === "-" ? { name: "stdin", bytes: process.stdin } : path);
 
 export function targetOf(file: string | undefined, { json }: { json?: boolean }): Target | undefined {
   if (file !== "-") return file;

@@ -74,6 +74,8 @@ describe("save", () => {
     const via = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"];
     expect((await turnkeep(home, ["save", "md", "-"], { via })).stdout).toContain("three");
     expectFailure(await turnkeep(home, ["save", "md"], { via }), 1, /permission denied/);
+    chmodSync(home, 0o755);
+    expect((await turnkeep(home, ["save", "md", "-"], { via })).stdout).toContain("three");
     expect(readdirSync(home)).toEqual(["state.db"]);
   });
 

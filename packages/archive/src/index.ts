@@ -1,5 +1,10 @@
+export { convertFile } from "./convert.js";
 export { makeDemo } from "./demo/demo.js";
 export { type ExportReport, type ExportRequest, exportSessions } from "./export.js";
 export type { Target } from "./files/output.js";
 export type { FileFormat, FileOptions } from "./formats.js";
+export { type ImportReport, type ImportRequest, importSessions } from "./import/import.js";
+export type { ImportedConversation, Outcome } from "./import/importer.js";
+export type { Source } from "./import/stage.js";
 export { type Saved, type SaveRequest, saveSession } from "./save.js";
+export { type Verdict, type VerifyReport, type VerifyRequest, verifyFiles } from "./verify/verify.js";

@@ -1,0 +1,48 @@
+import { type VerifyReport, verifyFiles } from "@turnkeep/archive";
+import { oneLine, plural } from "@turnkeep/core";
+import type { Command } from "commander";
+import { profileOf, sourceOf } from "../options.js";
+import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
+
+interface Flags {
+  againstHome?: boolean;
+  json?: boolean;
+}
+
+function show(report: VerifyReport, { json, againstHome }: Flags): void {
+  if (!report.ok) process.exitCode = EXIT.failed;
+  for (const warning of report.warnings) notice(warning);
+  for (const { id, problem, notes } of report.conversations) {
+    if (problem) notice(id === null ? problem : `${id}: ${problem}`);
+    if (!json) for (const note of notes) print(oneLine(`${id}: ${note}`));
+  }
+  const sound = report.conversations.filter(({ problem }) => !problem);
+  const messages = plural(
+    sound.reduce((sum, verdict) => sum + verdict.messages, 0),
+    "message",
+  );
+  if (json) printJson(report);
+  else if (report.ok)
+    print(
+      `OK: ${plural(sound.length, "conversation")} with ${messages} came back whole from an import${againstHome ? ", and the home agrees" : ""}.`,
+    );
+  else if (report.conversations.some(({ id }) => id !== null))
+    print(`FAILED: ${report.conversations.length - sound.length} of ${report.conversations.length}.`);
+}
+
+export function addVerify(program: Command): void {
+  const command = program
+    .command("verify")
+    .summary("prove that a file imports again")
+    .description("Import a file into a scratch store, export it again, and compare the two.")
+    .argument("<path>", "a file, a folder, or - for stdin")
+    .option("--against-home", "also compare it with the home's database")
+    .option("--json", "report as JSON")
+    .action(async (path: string, flags: Flags) => {
+      const against = flags.againstHome ? profileOf(command) : undefined;
+      show(
+        await withProgress("Verifying", (onProgress) => verifyFiles(sourceOf(path), { against, onProgress })),
+        flags,
+      );
+    });
+}

@@ -1,0 +1,29 @@
+import { resolveConversation, UsageError } from "@turnkeep/core";
+import { Staging } from "@turnkeep/store";
+import { asFolder } from "./files/output.js";
+import { checkOptions } from "./formats.js";
+import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js";
+import { type Saved, type SaveRequest, saveFrom } from "./save.js";
+
+function onlyConversation({ name, conversations }: Staged): string {
+  const ids = conversations.map(({ tip }) => tip.id);
+  if (ids.length === 1 && ids[0] !== undefined) return ids[0];
+  const named = ids.slice(0, 5).join(", ") + (ids.length > 5 ? " and more" : "");
+  throw new UsageError(`${name} holds ${ids.length} conversations. Pick one with --session: ${named}.`);
+}
+
+/** `save`, from a file instead of a home. The default target is the working folder. */
+export async function convertFile(source: Source, request: Omit<SaveRequest, "memory">): Promise<Saved> {
+  checkOptions(request);
+  if (isFolder(source)) throw new UsageError(`${source} is a folder. Name one file in it.`);
+  return Staging.use(async (staging) => {
+    const staged = await stageFile(staging, source);
+    const id =
+      request.session === undefined
+        ? onlyConversation(staged)
+        : await resolveConversation(staged.file, request.session);
+    const target = request.target ?? asFolder(".");
+    const saved = await saveFrom(staged.file, { id, onProgress: request.onProgress }, { ...request, target });
+    return { ...saved, warnings: [...staged.warnings, ...saved.warnings] };
+  });
+}

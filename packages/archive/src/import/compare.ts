@@ -1,0 +1,140 @@
+/** How a conversation in a file relates to the stored one with the same ids. */
+import {
+  asNumber,
+  chainOf,
+  fingerprint,
+  formatCount,
+  plural,
+  type Row,
+  readSnapshot,
+  rowState,
+  type SaveSnapshot,
+  type StoreReader,
+  sayingOf,
+} from "@turnkeep/core";
+import { isSameRow, placeOf, RowQueue } from "../row-comparison.js";
+
+export interface Incoming {
+  snapshot: SaveSnapshot;
+  hasTimelessRows(id: string): boolean;
+}
+
+/** What brings one stored session up to date. */
+export interface Catchup {
+  /** How many of the file's rows it has already. */
+  held: number;
+  /** Its rows that have been archived since. */
+  archive: number[];
+}
+
+export type Relation =
+  | { kind: "new" | "same" }
+  | { kind: "ahead"; catchups: Map<string, Catchup> }
+  /** `behind`: the store has all that the file has, and more. */
+  | { kind: "behind" | "apart"; where: string };
+
+interface Findings extends Catchup {
+  /** The first sign that the store has moved on, that the file has, and that they conflict. */
+  behind?: string;
+  ahead?: string;
+  apart?: string;
+}
+
+async function compareRows(id: string, file: RowQueue, stored: RowQueue, ignoreTime: boolean): Promise<Findings> {
+  const found: Findings = { held: 0, archive: [] };
+  for (let theirs = await file.next(); theirs; theirs = await file.next()) {
+    const place = (): string => placeOf(id, file.taken, theirs);
+    let ours = await stored.next();
+    if (!ours)
+      return found.behind ? { ...found, apart: found.behind } : { ...found, ahead: `the file goes on at ${place()}` };
+    // Hermes' own saves skip archived rows, so the row may still come.
+    for (; !isSameRow(theirs, ours, { ignoreTime }); ) {
+      found.behind ??= `they part at ${place()}`;
+      ours = await stored.next();
+      if (!ours) return { ...found, apart: found.behind };
+    }
+    found.held++;
+    if (rowState(ours) === rowState(theirs)) continue;
+    if (rowState(ours) === "archived") found.behind ??= `${place()} has been archived in the home`;
+    else {
+      found.ahead ??= `${place()} is still live in the home`;
+      found.archive.push(asNumber(ours.id) ?? 0);
+    }
+  }
+  if (await stored.next())
+    found.behind ??= `the file ends after ${plural(file.taken, "message")} of session '${id}', and the home goes on`;
+  return found;
+}
+
+/** The first of the file's further rows that the user took back in the store. */
+async function findUndone(
+  reader: StoreReader,
+  stored: SaveSnapshot,
+  incoming: Incoming,
+  catchups: Map<string, Catchup>,
+): Promise<string | undefined> {
+  if (stored.counts.undone === 0) return undefined;
+  const ignoreTime = stored.sessions.some(({ id }) => incoming.hasTimelessRows(id));
+  const keyOf = (row: Row): number =>
+    fingerprint(`${ignoreTime ? "" : row.timestamp} ${sayingOf(row) ?? JSON.stringify(row.content)}`);
+  const undone = new Set<number>();
+  for (const [index, { id }] of stored.sessions.entries()) {
+    await RowQueue.pair(reader.rows(id, "full"), stored.rows(index), async (all, kept) => {
+      let next = await kept.next();
+      for (let row = await all.next(); row; row = await all.next()) {
+        if (row.id === next?.id) next = await kept.next();
+        else undone.add(keyOf(row));
+      }
+    });
+  }
+  for (const [index, { id }] of incoming.snapshot.sessions.entries()) {
+    let number = 0;
+    for await (const page of incoming.snapshot.rows(index)) {
+      for (const row of page) {
+        if (++number > (catchups.get(id)?.held ?? 0) && undone.has(keyOf(row)))
+          return `${placeOf(id, number, row)} was undone in the home`;
+      }
+    }
+  }
+  return undefined;
+}
+
+export async function relate(reader: StoreReader, incoming: Incoming): Promise<Relation> {
+  const { snapshot } = incoming;
+  const ids = snapshot.sessions.map(({ id }) => id);
+  const shared: string[] = [];
+  for (const id of ids) if (await reader.link(id)) shared.push(id);
+  const [first] = shared;
+  if (first === undefined) return { kind: "new" };
+
+  const chain = await chainOf(reader, first);
+  // Sessions that were imported one by one are not linked yet. Each still has to agree with the file.
+  const unlinked = shared.filter((id) => !chain.includes(id));
+  const stored = await readSnapshot(reader, [...chain, ...unlinked]);
+  const catchups = new Map<string, Catchup>();
+  const all: Omit<Findings, keyof Catchup> = {};
+  for (const id of shared) {
+    const ours = stored.rows(stored.sessions.findIndex((session) => session.id === id));
+    const { behind, ahead, apart, ...catchup } = await RowQueue.pair(
+      snapshot.rows(ids.indexOf(id)),
+      ours,
+      (file, home) => compareRows(id, file, home, incoming.hasTimelessRows(id)),
+    );
+    if (apart) return { kind: "apart", where: apart };
+    all.behind ??= behind;
+    all.ahead ??= ahead;
+    catchups.set(id, catchup);
+  }
+  if (!ids.includes(stored.tip.id)) all.behind ??= `the home goes on in session '${stored.tip.id}'`;
+  if (shared.length < ids.length)
+    all.ahead ??= `the file has ${formatCount(ids.length - shared.length)} more of its sessions`;
+
+  if (all.behind)
+    return all.ahead
+      ? { kind: "apart", where: `${all.behind}, but ${all.ahead}` }
+      : { kind: "behind", where: all.behind };
+  if (!all.ahead) return { kind: "same" };
+  if (snapshot.notes.redacted && !stored.notes.redacted) return { kind: "apart", where: all.ahead };
+  const undone = await findUndone(reader, stored, incoming, catchups);
+  return undone ? { kind: "apart", where: undone } : { kind: "ahead", catchups };
+}

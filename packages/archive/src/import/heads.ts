@@ -1,0 +1,79 @@
+/** What becomes of a file's session records in the target: its titles, its parent, and the fields that are reset. */
+import { asText, type JsonObject, ROUTING_FIELDS, type SessionRecord } from "@turnkeep/core";
+
+/** They describe a chat or a process on the machine that the file came from. */
+export const RESET_FIELDS: readonly string[] = [
+  ...ROUTING_FIELDS,
+  ...["last_activity_at", "last_activity_description", "last_activity_provenance"],
+];
+
+const MAX_TITLE = 100;
+
+/** The little of the target that this needs. A dry run answers for what it would have written, too. */
+export interface Neighbours {
+  session(id: string): Promise<SessionRecord | undefined>;
+  idsTitled(title: string): Promise<string[]>;
+}
+
+export interface Head {
+  id: string;
+  isNew: boolean;
+  /** The whole record for a new session, and the changes for a stored one. */
+  fields: JsonObject;
+}
+
+/** "Title (2)". Hermes takes "Title #2" for a later part of the same conversation. */
+function numbered(title: string, number: number): string {
+  const suffix = ` (${number})`;
+  return [...title].slice(0, MAX_TITLE - suffix.length).join("") + suffix;
+}
+
+/** A file that lacks a field, or made one up, must not wipe what is stored. */
+function changesOf(session: JsonObject): JsonObject {
+  const { started_at: _, source: __, ...fields } = session;
+  const isKnown = ([name, value]: [string, unknown]): boolean =>
+    value !== null || name === "ended_at" || name === "end_reason";
+  return Object.fromEntries(Object.entries(fields).filter(isKnown));
+}
+
+export async function planHeads(
+  target: Neighbours,
+  sessions: SessionRecord[],
+): Promise<{ heads: Head[]; notes: string[] }> {
+  const heads: Head[] = [];
+  const notes: string[] = [];
+  /** Session → the title that it will have. */
+  const titles = new Map<string, string | undefined>();
+  const isFree = async (title: string, id: string): Promise<boolean> =>
+    ![...titles.values()].includes(title) &&
+    (await target.idsTitled(title)).every((holder) => holder === id || titles.has(holder));
+
+  for (const [index, session] of sessions.entries()) {
+    const { id } = session;
+    const stored = await target.session(id);
+    const kept = Object.fromEntries(Object.entries(session).filter(([name]) => !RESET_FIELDS.includes(name)));
+    const fields: JsonObject = stored ? changesOf(kept) : { ...kept, source: kept.source ?? "import" };
+
+    const parent = asText(session.parent_session_id);
+    if (parent && !titles.has(parent) && !(await target.session(parent))) {
+      fields.parent_session_id = undefined;
+      notes.push(`Its parent '${parent}' is neither in the home nor in the files, so it has none here.`);
+    }
+    if (session.parent_session_id === "") fields.parent_session_id = undefined;
+
+    const wanted = typeof session.title === "string" ? session.title : undefined;
+    let title = wanted ?? asText(stored?.title);
+    // A rotation moves the title on to the child.
+    if (wanted === undefined && sessions.slice(index + 1).some((later) => later.title === title)) title = undefined;
+    if (wanted !== undefined && !(await isFree(wanted, id))) {
+      title = asText(stored?.title);
+      for (let number = 2; title === undefined; number++) {
+        if (await isFree(numbered(wanted, number), id)) title = numbered(wanted, number);
+      }
+      notes.push(`The title '${wanted}' is taken, so it is '${title}' here.`);
+    }
+    titles.set(id, title);
+    heads.push({ id, isNew: !stored, fields: { ...fields, title: title ?? null } });
+  }
+  return { heads, notes };
+}

@@ -1,0 +1,96 @@
+import type { Conversation, SessionStore } from "@turnkeep/core";
+import { openStore, type Profile, ScratchStore, Staging, type StoreOptions } from "@turnkeep/store";
+import { type ImportedConversation, Importer, type ImporterOptions, type Outcome } from "./importer.js";
+import { type Source, type Staged, stageAll } from "./stage.js";
+
+export interface ImportRequest extends ImporterOptions, StoreOptions {
+  sources: Source[];
+  onProgress?: (done: number, total: number) => void;
+}
+
+export interface ImportReport extends Record<Outcome, number> {
+  dryRun: boolean;
+  conversations: ImportedConversation[];
+  /** Files in a folder that are no conversations. */
+  ignored: string[];
+  warnings: string[];
+}
+
+type Item = { staged: Staged; conversation: Conversation };
+
+/** A link can be made only to a session that is there, and a parent may stand in any file. */
+export function parentsFirst(files: Staged[]): Item[] {
+  const items = files.flatMap((staged) => staged.conversations.map((conversation) => ({ staged, conversation })));
+  const holders = new Map(items.flatMap((item) => item.conversation.ids.map((id) => [id, item] as const)));
+  const ordered = new Set<Item>();
+  for (const item of items) {
+    const line = new Set<Item>();
+    for (let next: Item | undefined = item; next && !ordered.has(next) && !line.has(next); ) {
+      line.add(next);
+      next = holders.get(next.conversation.root.parentId ?? "");
+    }
+    for (const member of [...line].reverse()) ordered.add(member);
+  }
+  return [...ordered];
+}
+
+export function reportOf(conversations: ImportedConversation[], { dryRun = false }: ImporterOptions): ImportReport {
+  const count = (outcome: Outcome): number => conversations.filter((entry) => entry.outcome === outcome).length;
+  const counts = {
+    added: count("added"),
+    updated: count("updated"),
+    skipped: count("skipped"),
+    refused: count("refused"),
+  };
+  return { dryRun, ...counts, conversations, ignored: [], warnings: [] };
+}
+
+export function refusedFile(file: string, reason: string): ImportedConversation {
+  return { id: null, title: null, file, outcome: "refused", messages: 0, notes: [reason] };
+}
+
+/** Gives `use` an importer into a profile. Its home is made only when there is something to write. */
+export async function withImporter<T>(
+  profile: Profile,
+  options: ImporterOptions & StoreOptions,
+  use: (importer: Importer) => Promise<T>,
+): Promise<T> {
+  const store = openStore(profile, options);
+  const empty = new ScratchStore();
+  let exists = await store.exists();
+  const target: SessionStore = {
+    read: (read) => (exists ? store : empty).read(read),
+    async write(write) {
+      const result = await store.write(write);
+      exists = true;
+      return result;
+    },
+  };
+  try {
+    return await use(new Importer(target, options));
+  } finally {
+    empty.close();
+  }
+}
+
+/** Imports files, folders and streams. Each conversation lands whole or not at all. */
+export function importSessions(profile: Profile, request: ImportRequest): Promise<ImportReport> {
+  return Staging.use(async (staging) => {
+    const { staged, unreadable } = await stageAll(staging, request.sources);
+    const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
+      ignored ? [] : [refusedFile(name, reason)],
+    );
+    const items = parentsFirst(staged);
+    await withImporter(profile, request, async (importer) => {
+      for (const [done, item] of items.entries()) {
+        request.onProgress?.(done, items.length);
+        conversations.push(await importer.import(item.staged, item.conversation));
+      }
+    });
+    return {
+      ...reportOf(conversations, request),
+      ignored: unreadable.flatMap(({ name, ignored }) => (ignored ? [name] : [])),
+      warnings: staged.flatMap(({ warnings }) => warnings),
+    };
+  });
+}

@@ -1,0 +1,113 @@
+/** From paths and streams to staged files. */
+import { createReadStream, readdirSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
+import { ForeignFileError, fileInput, type Input, readConversations } from "@turnkeep/readers";
+import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
+import { Draft } from "../files/draft.js";
+import { writing } from "../files/failures.js";
+
+/** The path of a file or a folder, or a named stream of bytes such as stdin. */
+export type Source = string | { name: string; bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array> };
+
+export interface Staged {
+  name: string;
+  file: StagedFile;
+  /** In the order of the file. */
+  conversations: Conversation[];
+  warnings: string[];
+}
+
+export interface Unreadable {
+  name: string;
+  reason: string;
+  /** It lay in a folder and is no conversation, so nothing is wrong. */
+  ignored: boolean;
+}
+
+export async function stageInput(staging: Staging, input: Input): Promise<Staged> {
+  const file = staging.newFile();
+  const warnings: string[] = [];
+  for await (const event of readConversations(input)) {
+    if (event.type === "rows") file.addRows(event.key, event.rows);
+    else if (event.type === "warning") warnings.push(`${input.name}: ${event.text}`);
+    else file.addSession(event.key, event.session);
+  }
+  const links = await file.links();
+  const places = new Map(links.map((link, at) => [link, at]));
+  const conversations = groupConversations(links).sort((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0));
+  return { name: input.name, file, conversations, warnings };
+}
+
+/** A stream can be read only once, and telling what a file is takes a first look. */
+export async function stageStream(staging: Staging, { name, bytes }: Exclude<Source, string>): Promise<Staged> {
+  const draft = await writing(tmpdir(), () => Draft.create(tmpdir()));
+  try {
+    await writing(`a copy of ${name} in ${tmpdir()}`, () => draft.write(bytes));
+    return await stageInput(staging, fileInput(draft.path, name));
+  } finally {
+    await draft.discard();
+  }
+}
+
+function statOf(path: string): ReturnType<typeof statSync> {
+  try {
+    return statSync(path);
+  } catch {
+    // Reading it gives the reason.
+    return undefined;
+  }
+}
+
+export const isFolder = (source: Source): source is string =>
+  typeof source === "string" && statOf(expandPath(source))?.isDirectory() === true;
+
+export async function stageFile(staging: Staging, source: Source): Promise<Staged> {
+  if (typeof source !== "string") return stageStream(staging, source);
+  const path = expandPath(source);
+  if (!statOf(path)?.isFIFO()) return stageInput(staging, fileInput(path));
+  return stageStream(staging, { name: path, bytes: createReadStream(path) });
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !name.startsWith("."));
+    return entries
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .flatMap((entry) => {
+        const path = join(folder, entry.name);
+        if (entry.isDirectory()) return filesIn(path);
+        return statOf(path)?.isFile() ? [path] : [];
+      });
+  } catch (error) {
+    throw error instanceof FileError ? error : new FileError(`Cannot read the folder ${folder}: ${messageOf(error)}.`);
+  }
+}
+
+/** Stages every file. One that cannot be read does not stop the others. */
+export async function stageAll(
+  staging: Staging,
+  sources: Source[],
+): Promise<{ staged: Staged[]; unreadable: Unreadable[] }> {
+  const staged: Staged[] = [];
+  const unreadable: Unreadable[] = [];
+  for (const source of sources) {
+    const inFolder = isFolder(source);
+    const before = staged.length;
+    for (const file of inFolder ? filesIn(expandPath(source)) : [source]) {
+      const name = typeof file === "string" ? file : file.name;
+      try {
+        staged.push(await stageFile(staging, file));
+      } catch (error) {
+        if (!(error instanceof FileError)) throw error;
+        const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz)?$/i.test(name);
+        unreadable.push({ name, reason: error.message, ignored: inFolder && isOther });
+      }
+    }
+    if (inFolder && staged.length === before) {
+      unreadable.push({ name: source, reason: `${source} has no conversation file that can be read.`, ignored: false });
+    }
+  }
+  return { staged, unreadable };
+}

@@ -1,0 +1,62 @@
+import {
+  isOffshoot,
+  type Row,
+  type SaveSnapshot,
+  type SessionLink,
+  type StoreWriter,
+  toolCallsOf,
+} from "@turnkeep/core";
+import type { Catchup } from "./compare.js";
+import type { Head } from "./heads.js";
+
+/** Enough rows for an insert to be fast, and little enough text for memory to stay flat. */
+const BATCH = { rows: 500, pages: 8 };
+
+async function appendRest(writer: StoreWriter, id: string, pages: AsyncIterable<Row[]>, held: number): Promise<number> {
+  let [toSkip, calls, pageCount] = [held, 0, 0];
+  const batch: Row[] = [];
+  for await (const page of pages) {
+    for (const row of page) if (row.active === 1) calls += toolCallsOf(row).length;
+    batch.push(...page.slice(toSkip));
+    toSkip = Math.max(0, toSkip - page.length);
+    if (batch.length < BATCH.rows && ++pageCount < BATCH.pages) continue;
+    await writer.appendRows(id, batch.splice(0, BATCH.rows));
+    pageCount = 0;
+  }
+  await writer.appendRows(id, batch);
+  return calls;
+}
+
+/** Writes a conversation, or what the store lacks of it, inside the caller's transaction. */
+export async function writeConversationRows(
+  writer: StoreWriter,
+  snapshot: SaveSnapshot,
+  heads: Head[],
+  catchups: Map<string, Catchup> = new Map(),
+): Promise<void> {
+  for (const [index, { id, isNew, fields }] of heads.entries()) {
+    if (isNew) await writer.insertSession({ ...fields, id });
+    else await writer.updateSession(id, { ...fields, id: undefined });
+    const { held = 0, archive = [] } = catchups.get(id) ?? {};
+    await writer.setState(id, archive, "archived");
+    const calls = await appendRest(writer, id, snapshot.rows(index), held);
+    const { live } = await writer.countRows(id);
+    await writer.updateSession(id, { message_count: live, tool_call_count: fields.tool_call_count ?? calls });
+  }
+}
+
+/** The same conversation under other ids. `root` is the link of its first session. */
+export function renamed(
+  snapshot: SaveSnapshot,
+  root: SessionLink | undefined,
+  newId: (id: string) => string,
+): SaveSnapshot {
+  const ids = snapshot.sessions.map(({ id }) => newId(id));
+  const sessions = snapshot.sessions.map((session, index) => ({
+    ...session,
+    id: ids[index] ?? session.id,
+    // With the original's parent, a copy could take the original's place as the continuation.
+    parent_session_id: ids[index - 1] ?? (root && isOffshoot(root) ? root.parentId : null),
+  }));
+  return { ...snapshot, sessions, tip: sessions.at(-1) ?? snapshot.tip };
+}

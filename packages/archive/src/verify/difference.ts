@@ -1,0 +1,74 @@
+import { type Row, rowState, type SaveSnapshot, type StoreReader, sayingOf } from "@turnkeep/core";
+import { differingField, PLACE_FIELDS, placeOf, RowQueue } from "../row-comparison.js";
+
+export interface Comparison {
+  /** What to call the other side. */
+  other: string;
+  ignoredInSessions: readonly string[];
+  ignoreTime?: boolean;
+  /** Also report a field that the other side has and the file lacks. */
+  bothWays?: boolean;
+}
+
+/** The first place where another snapshot does not hold what the file's does, in words. */
+export async function firstDifference(
+  file: SaveSnapshot,
+  actual: SaveSnapshot,
+  how: Comparison,
+): Promise<string | undefined> {
+  const { other } = how;
+  const fieldOf = (a: Row, b: Row, ignored: readonly string[]): string | undefined =>
+    differingField(a, b, ignored) ?? (how.bothWays ? differingField(b, a, ignored) : undefined);
+  const absent = actual.sessions.find(({ id }) => !file.sessions.some((session) => session.id === id));
+  if (absent) return `The file lacks session '${absent.id}' of this conversation, which ${other} has.`;
+  const ignored = how.ignoreTime ? [...PLACE_FIELDS, "timestamp"] : PLACE_FIELDS;
+
+  for (const [index, session] of file.sessions.entries()) {
+    const counterpart = actual.sessions[index];
+    if (counterpart?.id !== session.id) return `Session '${session.id}' is not part of this conversation in ${other}.`;
+    const difference = await RowQueue.pair(file.rows(index), actual.rows(index), async (ours, theirs) => {
+      for (;;) {
+        const [expected, found] = [await ours.next(), await theirs.next()];
+        if (!expected)
+          return found && `The file lacks ${placeOf(session.id, theirs.taken, found)}, which ${other} has.`;
+        const place = (): string => placeOf(session.id, ours.taken, expected);
+        if (!found) return `The file has ${place()}, which ${other} lacks.`;
+        const field = fieldOf(expected, found, ignored);
+        if (field) return `In ${place()}, '${field}' is different in ${other}.`;
+        if (rowState(expected) !== rowState(found)) return `In ${other}, ${place()} is ${rowState(found)}.`;
+      }
+    });
+    if (difference) return difference;
+    const field = fieldOf(session, counterpart, how.ignoredInSessions);
+    if (field) return `In session '${session.id}', '${field}' is different in ${other}.`;
+  }
+  const shown = ({ counts }: SaveSnapshot): string =>
+    `${counts.messages} messages and ${counts.compactions} compactions`;
+  return shown(file) === shown(actual)
+    ? undefined
+    : `The file's transcript has ${shown(file)}, and that of ${other} ${shown(actual)}.`;
+}
+
+/**
+ * Checks a snapshot against the rows that it was made from, without the projection: agreeing with the exporter's own
+ * selection would prove nothing. A live or archived row may be left out only if a later row, which says the same, is
+ * marked as undone.
+ */
+export async function findDroppedRow(reader: StoreReader, snapshot: SaveSnapshot): Promise<string | undefined> {
+  const unexplained = new Map<string, string>();
+  for (const [index, { id }] of snapshot.sessions.entries()) {
+    await RowQueue.pair(reader.rows(id, "full"), snapshot.rows(index), async (all, kept) => {
+      let next = await kept.next();
+      for (let row = await all.next(); row; row = await all.next()) {
+        const isKept = row.id === next?.id;
+        if (isKept) next = await kept.next();
+        if (isKept && rowState(row) !== "undone") continue;
+        const saying = sayingOf(row) ?? `${row.role} ${row.timestamp}`;
+        if (rowState(row) === "undone") unexplained.delete(saying);
+        else unexplained.set(saying, placeOf(id, all.taken, row));
+      }
+    });
+  }
+  const [place] = unexplained.values();
+  return place && `The file lacks ${place}, which the database has and nobody undid.`;
+}

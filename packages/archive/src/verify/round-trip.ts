@@ -1,0 +1,39 @@
+import { type Conversation, readSnapshot, type SaveSnapshot, snapshotJson } from "@turnkeep/core";
+import { ScratchStore, Staging } from "@turnkeep/store";
+import { RESET_FIELDS } from "../import/heads.js";
+import { Importer } from "../import/importer.js";
+import { type Staged, stageInput } from "../import/stage.js";
+import { firstDifference } from "./difference.js";
+
+/** What an import resets, recounts, or cannot link without the rest of the home. */
+export const NOT_RESTORED: readonly string[] = [...RESET_FIELDS, "message_count", "parent_session_id"];
+
+/** Imports a conversation into an empty store, and hands `use` what arrived. A refusal is returned as the finding. */
+export async function afterImport(
+  staged: Staged,
+  conversation: Conversation,
+  use: (imported: SaveSnapshot) => Promise<string | undefined>,
+): Promise<string | undefined> {
+  const scratch = new ScratchStore();
+  try {
+    const { outcome, notes } = await new Importer(scratch).import(staged, conversation);
+    if (outcome !== "added") return `It does not import: ${notes.join(" ")}`;
+    return await scratch.read(async (reader) => use(await readSnapshot(reader, conversation.ids)));
+  } finally {
+    scratch.close();
+  }
+}
+
+/** Imports, exports, reads that export, and compares it with the file. Returns the first difference. */
+export function roundTrip(staged: Staged, conversation: Conversation, file: SaveSnapshot): Promise<string | undefined> {
+  return afterImport(staged, conversation, (imported) =>
+    Staging.use(async (staging) => {
+      const again = await stageInput(staging, { name: "The second export", text: () => snapshotJson(imported) });
+      const exported = await readSnapshot(
+        again.file,
+        again.conversations.flatMap(({ ids }) => ids),
+      );
+      return firstDifference(file, exported, { other: "the second export", ignoredInSessions: NOT_RESTORED });
+    }),
+  );
+}

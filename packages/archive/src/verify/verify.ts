@@ -1,0 +1,120 @@
+import {
+  type Conversation,
+  chainOf,
+  plural,
+  readSnapshot,
+  type SaveSnapshot,
+  type SessionSource,
+  titleOf,
+} from "@turnkeep/core";
+import { openStore, type Profile, Staging } from "@turnkeep/store";
+import { type Source, type Staged, stageAll } from "../import/stage.js";
+import { findDroppedRow, firstDifference } from "./difference.js";
+import { NOT_RESTORED, roundTrip } from "./round-trip.js";
+
+export interface VerifyRequest {
+  /** Also compare with this profile's database. */
+  against?: Profile;
+  onProgress?: (done: number, total: number) => void;
+}
+
+export interface Verdict {
+  /** Null when the file could not be read at all. */
+  id: string | null;
+  title: string | null;
+  file: string;
+  messages: number;
+  /** The first thing that is wrong, or null. */
+  problem: string | null;
+  /** What a sound file still lacks. */
+  notes: string[];
+}
+
+export interface VerifyReport {
+  ok: boolean;
+  conversations: Verdict[];
+  warnings: string[];
+}
+
+export function unreadableFile(file: string, problem: string): Verdict {
+  return { id: null, title: null, file, messages: 0, problem, notes: [] };
+}
+
+function notesOn({ counts, sessions, notes }: SaveSnapshot): string[] {
+  const lacksArchived = counts.archived === 0 && counts.compactions >= sessions.length;
+  return [
+    lacksArchived &&
+      "The file is whole, but lacks archived turns: it has a summary and not the turns behind it, as Hermes' own saves do.",
+    notes.from_memory && "It was saved from memory, so archived turns may be missing.",
+    notes.redacted && "It is redacted, so it does not hold the original text.",
+  ].filter((note) => typeof note === "string");
+}
+
+/** They move on while Hermes runs, with no change to the conversation. */
+const BOOKKEEPING = [...NOT_RESTORED, "ended_at", "end_reason", "last_read_at", "expiry_finalized"];
+
+function compareWithHome(
+  home: SessionSource,
+  { file: staged }: Staged,
+  file: SaveSnapshot,
+): Promise<string | undefined> {
+  return home.read(async (reader) => {
+    const ids = await chainOf(reader, file.tip.id);
+    if (ids.length === 0) return `The home has no session '${file.tip.id}'.`;
+    const stored = await readSnapshot(reader, ids);
+    const ignoreTime = file.sessions.some(({ id }) => staged.hasTimelessRows(id));
+    const difference = await firstDifference(file, stored, {
+      other: "the home",
+      ignoredInSessions: BOOKKEEPING,
+      ignoreTime,
+    });
+    if (!difference) return findDroppedRow(reader, stored);
+    const missing = stored.counts.messages - file.counts.messages;
+    const lacksArchived = file.counts.archived === 0 && stored.counts.compactions > 0 && missing > 0;
+    return lacksArchived
+      ? `${difference} The file lacks archived turns: the home has ${plural(missing, "more message")}.`
+      : difference;
+  });
+}
+
+export async function verifyConversation(
+  staged: Staged,
+  conversation: Conversation,
+  against?: Profile,
+): Promise<Verdict> {
+  const file = await readSnapshot(staged.file, conversation.ids);
+  const problem =
+    (await roundTrip(staged, conversation, file)) ??
+    (against && (await compareWithHome(openStore(against), staged, file)));
+  const messages = file.counts.live + file.counts.archived;
+  return {
+    id: file.tip.id,
+    title: titleOf(file.sessions) ?? null,
+    file: staged.name,
+    messages,
+    problem: problem ?? null,
+    notes: notesOn(file),
+  };
+}
+
+/** Proves that a file, or each one in a folder, imports again as it is. */
+export function verifyFiles(source: Source, { against, onProgress }: VerifyRequest = {}): Promise<VerifyReport> {
+  return Staging.use(async (staging) => {
+    const { staged, unreadable } = await stageAll(staging, [source]);
+    const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
+      ignored ? [] : [unreadableFile(name, reason)],
+    );
+    const total = staged.reduce((sum, file) => sum + file.conversations.length, conversations.length);
+    for (const file of staged) {
+      for (const conversation of file.conversations) {
+        onProgress?.(conversations.length, total);
+        conversations.push(await verifyConversation(file, conversation, against));
+      }
+    }
+    return {
+      ok: conversations.every(({ problem }) => !problem),
+      conversations,
+      warnings: staged.flatMap(({ warnings }) => warnings),
+    };
+  });
+}

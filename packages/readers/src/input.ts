@@ -1,0 +1,73 @@
+import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
+import { pipeline, type Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { codeOf, FileError, messageOf, type Row, type SessionRecord } from "@turnkeep/core";
+
+/** Something to read conversations from. */
+export interface Input {
+  /** What to call it in messages. */
+  name: string;
+  /** Its own path, if it has one. Some shapes keep their id or their time only there. */
+  path?: string;
+  /** Its text from the start. A reader may ask more than once. */
+  text(): AsyncIterable<string>;
+}
+
+/**
+ * What every reader yields. Rows may come before their session, since JSON keys have no order; `key` ties them
+ * together. Rows whose key no session claims are to be dropped.
+ */
+export type ReadEvent =
+  | { type: "rows"; key: number; rows: Row[] }
+  | { type: "session"; key: number; session: SessionRecord }
+  | { type: "warning"; text: string };
+
+/** The file is sound as far as we can tell, but is no conversation. */
+export class ForeignFileError extends FileError {}
+
+const CHUNK_BYTES = 64 * 1024;
+
+function explain(error: unknown, name: string): FileError {
+  const code = codeOf(error);
+  if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+    return new FileError(
+      `${name} is not UTF-8 text, or is cut inside a character. Save it as UTF-8, for example with iconv.`,
+    );
+  }
+  if (code.startsWith("Z_")) return new FileError(`${name} is a cut or damaged gzip file. Copy or export it again.`);
+  const reason = code === "ENOENT" ? "there is no such file" : messageOf(error);
+  return new FileError(`Cannot read ${name}: ${reason}. Check the path and its permissions.`, { cause: error });
+}
+
+async function isGzip(path: string): Promise<boolean> {
+  const file = await open(path);
+  try {
+    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
+    return buffer[0] === 0x1f && buffer[1] === 0x8b;
+  } finally {
+    await file.close();
+  }
+}
+
+async function* textOfFile(path: string, name: string): AsyncGenerator<string> {
+  try {
+    const zipped = await isGzip(path);
+    const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+    const bytes: Readable = zipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+    const decoder = new TextDecoder("utf-8", { fatal: true });
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    throw explain(error, name);
+  }
+}
+
+/** A file, gzipped or not. Pass `name` when the path is only that of a temporary copy. */
+export function fileInput(path: string, name?: string): Input {
+  return {
+    name: name ?? path,
+    path: name === undefined ? path : undefined,
+    text: () => textOfFile(path, name ?? path),
+  };
+}
