@@ -43,6 +43,7 @@ function jobsOn(home) {
     "save json": save("json"),
     "save md": save("md"),
     "save html": save("html"),
+    "save md redact": save("md", "redact"),
     "import into a new home": () => importInto(fresh("target")),
     "import into Hermes": () => importInto(makeHome(fresh("target"), { sessions: 0, search: true })),
   };

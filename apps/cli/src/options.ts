@@ -82,7 +82,7 @@ export interface FileFlags {
 
 export function withFileOptions(command: Command): Command {
   return command
-    .option("--redact", "mask secrets (not available in this version)")
+    .option("--redact", "mask secrets, and leave out the system prompt and chat ids")
     .option("--no-tools", "leave tool calls and results out of a transcript")
     .option("--no-reasoning", "leave reasoning out of a transcript")
     .addOption(new Option("--only <part>", "keep just the prompts").choices(["user-prompts"]))

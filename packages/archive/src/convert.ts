@@ -1,9 +1,8 @@
 import { resolveConversation, UsageError } from "@turnkeep/core";
-import { Staging } from "@turnkeep/store";
+import { type Profile, Staging } from "@turnkeep/store";
 import { asFolder } from "./files/output.js";
-import { checkOptions } from "./formats.js";
 import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js";
-import { type Saved, type SaveRequest, saveFrom } from "./save.js";
+import { renderingOf, type Saved, type SaveRequest, saveFrom } from "./save.js";
 
 function onlyConversation({ name, conversations }: Staged): string {
   const ids = conversations.map(({ tip }) => tip.id);
@@ -12,9 +11,13 @@ function onlyConversation({ name, conversations }: Staged): string {
   throw new UsageError(`${name} holds ${ids.length} conversations. Pick one with --session: ${named}.`);
 }
 
-/** `save`, from a file instead of a home. The default target is the working folder. */
-export async function convertFile(source: Source, request: Omit<SaveRequest, "memory">): Promise<Saved> {
-  checkOptions(request);
+/** `save`, from a file instead of a home. The default target is the working folder. A profile lends `redact` its secrets. */
+export async function convertFile(
+  source: Source,
+  request: Omit<SaveRequest, "memory">,
+  profile?: Profile,
+): Promise<Saved> {
+  const rendering = await renderingOf(request, profile);
   if (isFolder(source)) throw new UsageError(`${source} is a folder. Name one file in it.`);
   return Staging.use(async (staging) => {
     const staged = await stageFile(staging, source);
@@ -23,7 +26,7 @@ export async function convertFile(source: Source, request: Omit<SaveRequest, "me
         ? onlyConversation(staged)
         : await resolveConversation(staged.file, request.session);
     const target = request.target ?? asFolder(".");
-    const saved = await saveFrom(staged.file, { id, onProgress: request.onProgress }, { ...request, target });
+    const saved = await saveFrom(staged.file, { id, onProgress: request.onProgress }, { ...rendering, target });
     return { ...saved, warnings: [...staged.warnings, ...saved.warnings] };
   });
 }

@@ -13,8 +13,16 @@ import {
 } from "@turnkeep/core";
 import { openStore, type Profile } from "@turnkeep/store";
 import { asFolder, Output, type Target } from "./files/output.js";
-import { checkOptions, type FileOptions } from "./formats.js";
-import { capOf, describeSnapshot, type SaveRequest, saveFrom, type Written, writeConversation } from "./save.js";
+import type { FileOptions } from "./formats.js";
+import {
+  capOf,
+  describeSnapshot,
+  renderingOf,
+  type SaveRequest,
+  saveFrom,
+  type Written,
+  writeConversation,
+} from "./save.js";
 
 export interface ExportRequest extends FileOptions, Pick<SaveRequest, "force" | "onProgress"> {
   /** The default is the profile's `session-exports/`. */
@@ -30,7 +38,8 @@ export interface ExportReport {
   /** Conversations over the cap. The others were written all the same. */
   refused: { id: string; reason: string }[];
   files: string[];
-  warnings: string[];
+  /** With `redact`: how many different secrets of each kind were masked. */
+  masked?: Record<string, number>;
 }
 
 function chooseIds(source: SessionSource, { sessionId, filter }: ExportRequest): Promise<string[]> {
@@ -43,8 +52,8 @@ function chooseIds(source: SessionSource, { sessionId, filter }: ExportRequest):
   });
 }
 
-export async function exportSessions(profile: Profile, request: ExportRequest): Promise<ExportReport> {
-  checkOptions(request);
+export async function exportSessions(profile: Profile, given: ExportRequest): Promise<ExportReport> {
+  const request = await renderingOf(given, profile);
   const { format, sessionId, onProgress } = request;
   const target = request.target ?? asFolder(join(profile.dir, "session-exports"));
   const isOne = sessionId !== undefined;
@@ -56,20 +65,26 @@ export async function exportSessions(profile: Profile, request: ExportRequest): 
   const source = openStore(profile);
   const cap: Cap | undefined = isOne ? undefined : await capOf(profile, request);
   const ids = await chooseIds(source, request);
-  const report: ExportReport = { exported: [], refused: [], files: [], warnings: [] };
+  const report: ExportReport = { exported: [], refused: [], files: [] };
 
   const forEach = async (write: (id: string) => Promise<Written>): Promise<void> => {
     for (const [done, id] of ids.entries()) {
       if (!isOne) onProgress?.(done, ids.length);
       try {
-        const { title, messages, counts, warnings } = await write(id);
-        report.exported.push({ id, title, messages, counts, warnings });
+        const { id: written, title, messages, counts, startedAt, warnings } = await write(id);
+        report.exported.push({ id: written, title, messages, counts, startedAt, warnings });
       } catch (error) {
         if (!(error instanceof ExportTooLargeError)) throw error;
         report.refused.push({ id: error.sessionId, reason: error.message });
       }
     }
   };
+
+  const { redaction } = request;
+  // A secret that one conversation shows to be one is masked in all.
+  for (const id of redaction && !isOne && !request.dryRun ? ids : []) {
+    await loadSaveSnapshot(source, { id }, async (snapshot) => redaction?.learn(snapshot));
+  }
 
   if (request.dryRun) {
     await forEach((id) =>
@@ -89,5 +104,5 @@ export async function exportSessions(profile: Profile, request: ExportRequest): 
       return saved;
     });
   }
-  return report;
+  return { ...report, masked: request.dryRun ? undefined : redaction?.masked };
 }

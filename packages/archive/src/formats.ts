@@ -17,9 +17,7 @@ export interface FileOptions extends Omit<SaveOptions, "format"> {
 }
 
 /** An option that would have no effect is refused, since the user would publish what they meant to leave out. */
-export function checkOptions({ format, tools, reasoning, only, redact }: FileOptions): void {
-  if (redact)
-    throw new UsageError("This version cannot redact, so nothing was written. Leave out `redact` to save as is.");
+export function checkOptions({ format, tools, reasoning, only }: FileOptions): void {
   if (format.startsWith("json") && (tools === false || reasoning === false)) {
     throw new UsageError("--no-tools and --no-reasoning apply to md and html. A JSON snapshot is always whole.");
   }

@@ -6,5 +6,5 @@ export type { FileFormat, FileOptions } from "./formats.js";
 export { type ImportReport, type ImportRequest, importSessions } from "./import/import.js";
 export type { ImportedConversation, Outcome } from "./import/importer.js";
 export type { Source } from "./import/stage.js";
-export { type Saved, type SaveRequest, saveSession } from "./save.js";
+export { describeMasked, type Saved, type SaveRequest, saveSession } from "./save.js";
 export { type Verdict, type VerifyReport, type VerifyRequest, verifyFiles } from "./verify/verify.js";

@@ -1,11 +1,14 @@
-/** The one save path: store → loadSaveSnapshot → render → atomic file. */
+/** The one save path: store → loadSaveSnapshot → redact → render → atomic file. */
 import { join } from "node:path";
 import {
+  asNumber,
   type Cap,
   type ConversationCounts,
   FROM_MEMORY_WARNING,
+  formatCount,
   latestConversation,
   loadSaveSnapshot,
+  plural,
   resolveConversation,
   type SaveSnapshot,
   type SessionSource,
@@ -17,6 +20,7 @@ import { openStore, type Profile, readConfig } from "@turnkeep/store";
 import { defaultFileName } from "./files/names.js";
 import { asFolder, Output, type Target } from "./files/output.js";
 import { checkOptions, type FileFormat, type FileOptions, renderSnapshot } from "./formats.js";
+import type { Redaction } from "./redaction.js";
 
 export interface SaveRequest extends FileOptions, Pick<SnapshotRequest, "memory" | "onProgress"> {
   /** An id, a title or a unique prefix; with `memory`, the exact id. The default is the latest conversation. */
@@ -34,13 +38,39 @@ export interface Written {
   /** The rows of a snapshot, or the messages of a transcript. */
   messages: number;
   counts: ConversationCounts;
+  startedAt: number | undefined;
   warnings: string[];
+}
+
+/** How a file is made: what was asked for, and the redaction that does it if that was. */
+export interface Rendering extends FileOptions {
+  redaction: Redaction | undefined;
 }
 
 export interface Saved extends Written {
   /** An absolute path; undefined when the target was a stream. */
   file: string | undefined;
   format: FileFormat;
+  /** With `redact`: how many different secrets of each kind were masked. */
+  masked?: Record<string, number>;
+}
+
+export async function renderingOf<T extends FileOptions>(
+  options: T,
+  profile: Profile | undefined,
+): Promise<T & Rendering> {
+  checkOptions(options);
+  return {
+    ...options,
+    redaction: options.redact ? await (await import("./redaction.js")).Redaction.create(profile) : undefined,
+  };
+}
+
+/** "Masked 3 secrets: 2 github-token, 1 password." */
+export function describeMasked(masked: Record<string, number>): string {
+  const total = Object.values(masked).reduce((sum, count) => sum + count, 0);
+  const kinds = Object.entries(masked).map(([kind, count]) => `${formatCount(count)} ${kind}`);
+  return total === 0 ? "Found no secret to mask." : `Masked ${plural(total, "secret")}: ${kinds.join(", ")}.`;
 }
 
 export async function capOf(profile: Profile, options: FileOptions): Promise<Cap> {
@@ -55,7 +85,13 @@ export function describeSnapshot({ tip, sessions, counts, notes }: SaveSnapshot,
     title: titleOf(sessions) ?? null,
     messages: options.only ? counts.prompts : whole,
     counts,
-    warnings: notes.from_memory ? [FROM_MEMORY_WARNING] : [],
+    startedAt: asNumber(sessions[0]?.started_at),
+    warnings: [
+      ...(notes.from_memory ? [FROM_MEMORY_WARNING] : []),
+      ...(notes.redacted && !options.redact
+        ? ["It came from a redacted file. Turns that were added since are not masked."]
+        : []),
+    ],
   };
 }
 
@@ -63,10 +99,11 @@ export function describeSnapshot({ tip, sessions, counts, notes }: SaveSnapshot,
 export function writeConversation(
   source: SessionSource,
   request: SnapshotRequest,
-  options: FileOptions,
+  options: Rendering,
   output: Output,
 ): Promise<Written & { name: string }> {
-  return loadSaveSnapshot(source, request, async (snapshot) => {
+  return loadSaveSnapshot(source, request, async (loaded) => {
+    const snapshot = (await options.redaction?.apply(loaded)) ?? loaded;
     // The store may have failed halfway through a first attempt.
     if (request.memory) await output.restart();
     await output.write(renderSnapshot(snapshot, options));
@@ -78,11 +115,11 @@ export function writeConversation(
 export function saveFrom(
   source: SessionSource,
   request: SnapshotRequest,
-  options: SaveRequest & { target: Target },
+  options: SaveRequest & Rendering & { target: Target },
 ): Promise<Saved> {
   return Output.to(options.target, options.force ?? false, async (output) => {
     const { name, ...written } = await writeConversation(source, request, options, output);
-    return { file: await output.finish(name), format: options.format, ...written };
+    return { file: await output.finish(name), format: options.format, ...written, masked: options.redaction?.masked };
   });
 }
 
@@ -106,10 +143,10 @@ export async function saveSession(
   request: SaveRequest,
   source: SessionSource = openStore(profile),
 ): Promise<Saved> {
-  checkOptions(request);
+  const rendering = await renderingOf(request, profile);
   const { memory, onProgress } = request;
   const cap = await capOf(profile, request);
   const id = memory?.id ?? (await chooseConversation(source, profile, request.session));
   const target = request.target ?? asFolder(join(profile.dir, "sessions", "saved"));
-  return saveFrom(source, { id, cap, memory, onProgress }, { ...request, target });
+  return saveFrom(source, { id, cap, memory, onProgress }, { ...rendering, target });
 }

@@ -21,6 +21,8 @@ export interface SaveSnapshot {
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
   rows(index: number): AsyncIterable<Row[]>;
   transcript(): AsyncIterable<TranscriptEntry[]>;
+  /** Every row as it is stored, undone ones too. They are for looking at, and belong in no file. */
+  storedRows(): AsyncIterable<Row[]>;
 }
 
 /** What a live session holds in memory. */
@@ -64,6 +66,9 @@ async function snapshotOf(sessions: SessionRecord[], rowCount: number, read: Rea
         }
         yield kept;
       }
+    },
+    async *storedRows() {
+      for (const { id } of sessions) yield* read(id, "full");
     },
     async *transcript() {
       const transcriber = new Transcriber(projection);

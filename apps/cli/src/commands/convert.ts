@@ -1,7 +1,7 @@
 import { convertFile } from "@turnkeep/archive";
 import { parseSaveWords } from "@turnkeep/core";
 import type { Command } from "commander";
-import { type FileFlags, sourceOf, targetOf, withFileOptions } from "../options.js";
+import { type FileFlags, profileOf, sourceOf, targetOf, withFileOptions } from "../options.js";
 import { withProgress } from "../terminal.js";
 import { reportSaved } from "./save.js";
 
@@ -16,8 +16,11 @@ export function addConvert(program: Command): void {
   withFileOptions(command).action(async (input: string, words: string[], flags: FileFlags & { session?: string }) => {
     const { format, file, redact } = parseSaveWords(words);
     const request = { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
+    const profile = request.redact ? profileOf(command) : undefined;
     reportSaved(
-      await withProgress("Converting", (onProgress) => convertFile(sourceOf(input), { ...request, onProgress })),
+      await withProgress("Converting", (onProgress) =>
+        convertFile(sourceOf(input), { ...request, onProgress }, profile),
+      ),
       flags,
     );
   });

@@ -1,4 +1,4 @@
-import { type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
+import { describeMasked, type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
 import { oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
@@ -25,7 +25,8 @@ function show(report: ExportReport, { json, dryRun }: Flags): void {
       [1],
     );
   for (const { reason } of refused) notice(reason);
-  for (const warning of report.warnings) notice(warning);
+  for (const { id, warnings } of exported) for (const warning of warnings) notice(`${id}: ${warning}`);
+  if (report.masked) notice(describeMasked(report.masked));
   const rest = refused.length > 0 ? `; ${refused.length} refused` : "";
   notice(`${dryRun ? "Would export" : "Exported"} ${plural(exported.length, "conversation")}${rest}.`);
 }

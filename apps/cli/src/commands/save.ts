@@ -1,4 +1,4 @@
-import { type Saved, saveSession } from "@turnkeep/archive";
+import { describeMasked, type Saved, saveSession } from "@turnkeep/archive";
 import { oneLine, parseSaveWords, plural } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, profileOf, targetOf, withFileOptions } from "../options.js";
@@ -6,6 +6,7 @@ import { notice, print, printJson, withProgress } from "../terminal.js";
 
 export function reportSaved(saved: Saved, { json }: FileFlags): void {
   notice(`Saved ${saved.id}${saved.title ? ` (${saved.title})` : ""}: ${plural(saved.messages, "message")}.`);
+  if (saved.masked) notice(describeMasked(saved.masked));
   for (const warning of saved.warnings) notice(warning);
   if (json) printJson(saved);
   else if (saved.file) print(oneLine(saved.file));

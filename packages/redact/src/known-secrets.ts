@@ -1,0 +1,87 @@
+/** Finds any number of known texts in one pass (Aho–Corasick), and also long beginnings of them. */
+
+/** Titles and previews cut a secret short. So much of one is masked wherever it stands, */
+const TELLING_START = 20;
+/** and so much where the text is visibly cut. */
+const TELLING_CUT_START = 8;
+
+interface Node<T> {
+  /** Most nodes have one child, which saves them a map. */
+  code: number;
+  child: Node<T> | undefined;
+  more: Map<number, Node<T>> | undefined;
+  /** The longest proper suffix that is also a node. */
+  fallback: Node<T> | undefined;
+  depth: number;
+  /** Some text that passes through here, and the longest that ends here. */
+  passing: T | undefined;
+  ending: { length: number; value: T } | undefined;
+}
+
+function newNode<T>(depth: number, passing?: T): Node<T> {
+  return { code: -1, child: undefined, more: undefined, fallback: undefined, depth, passing, ending: undefined };
+}
+
+const childOf = <T>(node: Node<T>, code: number): Node<T> | undefined =>
+  node.code === code ? node.child : node.more?.get(code);
+
+export class KnownSecrets<T> {
+  readonly #root = newNode<T>(0);
+  #isLinked = true;
+
+  add(text: string, value: T): void {
+    let node = this.#root;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      let next = childOf(node, code);
+      if (!next) {
+        next = newNode(at + 1, value);
+        if (node.child) node.more = (node.more ?? new Map()).set(code, next);
+        else Object.assign(node, { code, child: next });
+      }
+      node = next;
+    }
+    node.ending = { length: text.length, value };
+    this.#isLinked = false;
+  }
+
+  #step(from: Node<T> | undefined, code: number): Node<T> {
+    for (let node = from; node; node = node.fallback) {
+      const next = childOf(node, code);
+      if (next) return next;
+    }
+    return this.#root;
+  }
+
+  #link(): void {
+    for (let level = [this.#root]; level.length > 0; ) {
+      const below: Node<T>[] = [];
+      for (const node of level) {
+        if (!node.child) continue;
+        for (const [code, child] of [[node.code, node.child] as const, ...(node.more ?? [])]) {
+          child.fallback = this.#step(node.fallback, code);
+          if (child.ending?.length !== child.depth) child.ending = child.fallback.ending;
+          below.push(child);
+        }
+      }
+      level = below;
+    }
+    this.#isLinked = true;
+  }
+
+  find(text: string, report: (start: number, end: number, value: T, isWhole: boolean) => void): void {
+    if (!this.#root.child) return;
+    if (!this.#isLinked) this.#link();
+    let node = this.#root;
+    for (let at = 0; at <= text.length; at++) {
+      const code = at < text.length ? text.charCodeAt(at) : -2;
+      if (node.depth >= TELLING_CUT_START && node.passing && !childOf(node, code)) {
+        const isCut = at === text.length || text.startsWith("…", at) || text.startsWith("...", at);
+        if (isCut || node.depth >= TELLING_START)
+          report(at - node.depth, at, node.ending?.length === node.depth ? node.ending.value : node.passing, false);
+      }
+      node = this.#step(node, code);
+      if (node.ending) report(at + 1 - node.ending.length, at + 1, node.ending.value, true);
+    }
+  }
+}

@@ -1,0 +1,174 @@
+import type { Finding } from "./finding.js";
+import { type Rewrite, rewriteJson } from "./json-text.js";
+import { KnownSecrets } from "./known-secrets.js";
+import { findAssignments } from "./rules/assignments.js";
+import { findByContext } from "./rules/by-context.js";
+import { findByShape } from "./rules/by-shape.js";
+import { findInValue } from "./rules/credentials.js";
+import { judgeName } from "./rules/names.js";
+import { type Finder, ownFinders } from "./rules/own-rules.js";
+import { findPrivateKeys } from "./rules/private-keys.js";
+import { isCommon, isDistinctive, isStandIn, looksRandom } from "./rules/values.js";
+import { isBareImage, MASK, searchable, withoutCodes } from "./views.js";
+
+export interface RedactorOptions {
+  /** The user's own words, and patterns as `/…/`. */
+  extra?: string[];
+  /** Strings that are structure, such as field names. They are never masked where they are a whole string. */
+  keep?: Iterable<string>;
+}
+
+interface Secret {
+  kind: string;
+  /** Given when it is first masked. */
+  mask?: string;
+}
+
+type Span = { start: number; end: number; secret: Secret };
+
+/** In this order, so that the most telling rule names the kind. */
+const FINDERS: Finder[] = [findPrivateKeys, findByShape, findByContext, findAssignments];
+
+/** JSON inside JSON is decoded this many times over, and is plain text below that. */
+const MAX_LAYERS = 8;
+/** A longer secret is recognised elsewhere by this much of its start and of its end. */
+const LONGEST_REMEMBERED = 4096;
+
+/**
+ * Masks secrets in two passes. Show it everything with `learn`, then ask for it again with `mask`: that way a secret
+ * is also masked where it stood bare, long before anything showed it to be one.
+ */
+export class Redactor {
+  readonly #secrets = new Map<string, Secret>();
+  readonly #known = new KnownSecrets<Secret>();
+  readonly #masked: Secret[] = [];
+  #highestNumber = 0;
+
+  private constructor(
+    private readonly finders: Finder[],
+    private readonly keep: ReadonlySet<string>,
+  ) {}
+
+  static async create({ extra = [], keep = [] }: RedactorOptions = {}): Promise<Redactor> {
+    return new Redactor([...FINDERS, ...(await ownFinders(extra))], new Set(keep));
+  }
+
+  /** Takes note of the secrets in a text or any JSON value. `name` is the key that it stands under. */
+  learn(value: unknown, name?: string): void {
+    this.#walk(value, name, (text, key) => {
+      for (const { 1: number } of text.includes("[REDACTED ") ? text.matchAll(MASK) : []) {
+        this.#highestNumber = Math.max(this.#highestNumber, Number(number));
+      }
+      for (const view of new Set([text, withoutCodes(text)])) {
+        for (const finding of this.#find(view, key))
+          this.#secretOf(view.slice(finding.start, finding.end), finding, true);
+      }
+      return text;
+    });
+  }
+
+  /** Like `learn`, for a file of settings: there a long random value is a secret whatever its name. */
+  learnSettings(settings: unknown): void {
+    this.learn(settings);
+    this.#walk(settings, undefined, (text, key) => {
+      // The user has said what these are, so a plain word counts too.
+      for (const { start, end, kind } of this.#find(text, key)) {
+        if (kind !== "custom" && end - start >= 8 && !isCommon(text.slice(start, end)))
+          this.remember(text.slice(start, end), kind);
+      }
+      const isRandom = key && text.length >= 20 && /^[\w+/=-]+$/.test(text) && looksRandom(text) && !isStandIn(text);
+      if (isRandom && !/model|default|(?:_|^)id$|public/i.test(key)) this.remember(text, "secret");
+      return text;
+    });
+  }
+
+  /** Masks this text wherever it stands, unless it is so short that it would be found by chance. */
+  remember(text: string, kind: string): void {
+    if (text.length >= 6) this.#known.add(text, this.#secretOf(text, { kind }, true));
+  }
+
+  /** The same value with its secrets masked. JSON inside a string is masked by value, and still parses. */
+  mask<T>(value: T, name?: string): T {
+    return this.#walk(value, name, (text, key) => {
+      // Colours can split a secret, as grep's do, and a transcript would join it again. Such a text loses them.
+      const plain = withoutCodes(text);
+      const masked = this.#maskText(plain, key);
+      if (plain === text) return masked;
+      return this.#maskText(masked === plain ? text : masked, undefined);
+    }) as T;
+  }
+
+  /** How many different secrets of each kind have been masked. */
+  counts(): Record<string, number> {
+    const counts: Record<string, number> = {};
+    for (const { kind } of this.#masked) counts[kind] = (counts[kind] ?? 0) + 1;
+    return counts;
+  }
+
+  #walk(value: unknown, name: string | undefined, visit: Rewrite): unknown {
+    const inLayer =
+      (layer: number): Rewrite =>
+      (text, key) => {
+        if (text === "" || (this.keep.has(text) && !(key && judgeName(key))) || isBareImage(text)) return text;
+        return (layer < MAX_LAYERS ? rewriteJson(text, inLayer(layer + 1), key) : undefined) ?? visit(text, key);
+      };
+    if (typeof value === "string") return inLayer(0)(value, name);
+    if (typeof value !== "object" || value === null) return value;
+    const json = JSON.stringify(value);
+    const rewritten = rewriteJson(json, inLayer(1), name) ?? json;
+    return rewritten === json ? value : JSON.parse(rewritten);
+  }
+
+  #find(text: string, key: string | undefined): Finding[] {
+    const found: Finding[] = [];
+    const searched = searchable(text);
+    for (const finder of this.finders) finder(searched, found);
+    const name = key === undefined ? undefined : judgeName(key);
+    if (name) findInValue(name, searched, 0, found);
+    return found;
+  }
+
+  #secretOf(text: string, { kind, aliases = [] }: Pick<Finding, "kind" | "aliases">, isLearning: boolean): Secret {
+    const identity = kind === "custom" ? text.toLowerCase() : text;
+    const existing =
+      this.#secrets.get(identity) ?? (kind === "private-key" ? this.#secrets.get(aliases.at(-1) ?? "") : undefined);
+    if (existing) return existing;
+    const secret: Secret = { kind };
+    // A slice would keep the whole text that it came from in memory.
+    const own = (slice: string): string => Buffer.from(slice, "utf16le").toString("utf16le");
+    this.#secrets.set(own(identity), secret);
+    if (!isLearning || kind === "custom") return secret;
+    const wellFormed = text.toWellFormed();
+    const spellings =
+      kind === "private-key" ? [] : [text, encodeURIComponent(wellFormed), JSON.stringify(text).slice(1, -1)];
+    for (const spelling of new Set([...spellings, ...aliases].filter(isDistinctive))) {
+      if (!this.#secrets.has(spelling)) this.#secrets.set(own(spelling), secret);
+      this.#known.add(spelling.slice(0, LONGEST_REMEMBERED), secret);
+      if (spelling.length > LONGEST_REMEMBERED) this.#known.add(spelling.slice(-LONGEST_REMEMBERED), secret);
+    }
+    return secret;
+  }
+
+  /** The spaces keep scanners from taking `user:[mask]@host` for a URL that still has its password. */
+  #maskOf(secret: Secret): string {
+    if (!secret.mask) secret.mask = `[REDACTED ${secret.kind} ${this.#highestNumber + this.#masked.push(secret)}]`;
+    return secret.mask;
+  }
+
+  #maskText(text: string, key: string | undefined): string {
+    const spans: Span[] = this.#find(text, key).map((found) => {
+      return { ...found, secret: this.#secretOf(text.slice(found.start, found.end), found, false) };
+    });
+    this.#known.find(searchable(text), (start, end, secret, isWhole) => {
+      if (isWhole || isDistinctive(text.slice(start, Math.min(end, start + 20)))) spans.push({ start, end, secret });
+    });
+    if (spans.length === 0) return text;
+    let [masked, done] = ["", 0];
+    // Where findings overlap, the first and longest gives the mask, and it covers them all.
+    for (const { start, end, secret } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (start >= done) masked += text.slice(done, start) + this.#maskOf(secret);
+      done = Math.max(done, end);
+    }
+    return masked + text.slice(done);
+  }
+}

@@ -1,0 +1,77 @@
+/** Secrets that are known by what stands around them: in URLs, and after the short flags of well-known commands. */
+import { type Finding, findingOf } from "../finding.js";
+import { isStandIn, looksLikeCredential, SAMPLE } from "./values.js";
+
+/** The group `secret` is masked. With `needsLooks`, only if it also looks like a credential. */
+type Rule = [kind: string, pattern: RegExp, needsLooks?: true];
+
+const ARGUMENT = String.raw`(?:\\?["'])?(?<secret>(?<=["'])[^"'\n]{1,200}(?<!\\)|[^\s"'\\]{1,200})`;
+const afterFlag = (command: string, flag: string): RegExp =>
+  new RegExp(String.raw`\b(?:${command})\b(?:[^\n|;&]|\\\n){0,300}? (?:${flag})${ARGUMENT}`, "dg");
+
+/** Each group is tried only on a text that has its hint. */
+const GROUPS: [hint: RegExp, rules: Rule[]][] = [
+  [
+    /:\/\//,
+    [
+      // The password ends at the last @ before the host, since people leave it unescaped.
+      [
+        "url-password",
+        /:\/\/[^\s/:"'<>[\]]{0,100}:(?!\d{1,5}[/?#])(?<secret>[^\s"<>]{1,200}?)@(?=[\w[${])(?![^\s/?"'<>,]{0,200}@|[\w-]{1,50}\/[^\s"'<>,@]{0,100}@)/dg,
+      ],
+      ["url-token", /:\/\/(?<secret>[\w.~%+=-]{16,400})(?::(?:x-oauth-basic)?)?@[\w[]/dg, true],
+      ["webhook-url", /hooks\.slack\.com\/(?:services|workflows|triggers|commands|actions)\/(?<secret>[\w/-]{16,})/dg],
+      ["webhook-url", /discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks\/\d+\/(?<secret>[\w-]{16,})/dg],
+      ["webhook-url", /(?:\.webhook\.office\.com\/webhookb2|outlook\.office\.com\/webhook)\/(?<secret>[\w@/-]{16,})/dg],
+      [
+        "webhook-url",
+        /(?:hooks\.zapier\.com\/hooks\/catch|maker\.ifttt\.com\/[\w/]{1,80}\/key|\/bot\/v2\/hook)\/(?<secret>[\w/-]{10,})/dg,
+      ],
+    ],
+  ],
+  [
+    /[?&;](?:[\w-]{0,8}sig|code=|jwt=|sid=|sessionid=)/i,
+    [
+      ["signed-url", /[?&;](?:X-(?:Amz|Goog)-Signature|signature|sig)=(?<secret>[\w%+/=~.-]{8,})(?<!\.)/dgi],
+      ["url-token", /[?&;](?:code|jwt|sid|sessionid)=(?<secret>[\w%+/=~.-]{16,})(?<!\.)/dgi, true],
+    ],
+  ],
+  [/earer /, [["token", /[Bb]earer +(?<secret>[\w.~+/=-]{8,})(?<!\.)/dg, true]]],
+  [
+    / -(?:[upPab]|-user|-proxy-user|-cookie)/,
+    [
+      [
+        "password",
+        afterFlag("curl|https?", String.raw`(?:-u ?|-a |--(?:proxy-)?user[ =])(?:\\?["'])?[^\s:"']{0,100}:`),
+      ],
+      ["token", /\bcurl\b(?:[^\n|;&]|\\\n){0,300}? -u ["']?(?<secret>[\w-]{16,200}):(?!\w)/dg, true],
+      ["cookie", afterFlag("curl", String.raw`(?:-b|--cookie) (?=\\?["']?[\w.-]{1,100}=)`)],
+      ["password", afterFlag("mysql|mysqldump|mysqladmin|mariadb|7z", "-p")],
+      ["password", afterFlag("(?:docker|podman|az|oc|helm registry) login|mongo|mongosh|mongodump", "-p ?")],
+      ["password", new RegExp(String.raw`\bsshpass -p ?${ARGUMENT}`, "dg")],
+      ["password", afterFlag("redis-cli", "-a ")],
+      ["password", afterFlag("sqlcmd|mosquitto_[ps]ub", "-P ?")],
+    ],
+  ],
+  [/IDENTIFIED|identified by/, [["password", /IDENTIFIED (?:WITH \w+ )?BY ["'](?<secret>[^"'\n]{1,200})/dgi]]],
+  // user:password@tcp(host), as Go's MySQL driver spells it
+  [/@tcp\(/, [["url-password", /\b\w{1,50}:(?<secret>[^\s"':]{1,200})@tcp\(/dg]]],
+];
+
+const ANY_HINT = new RegExp(GROUPS.map(([hint]) => hint.source).join("|"), "i");
+
+function percentDecoded(text: string): string[] {
+  return text.includes("%") ? [new URLSearchParams(`v=${text.replaceAll("+", "%2B")}`).get("v") ?? ""] : [];
+}
+
+export function findByContext(text: string, found: Finding[]): void {
+  if (!ANY_HINT.test(text)) return;
+  for (const [kind, pattern, needsLooks] of GROUPS.flatMap(([hint, rules]) => (hint.test(text) ? rules : []))) {
+    for (const match of text.matchAll(pattern)) {
+      const secret = match.groups?.secret ?? "";
+      const sample = secret.slice(0, SAMPLE);
+      if (isStandIn(sample) || (needsLooks && !looksLikeCredential(sample))) continue;
+      found.push({ ...findingOf(match, kind), aliases: percentDecoded(secret) });
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import type { Finding } from "../finding.js";
+import { AT_WORD_START, UNMISTAKABLE } from "./shapes.js";
+
+/** A key is a long run of these. Most text has few such runs, so the table of shapes sees little of it. */
+const RUN = /[\w.~+/=:%$\\-]{16,}/g;
+
+/** The letter of an escape, or the end of a percent code, is no part of the word that follows. Nor is Telegram's /bot. */
+const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}|bot(?=\d)))`;
+
+const groups = (shapes: typeof UNMISTAKABLE): string => shapes.map(([, pattern]) => `(${pattern.source})`).join("|");
+const ANY_SHAPE = new RegExp(`${groups(UNMISTAKABLE)}|${WORD_START}(?:${groups(AT_WORD_START)})`, "g");
+const KINDS = [...UNMISTAKABLE, ...AT_WORD_START].map(([kind]) => kind);
+
+/** Documentation writes keys as `ghp_xxxxxxxx…`. */
+const STAND_IN = /[-_.](?:x{12,}|X{12,})$/;
+
+/** An AWS secret key has no prefix, but tends to stand near its id. */
+const AWS_SECRET = /(?<![\w+/])(?=[^A-Z]{0,39}[A-Z])(?=[^a-z]{0,39}[a-z])[A-Za-z0-9+/]{40}(?![\w+/=])/g;
+const NEARBY = 200;
+
+export function findByShape(text: string, found: Finding[]): void {
+  for (const run of text.matchAll(RUN)) {
+    for (const match of run[0].matchAll(ANY_SHAPE)) {
+      if (STAND_IN.test(match[0].slice(-200))) continue;
+      const kind = KINDS[match.findIndex((group, at) => at > 0 && group !== undefined) - 1] ?? "key";
+      const start = run.index + match.index;
+      const end = start + match[0].length;
+      found.push({ start, end, kind });
+      if (kind !== "aws-key-id") continue;
+      for (const { index } of text.slice(end, end + NEARBY).matchAll(AWS_SECRET)) {
+        if (index + 40 < NEARBY) found.push({ start: end + index, end: end + index + 40, kind: "aws-secret-key" });
+      }
+    }
+  }
+}

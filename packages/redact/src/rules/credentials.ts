@@ -1,0 +1,35 @@
+/** The secrets inside a value whose name is known. Headers have parts, and not all of them are secret. */
+import type { Finding } from "../finding.js";
+import type { SecretName } from "./names.js";
+import { isSecretValue, isStandIn, looksLikeCredential, SAMPLE } from "./values.js";
+
+export const AUTH_SCHEME = /(?:Bearer|Basic|Token|Bot|Digest|ApiKey|Api-Key|Key|OAuth|Negotiate|NTLM|SSWS)(?: +|$)/iy;
+const COOKIE = /(?:^|;) *([^=;\s]{1,100})=([^;\s]+)/dg;
+const COOKIE_ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite|priority)$/i;
+
+/** Basic authentication is `user:password` in Base64, and the password may turn up bare. */
+function passwordIn(encoded: string): string[] {
+  const [, password] = /^[ -9;-~]+:([ -~]+)$/.exec(Buffer.from(encoded.slice(0, 2000), "base64").toString()) ?? [];
+  return password ? [password] : [];
+}
+
+export function findInValue(name: SecretName, value: string, offset: number, found: Finding[]): void {
+  if (name.kind === "cookie" && value.includes("=")) {
+    for (const cookie of value.matchAll(COOKIE)) {
+      const [start = 0, end = 0] = cookie.indices?.[2] ?? [];
+      if (COOKIE_ATTRIBUTE.test(cookie[1] ?? "") || isStandIn(value.slice(start, Math.min(end, start + SAMPLE))))
+        continue;
+      found.push({ start: offset + start, end: offset + end, kind: "cookie" });
+    }
+    return;
+  }
+  AUTH_SCHEME.lastIndex = 0;
+  const start = name.kind !== "password" && AUTH_SCHEME.test(value) ? AUTH_SCHEME.lastIndex : 0;
+  const secret = value.slice(start);
+  const isHeader = name.kind === "authorization" || name.kind === "cookie";
+  // "authorization: pending" and "cookie: chocolate" are no headers.
+  if (!isSecretValue(name, secret) || (isHeader && start === 0 && !looksLikeCredential(secret.slice(0, SAMPLE))))
+    return;
+  const kind = name.kind === "authorization" ? "token" : name.kind;
+  found.push({ start: offset + start, end: offset + value.length, kind, aliases: passwordIn(secret) });
+}

@@ -1,0 +1,74 @@
+/** What a name says about its value. A word such as "token" or "key" in it is not enough. */
+
+export interface SecretName {
+  kind: "password" | "token" | "api-key" | "secret" | "authorization" | "cookie";
+  /** `sure`: any literal is a secret. `likely`: one that looks like a credential. `maybe`: only a long random one. */
+  certainty: "sure" | "likely" | "maybe";
+}
+
+/** Every secret-sounding name holds one of these. */
+export const NAME_HINT = "pass|pwd|secret|token|key|auth|cred|cookie|_pw|_pat|pin|psk";
+
+const set = (words: string): Set<string> => new Set(words.split(" "));
+
+/** After the secret word, they make the name describe a secret and not hold one: TOKEN_URL, password_length. */
+const DESCRIBING = set(
+  "id ids name names file path dir url uri endpoint host type kind count length len size limit min max ttl timeout " +
+    "expiry expires expiration at lifetime env var header field prefix policy format enabled required mode method " +
+    "provider usage budget index arn ref label hint prompt input error regex pattern version algorithm fingerprint " +
+    "source cmd command helper stdin sock store ring code",
+);
+/** Before "token" or "key", they make it something else: a model's token, a cursor, a key of a table. */
+const HARMLESS = set(
+  "public pub publishable primary foreign sort partition cache row object map idempotency unique lookup hot short " +
+    "routing storage translation i18n query s3 host site max min num next prev page continuation cursor sync " +
+    "eos bos pad unk sep cls mask stop start end first last cancel cancellation design per is has use",
+);
+const GRANTING = set(
+  "api secret private priv access auth signing encryption master license account app client service subscription " +
+    "admin deploy shared refresh bearer bot session oauth security personal",
+);
+
+function wordsOf(name: string): string[] {
+  const words = name.match(/[A-Z]?[a-z][a-z0-9]*|[A-Z][A-Z0-9]*(?![a-z])/g) ?? [];
+  return words.map((word) => word.toLowerCase().replace(/(?<=[a-z]{3})\d+$/, ""));
+}
+
+function judgeWord(word: string, before: string | undefined, isEnvName: boolean): SecretName | undefined {
+  const qualified = before !== undefined;
+  if (/(?:password|passwd|passphrase|passcode)s?$/.test(word)) return { kind: "password", certainty: "sure" };
+  if (/^(?:pass|pwd|pw|psk)$|^(?:db|ssh|require|store|key)pass$/.test(word)) {
+    const isSure =
+      word.length > 4 ||
+      word === "pwd" ||
+      (qualified && (isEnvName || /^(db|smtp|mail|admin|user|root)$/.test(before)));
+    return { kind: "password", certainty: isSure ? "sure" : "likely" };
+  }
+  if (word === "pin")
+    return before === "card" || before === "sim" ? { kind: "password", certainty: "sure" } : undefined;
+  if (word.endsWith("secret")) return { kind: "secret", certainty: "sure" };
+  if (word === "authorization") return { kind: "authorization", certainty: "sure" };
+  if (/^cookies?$/.test(word)) return { kind: "cookie", certainty: "sure" };
+  if (/^(?:auth|creds?|credentials?|secrets|pat)$/.test(word)) return { kind: "secret", certainty: "likely" };
+  const [, glued = "", noun] = /^(.*)(token|keys?)$/.exec(word) ?? [];
+  const qualifier = glued || before;
+  if (!noun || HARMLESS.has(qualifier ?? "") || (glued && noun !== "token" && !GRANTING.has(glued))) return undefined;
+  const kind = noun === "token" ? "token" : "api-key";
+  if (GRANTING.has(qualifier ?? "") || (isEnvName && noun === "token")) return { kind, certainty: "sure" };
+  return { kind, certainty: noun === "token" || (isEnvName && qualified) ? "likely" : "maybe" };
+}
+
+const HINT = new RegExp(NAME_HINT, "i");
+
+export function judgeName(name: string): SecretName | undefined {
+  if (name.length > 100 || !HINT.test(name)) return undefined;
+  const words = wordsOf(name);
+  if (DESCRIBING.has(words.at(-1) ?? "")) return undefined;
+  for (let at = words.length - 1; at >= 0; at--) {
+    const judged = judgeWord(words[at] ?? "", words[at - 1], name === name.toUpperCase());
+    if (!judged) continue;
+    // API_KEY_STAGING, secret_key_base: more follows, so the value has to speak too.
+    return at < words.length - 1 && judged.certainty === "sure" ? { ...judged, certainty: "likely" } : judged;
+  }
+  return undefined;
+}
