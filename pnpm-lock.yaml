@@ -23,6 +23,9 @@ importers:
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
+      axe-core:
+        specifier: 4.14.1
+        version: 4.14.1
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
@@ -32,6 +35,9 @@ importers:
       markdown-it:
         specifier: 15.2.2
         version: 15.2.2
+      playwright-core:
+        specifier: 1.66.1
+        version: 1.66.1
       pnpm:
         specifier: 10.34.10
         version: 10.34.10
@@ -94,6 +100,13 @@ importers:
       '@turnkeep/core':
         specifier: workspace:^
         version: link:../core
+      markdown-it:
+        specifier: 15.2.2
+        version: 15.2.2
+    devDependencies:
+      esbuild:
+        specifier: ^0.27.7
+        version: 0.27.7
 
   packages/store:
     dependencies:
@@ -699,6 +712,10 @@ packages:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
     engines: {node: '>=12'}
 
+  axe-core@4.14.1:
+    resolution: {integrity: sha512-FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ==}
+    engines: {node: '>=4'}
+
   base64-js@1.5.1:
     resolution: {integrity: sha512-AKpaYlHn8t4SVbOHCy+b5+KKgvR4vrsD8vbvrbiQJps7fKDTkjkDry6ji0rUJjC0kzbNePLwzxq8iypo41qeWA==}
 
@@ -1026,6 +1043,11 @@ packages:
 
   pkg-types@1.3.1:
     resolution: {integrity: sha512-/Jm5M4RvtBFVkKWRu2BLUTNP8/M2a+UwuAX+ae4770q1qVGtfjG+WTCupoZixokjmHiry8uI+dlY8KXYV5HVVQ==}
+
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   pnpm@10.34.10:
     resolution: {integrity: sha512-0/VP2B0ZRYbSINWus5ieYnqjzQrYomFiuuKkpuCkF41emQVtjTP2MDSwYz2pQsf1n4Q7q6Nxapg3qCbJqqAeSg==}
@@ -1697,6 +1719,8 @@ snapshots:
 
   assertion-error@2.0.1: {}
 
+  axe-core@4.14.1: {}
+
   base64-js@1.5.1: {}
 
   better-sqlite3@12.11.1:
@@ -1973,6 +1997,8 @@ snapshots:
       confbox: 0.1.8
       mlly: 1.8.2
       pathe: 2.0.3
+
+  playwright-core@1.66.1: {}
 
   pnpm@10.34.10: {}
 

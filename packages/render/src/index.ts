@@ -1,3 +1,12 @@
+import type { SaveSnapshot } from "@turnkeep/core";
+import type { TranscriptOptions } from "./facts.js";
+
 export type { TranscriptOptions } from "./facts.js";
-export { renderHtml } from "./html/page.js";
+export { type IndexEntry, renderIndex } from "./html/index-page.js";
 export { renderMarkdown } from "./markdown/markdown.js";
+
+/** One self-contained page. Its code is loaded on first use, so that a Markdown save does not pay for it. */
+export async function* renderHtml(snapshot: SaveSnapshot, options: TranscriptOptions = {}): AsyncGenerator<string> {
+  const { renderPage } = await import("./html/page.js");
+  yield* renderPage(snapshot, options);
+}

@@ -1,0 +1,73 @@
+import { scan } from "../src/html/syntax.js";
+import { all, one, textNodes, textOf } from "./dom.js";
+
+/** A longer file stays plain, since its spans would stall the page. */
+const MAX_HIGHLIGHTED = 300_000;
+
+/** A token may span several numbered lines, so each text node takes its share. */
+function highlight(code: HTMLElement): void {
+  const language = code.dataset.language ?? "";
+  delete code.dataset.language;
+  const nodes = textNodes(code);
+  const source = textOf(nodes);
+  if (source.length > MAX_HIGHLIGHTED) return;
+  const tokens: { kind: string; start: number; end: number }[] = [];
+  scan(source, language, (kind, start, end) => kind !== "mask" && tokens.push({ kind, start, end }));
+  let [at, next] = [0, 0];
+  for (const node of nodes) {
+    const limit = at + node.length;
+    const pieces = document.createDocumentFragment();
+    for (let token = tokens[next]; token && token.start < limit; token = tokens[++next]) {
+      const [start, end] = [Math.max(token.start, at), Math.min(token.end, limit)];
+      const span = Object.assign(document.createElement("span"), { className: token.kind });
+      span.textContent = source.slice(start, end);
+      pieces.append(source.slice(at, start), span);
+      at = end;
+      if (token.end > limit) break;
+    }
+    pieces.append(source.slice(at, limit));
+    node.replaceWith(pieces);
+    at = limit;
+  }
+}
+
+export function highlightFiles(root: Element): void {
+  for (const code of all("code[data-language]", root)) highlight(code);
+}
+
+/** Unfolds all that hides `node`. */
+export function reveal(node: Node): void {
+  for (let parent = node.parentElement; parent; parent = parent.parentElement) {
+    if (parent instanceof HTMLDetailsElement) parent.open = true;
+  }
+}
+
+/** Unfolds all under `root`, or folds it if nothing is folded. Returns whether it is open now. */
+export function toggleFolds(root: Element): boolean {
+  const folds = all<HTMLDetailsElement>("details", root);
+  const open = folds.some((fold) => !fold.open);
+  for (const fold of folds) fold.open = open;
+  return open;
+}
+
+export function setUpFolds(): void {
+  // Unfolding everything must not highlight every file at once.
+  const nearScreen = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (!isIntersecting) continue;
+      highlightFiles(target);
+      nearScreen.unobserve(target);
+    }
+  });
+  one("main").addEventListener("toggle", ({ target }) => target instanceof Element && nearScreen.observe(target), true);
+
+  // Paper cannot be unfolded.
+  let folded: HTMLDetailsElement[] = [];
+  addEventListener("beforeprint", () => {
+    folded = all("main details:not([open])");
+    for (const fold of folded) fold.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of folded) fold.open = false;
+  });
+}

@@ -1,0 +1,165 @@
+import { createHash } from "node:crypto";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { archived, assistant, call, result, summaryText, user } from "../../../testing/homes.js";
+import { joined, snapshotOf } from "../../../testing/snapshots.js";
+import { GRAMMARS } from "../src/html/languages.js";
+import { renderHtml, renderIndex } from "../src/index.js";
+
+const pageOf = async (rows, session = {}, options = {}) => joined(renderHtml(await snapshotOf(rows, session), options));
+const mainOf = async (rows, options = {}) => /<main.*<\/main>/s.exec(await pageOf(rows, {}, options))[0];
+const textOf = (html) =>
+  html
+    .replace(/<[^>]*>/g, "")
+    .replaceAll("&lt;", "<")
+    .replaceAll("&gt;", ">")
+    .replaceAll("&amp;", "&");
+const calls = (...pairs) =>
+  assistant("", {
+    tool_calls: pairs.map(([id, command]) => ({ id, function: { name: "bash", arguments: { command } } })),
+  });
+const toolOf = (name, input, output) =>
+  mainOf([
+    assistant("", { tool_calls: [{ id: "c", function: { name, arguments: input } }] }),
+    result("c", typeof output === "string" ? output : JSON.stringify(output)),
+  ]);
+
+it("allows only its own script and style, by hash, and gives the same bytes each time", async () => {
+  const rows = [archived(user("| a |\n|--:|\n| 1 |")), assistant(summaryText("Gist."))];
+  const page = await pageOf(rows, { system_prompt: "private memory" });
+  for (const tag of ["script", "style"]) {
+    const source = new RegExp(`<${tag}>(.*?)</${tag}>`, "s").exec(page)[1];
+    expect(page).toContain(`${tag}-src 'sha256-${createHash("sha256").update(source).digest("base64")}';`);
+  }
+  expect(page).not.toMatch(/unsafe-| style=|private memory/);
+  expect(page).toContain('<article id="m1" data-role="user" class="archived">');
+  expect(page).toMatch(/<div class="divider"><details[^>]*><summary>Compacted here.*Gist\./);
+  expect(await pageOf(rows)).toBe(page);
+});
+
+it.each([
+  "<style> <!-- note --> &amp; &#60;",
+  "[x]: https://example.com/hidden",
+  '![chart](https://example.com/a.png "title")',
+  "[x](javascript:alert(1)) [y](src/a.ts) ![z](data:image/svg+xml;base64,AAAA)",
+  "first \\\n    indented\nthird",
+  "[REDACTED:github-token:1](https://example.com) [a](https://example.com/?t=[REDACTED:jwt:2])",
+  "| a |\n|---|\n| 1 | beyond the last column |",
+  `${"> ".repeat(200)}deep`,
+])("keeps all of %j visible", async (text) => {
+  const main = await mainOf([user(text)]);
+  expect(textOf(main)).toContain(text);
+  expect(main).not.toMatch(/<style|<!--|<img|href="(?!#|https:)/);
+});
+
+it("renders Markdown, code, masks and inline images", async () => {
+  const url = "data:image/png;base64,AAAA";
+  const main = await mainOf([
+    assistant('# Top\n\n7. *a* https://example.com/b.\n\n```py\nif f("[REDACTED:jwt:1]", 2): # c\n```'),
+    user([{ type: "image_url", image_url: { url } }]),
+  ]);
+  expect(main).toContain('<h3>Top</h3>\n<ol><li value="7"><p><em>a</em> <a href="https://example.com/b"');
+  expect(main).toContain(
+    '<span class="keyword">if</span> <span class="name">f</span>(<span class="string">"<span class="mask">[REDACTED:jwt:1]</span>"</span>, <span class="number">2</span>): <span class="comment"># c</span>',
+  );
+  expect(main).toContain(`<img alt="Attached image" src="${url}">`);
+});
+
+it.each([
+  ["one id", [calls(["c", "C1"], ["c", "C2"]), result("c", "R1"), result("c", "R2")], "C1 R1 C2 R2"],
+  ["results out of order", [calls(["a", "C1"], ["b", "C2"]), result("b", "R2"), result("a", "R1")], "C2 R2 C1 R1"],
+  ["no result", [calls(["a", "C1"], ["b", "C2"]), result("b", "R2"), user("U1")], "C1 C2 R2 U1"],
+  ["no call", [result("x", "R0"), calls(["a", "C1"]), user("U1"), result("a", "R1")], "R0 C1 U1 R1"],
+])("pairs calls with results and keeps the order of messages: %s", async (_, rows, order) => {
+  const main = await mainOf(rows);
+  expect(main.match(/\b[CRU]\d\b/g).join(" ")).toBe(order);
+  expect(main.match(/<article id="m\d+/g)).toEqual(rows.map((_, at) => `<article id="m${at + 1}`));
+});
+
+const CHANGE = '<span class="same"> a\n</span><span class="removed">-b\n</span><span class="added">+c\n</span>';
+
+it.each([
+  ["terminal", { command: "ls" }, { output: "\x1b[1;31ma\x1b[0m\x1b[2Kb" }, '<span class="bold ink1">a</span>b'],
+  ["Bash", { command: "ls" }, "\x1b[38;5;46ma\x1b[38;2;0;0;200mb", '"ink2">a</span><span class="ink4">b'],
+  ["shell", { command: ["sh", "-c", "a b"] }, "", "<code>sh -c 'a b'</code></summary>"],
+  ["shell_command", { command: "false" }, "Exit code: 1\nOutput:\n", 'class="tool shell failed"'],
+  ["read_file", { path: "a.ts" }, { content: "9|x" }, '<code data-language="typescript"><span data-line="9">x\n'],
+  ["Read", { file_path: "a" }, "    12→x\n    13\ty", '<span data-line="12">x\n</span><span data-line="13">y\n'],
+  ["read", { path: "a.json" }, '{"content": 1}', '<code data-language="json">{"content": 1}</code>'],
+  ["Write", { file_path: "a.tsv", content: "1\tx" }, "ok", "<code>1\tx</code>"],
+  ["edit", { path: "a", oldText: "a\nb", newText: "a\nc" }, "ok", CHANGE],
+  ["MultiEdit", { file_path: "a", edits: [{ old_string: "a\nb", new_string: "a\nc" }] }, "ok", CHANGE],
+  ["apply_patch", "*** Begin Patch\n a\n-b\n+c", "ok", CHANGE],
+  ["patch", { path: "a" }, { diff: "@@ -1 +1 @@\n a\n-b\n+c" }, CHANGE],
+  ["update_plan", { plan: [{ step: "Moor", status: "completed" }] }, "ok", '<li class="completed">Moor'],
+  ["constructor", { depth: 3 }, '{"id":12345678901234567891}', "12345678901234567891"],
+])("shows %s as what it is", async (name, input, output, expected) => {
+  expect(await toolOf(name, input, output)).toContain(expected);
+});
+
+it("shows every field of any tool exactly once, whatever its type", async () => {
+  const tools = fc.constantFrom("terminal", "shell", "read_file", "Write", "patch", "todo", "Task", "Grep", "other");
+  const names = "command path content output diff old_string new_string edits todos status prompt pattern extra";
+  const values = fc.constantFrom(
+    "@",
+    "@\n@",
+    ["@"],
+    { a: "@" },
+    [{ content: "@", status: "@", old_string: "@" }],
+    1,
+    null,
+  );
+  const objects = fc.dictionary(fc.constantFrom(...names.split(" ")), values);
+  await fc.assert(
+    fc.asyncProperty(tools, objects, objects, async (name, ...given) => {
+      let count = 0;
+      const [input, output] = given.map((object) => JSON.stringify(object).replaceAll("@", () => `W${count++}W`));
+      const found = (await toolOf(name, input, output)).match(/W\d+W/g) ?? [];
+      expect(found.sort()).toEqual(Array.from({ length: count }, (_, n) => `W${n}W`).sort());
+    }),
+    { seed: 4, numRuns: 500 },
+  );
+});
+
+it("loses no word of a message, and makes no element of its own from one", async () => {
+  const pieces = ["<b>", "<!--", "```", "`", "\n", "\n\n", "    ", "- ", "1. ", "> ", "|", "\n|-|\n", "\\", "*", "# "];
+  const more = ["![", "[", "](https://example.com/", "](", ")", "]: ", "]", ' "', '"', "@", "@", "@"];
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.constantFrom(...pieces, ...more), { maxLength: 20, size: "max" }), async (list) => {
+      let count = 0;
+      const main = await mainOf([assistant(list.join("").replaceAll("@", () => `W${count++}W`))]);
+      expect(new Set(main.match(/W\d+W/g)).size).toBe(count);
+      expect(main).not.toMatch(/<b>|<!--|<img/);
+    }),
+    { seed: 4, numRuns: 5000 },
+  );
+});
+
+it.each(["A", " ", '"\\', "/*", "a.", "[", "![a](", "*a ", "`a``", "<", "\x1b[1;", "|", "https://", "[REDACTED:"])(
+  "gets through a long line of %j",
+  async (piece) => {
+    const line = piece.repeat(200_000 / piece.length);
+    const fences = Object.keys(GRAMMARS).map((language) => assistant(`~~~${language}\n${line}\n~~~`));
+    const tools = ["terminal", "Read", "apply_patch"].flatMap((name) => [
+      call("c", name, { path: line }),
+      result("c", line),
+    ]);
+    expect(await mainOf([user(`x${line}x`), ...fences, ...tools, user("last")])).toContain("<p>last</p>");
+  },
+);
+
+it("holds nothing that was left out", async () => {
+  const rows = [
+    call("c", "terminal", { command: "uptime" }),
+    result("c", "load 3"),
+    assistant("ok", { reasoning: "hmm.." }),
+  ];
+  expect(await pageOf(rows, {}, { tools: false, reasoning: false })).not.toMatch(/uptime|load 3|hmm\.\./);
+});
+
+it("lists many pages in an index, with links that stay in its folder", () => {
+  const page = { file: 'a:b "#.html', id: "<id>", title: null, startedAt: 0, lastMessageAt: undefined, messages: 1200 };
+  expect([...renderIndex([page])].join("")).toContain(
+    '<a href="./a%3Ab%20%22%23.html">Untitled</a><small>&lt;id&gt;</small></td><td>1970-01-01 00:00:00 UTC</td><td></td><td class="right">1,200</td>',
+  );
+});
