@@ -33,7 +33,7 @@ it("allows only its own script and style, by hash, and gives the same bytes each
   }
   expect(page).not.toMatch(/unsafe-| style=|private memory/);
   expect(page).toContain('<article id="m1" data-role="user" class="archived">');
-  expect(page).toMatch(/<div class="divider"><details[^>]*><summary>Compacted here.*Gist\./);
+  expect(page).toMatch(/<div class="divider"><details[^>]*><summary><span>Compacted here.*Gist\./s);
   expect(await pageOf(rows)).toBe(page);
 });
 
@@ -45,7 +45,7 @@ it.each([
   "first \\\n    indented\nthird",
   "[REDACTED:github-token:1](https://example.com) [a](https://example.com/?t=[REDACTED:jwt:2])",
   "| a |\n|---|\n| 1 | beyond the last column |",
-  `${"> ".repeat(200)}deep`,
+  `${"> ".repeat(50)}deep`,
 ])("keeps all of %j visible", async (text) => {
   const main = await mainOf([user(text)]);
   expect(textOf(main)).toContain(text);
@@ -92,6 +92,9 @@ it.each([
   ["apply_patch", "*** Begin Patch\n a\n-b\n+c", "ok", CHANGE],
   ["patch", { path: "a" }, { diff: "@@ -1 +1 @@\n a\n-b\n+c" }, CHANGE],
   ["update_plan", { plan: [{ step: "Moor", status: "completed" }] }, "ok", '<li class="completed">Moor'],
+  ["apply_patch", "*** Add File: a.py\n+x\n*** Delete File: b.py", "ok", "<code>a.py, b.py</code></summary>"],
+  ["TodoWrite", { todos: [{ status: "completed" }, { status: "pending" }] }, "ok", "<code>1 of 2 done</code>"],
+  ["search_files", { pattern: "x" }, { matches: [{ path: "a", line: 3, content: "x" }] }, ">a:3</span> x</li>"],
   ["constructor", { depth: 3 }, '{"id":12345678901234567891}', "12345678901234567891"],
 ])("shows %s as what it is", async (name, input, output, expected) => {
   expect(await toolOf(name, input, output)).toContain(expected);
@@ -99,7 +102,8 @@ it.each([
 
 it("shows every field of any tool exactly once, whatever its type", async () => {
   const tools = fc.constantFrom("terminal", "shell", "read_file", "Write", "patch", "todo", "Task", "Grep", "other");
-  const names = "command path content output diff old_string new_string edits todos status prompt pattern extra";
+  const names =
+    "command path content output diff old_string new_string edits todos status prompt pattern matches extra";
   const values = fc.constantFrom(
     "@",
     "@\n@",

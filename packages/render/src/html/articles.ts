@@ -19,9 +19,9 @@ interface Waiting extends Numbered {
 
 function article({ message, number }: Numbered, body: string, kind = ""): string {
   const classes = `${kind}${message.archived ? " archived" : ""}`.trimStart();
-  const mark = message.archived ? "<small>archived</small>" : "";
+  const mark = message.archived ? "<small>archived</small> " : "";
   const link = `<a href="#m${number}">${displayTime(message.time) ?? `#${number}`}</a>`;
-  return `<article id="m${number}" data-role="${message.role}"${classes && ` class="${classes}"`}><header><h2>${text(speakerOf(message))}</h2>${mark}${link}</header>${body}</article>\n`;
+  return `<article id="m${number}" data-role="${message.role}"${classes && ` class="${classes}"`}><header><h2>${text(speakerOf(message))}</h2> ${mark}${link}</header>\n${body}</article>\n`;
 }
 
 function reasoningOf({ reasoning }: MessageEntry): string {
@@ -54,7 +54,8 @@ function contentOf(message: MessageEntry): string {
 
 function dividerOf({ summary }: CompactionEntry): string {
   const note = '<p class="note">The model went on from a summary of the turns above.</p>';
-  return `<div class="divider">${folded("compaction", "Compacted here", note + prose(summary))}</div>\n`;
+  const label = "<span>Compacted here</span>";
+  return `<div class="divider">${folded(summary ? "summarised" : "bare", label, note + prose(summary))}</div>\n`;
 }
 
 /** Turns entries into markup, with each result inside the article of its call. It holds one message at a time. */

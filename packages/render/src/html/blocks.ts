@@ -5,7 +5,7 @@ import { attribute, text } from "./escape.js";
 import { languageOf, scan } from "./syntax.js";
 
 export function folded(kind: string, summary: string, body: string): string {
-  return `<details class="${kind}"><summary>${summary}</summary>${body}</details>`;
+  return `<details class="${kind}"><summary>${summary}</summary>\n${body}</details>`;
 }
 
 export function image(url: string, description = ""): string {

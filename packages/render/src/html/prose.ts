@@ -11,7 +11,7 @@ import { MASK } from "./syntax.js";
 const MAX_NESTING = 40;
 /** A text with none of these is one plain paragraph, and needs no parser. */
 const MARKUP = /[\n\r\\`*_~[<]|:\/\/|^(?:[\s>+-]|#+\s|\d+[.)])/;
-const MASK_HERE = new RegExp(MASK, "y");
+const VERBATIM = new RegExp(`${MASK.source}|\\\\\\n`, "y");
 const WEB_ADDRESS = /^(?:https?:\/\/|mailto:)/i;
 const BARE_ADDRESS = /(https?:\/\/[^\s<>"'()[\]]*[\w/=#-])/;
 
@@ -21,13 +21,13 @@ parser.validateLink = (url) => (WEB_ADDRESS.test(url) && !MASK.test(url)) || isI
 parser.normalizeLink = (url) => url;
 parser.normalizeLinkText = (url) => url;
 
-// A mask before a parenthesis must not turn into a link.
-parser.inline.ruler.before("link", "mask", (state: StateInline, silent: boolean): boolean => {
-  MASK_HERE.lastIndex = state.pos;
-  const mask = MASK_HERE.exec(state.src)?.[0];
-  if (!mask || state.pos + mask.length > state.posMax) return false;
-  if (!silent) state.pending += mask;
-  state.pos += mask.length;
+// A mask before a parenthesis is no link, and a backslash at the end of a line most likely continues a command.
+parser.inline.ruler.before("escape", "verbatim", (state: StateInline, silent: boolean): boolean => {
+  VERBATIM.lastIndex = state.pos;
+  const kept = VERBATIM.exec(state.src)?.[0];
+  if (!kept || state.pos + kept.length > state.posMax) return false;
+  if (!silent) state.pending += kept;
+  state.pos += kept.length;
   return true;
 });
 
@@ -53,7 +53,6 @@ function inline(tokens: Token[]): string {
   for (const [at, token] of tokens.entries()) {
     if (token.type === "text") html += link ? text(token.content) : withLinks(token.content);
     else if (token.type === "code_inline") html += `<code>${text(token.content)}</code>`;
-    else if (token.type === "hardbreak") html += "\\\n";
     else if (token.type === "image") html += imageOf(token);
     else if (token.type === "link_open") {
       link = token;

@@ -9,7 +9,7 @@ function isBlock(value: Json | undefined): boolean {
 }
 
 function fieldOf([name, value]: [string, Json | undefined]): string {
-  const term = `<dt>${text(name)}</dt>`;
+  const term = `<dt>${text(name)}</dt> `;
   if (!isBlock(value)) {
     return `<div>${term}<dd>${text(typeof value === "string" && value ? value : JSON.stringify(value))}</dd></div>`;
   }

@@ -18,8 +18,8 @@ function isFailure(result: Fields): boolean {
 /** One call of a tool, folded under a line. That line holds its main argument whole, so the body need not repeat it. */
 export class ToolUse {
   readonly #view: ToolView;
-  readonly #subject: string;
-  readonly #input: string;
+  readonly #subject: string = "";
+  readonly #input: string = "";
   #hasFailed = false;
 
   constructor(
@@ -30,9 +30,14 @@ export class ToolUse {
     const object = jsonFields(input);
     const fields = object && new Fields(object);
     this.#view = view;
-    this.#subject = (fields && view.subject?.(fields)) ?? "";
-    if (fields) this.#input = (view.input?.(fields, this.#subject) ?? "") + fields.rest();
-    else this.#input = input && (view.freeText ?? plain)(input);
+    if (fields) {
+      this.#subject = view.subject?.(fields) ?? "";
+      this.#input = (view.input?.(fields, this.#subject) ?? "") + fields.rest();
+    } else if (input) {
+      const { subject, body } = view.freeText?.(input) ?? { subject: "", body: plain(input) };
+      this.#subject = subject;
+      this.#input = body;
+    }
   }
 
   output(parts: Part[]): string {

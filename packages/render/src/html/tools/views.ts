@@ -1,5 +1,5 @@
 /** How each known tool is shown. To add a tool, add a row to the table at the end. */
-import { asText, type Json, shellWord } from "@turnkeep/core";
+import { asNumber, asText, isObject, type Json, shellWord } from "@turnkeep/core";
 import { file } from "../blocks.js";
 import { diff, replacement } from "../diff.js";
 import { text } from "../escape.js";
@@ -8,14 +8,14 @@ import { plain, terminal } from "../terminal.js";
 import type { Fields } from "./fields.js";
 
 export interface ToolView {
-  /** A class of the fold, which picks its sign. */
+  /** The class of the fold. */
   kind: "shell" | "read" | "edit" | "search" | "plan" | "agent" | "other";
   /** Takes the argument that stands in the summary line. */
   subject?(input: Fields): string | undefined;
   /** Takes and shows other arguments. */
   input?(input: Fields, subject: string): string;
   /** Shows arguments that are no JSON object. */
-  freeText?(input: string): string;
+  freeText?(input: string): { subject: string; body: string };
   /** Takes and shows the fields of a result. Without it, a result is text even where it looks like JSON. */
   result?(result: Fields, subject: string): string;
   /** Shows a result that is text. */
@@ -40,6 +40,25 @@ function change(input: Fields): string {
 function changes(input: Fields): string {
   const several = input.list("edits").map((edit) => change(edit) + edit.rest());
   return change(input) + several.join("") + shown(input.text("patch", "input"), diff);
+}
+
+function patchedFiles(patch: string): string {
+  return Array.from(patch.matchAll(/^\*\*\* \w+ File: (.+)/gm), (match) => match[1]).join(", ");
+}
+
+function matches(result: Fields): string {
+  const items = result.list("matches").map((match) => {
+    const line = match.take("line", asNumber);
+    const place = [path(match), line].filter((piece) => piece !== undefined).join(":");
+    return `<li><span class="name">${text(place)}</span> ${text(match.text("content") ?? "")}${match.rest()}</li>`;
+  });
+  return items.length > 0 ? `<ul class="matches">${items.join("")}</ul>` : "";
+}
+
+function progress(input: Fields): string | undefined {
+  const items = input.peek("todos") ?? input.peek("plan");
+  if (!Array.isArray(items)) return undefined;
+  return `${items.filter((item) => isObject(item) && item.status === "completed").length} of ${items.length} done`;
 }
 
 const STATES = ["pending", "in_progress", "completed", "cancelled"];
@@ -70,11 +89,11 @@ const EDIT: ToolView = {
   kind: "edit",
   subject: path,
   input: changes,
-  freeText: diff,
+  freeText: (patch) => ({ subject: patchedFiles(patch), body: diff(patch) }),
   result: (result) => shown(result.text("diff"), (patch) => `<p class="note">Applied</p>${diff(patch)}`),
 };
-const SEARCH: ToolView = { kind: "search", subject: (input) => input.text("pattern", "query"), result: nothing };
-const PLAN: ToolView = { kind: "plan", input: checklist, result: checklist };
+const SEARCH: ToolView = { kind: "search", subject: (input) => input.text("pattern", "query"), result: matches };
+const PLAN: ToolView = { kind: "plan", subject: progress, input: checklist, result: checklist };
 const AGENT: ToolView = {
   kind: "agent",
   subject: (input) => input.text("description", "goal"),
