@@ -2,11 +2,15 @@ import { withoutControls } from "../controls.js";
 import { MASK } from "./syntax.js";
 
 const MASKS = new RegExp(MASK, "g");
+/** All but control characters and `&<>`. Skipping over these is faster than searching for the others. */
+const HARMLESS = /[?-~ -%'-;=\t\n\r\x80-\uffff]*/y;
 
 /** For a place that holds no elements, such as the title. */
 export function escaped(raw: string): string {
-  const clean = withoutControls(raw);
-  return /[&<>]/.test(clean) ? clean.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;") : clean;
+  HARMLESS.lastIndex = 0;
+  HARMLESS.test(raw);
+  if (HARMLESS.lastIndex === raw.length) return raw;
+  return withoutControls(raw).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 export function attribute(raw: string): string {

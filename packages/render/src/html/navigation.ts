@@ -20,7 +20,7 @@ const KEYS = [
 
 /** The controls. They stay hidden until the script has brought them to life, and it fills in the outline. */
 export const NAVIGATION = `<nav id="controls" aria-label="Transcript" hidden>
-<div class="search" role="search"><input id="query" type="search" placeholder="Search" aria-label="Search" autocomplete="off">
+<div role="search"><input id="query" type="search" placeholder="Search" aria-label="Search" autocomplete="off">
 <output id="matches"></output><button id="previous" aria-label="Previous match">↑</button><button id="next" aria-label="Next match">↓</button>
 <button id="menu" aria-expanded="false" aria-controls="panel">Outline</button></div>
 <div id="panel"><div id="filters" role="group" aria-label="Show">${FILTERS}</div>

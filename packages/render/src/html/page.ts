@@ -9,7 +9,7 @@ import { NAVIGATION } from "./navigation.js";
 
 /** Past this many messages, the browser lays out only those near the screen. */
 const LONG_PAGE = 400;
-/** Small chunks die young, which keeps the heap small. */
+/** Each chunk costs its reader a write, and a longer one costs memory. */
 const CHUNK_LENGTH = 32_768;
 
 function mastheadOf({ title, items, warnings }: Facts): string {
