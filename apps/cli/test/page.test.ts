@@ -23,7 +23,7 @@ const ROWS = [
   result("b", '{"success":true}'),
   call("c", "terminal", { command: "npm test" }),
   result("c", JSON.stringify({ output: COLOURS, exit_code: 1 })),
-  assistant("See [the chart](https://example.com/chart), with the key [REDACTED:github-token:1]."),
+  assistant("See [the chart](https://example.com/chart), with the key [REDACTED github-token 1]."),
 ];
 
 describe.runIf(hasChromium())("the page in Chromium", () => {

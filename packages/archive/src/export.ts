@@ -1,5 +1,5 @@
 /** Many conversations at once: one JSONL file, or a folder with a file for each. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import {
   type Cap,
   type ConversationFilter,
@@ -38,6 +38,8 @@ export interface ExportReport {
   /** Conversations over the cap. The others were written all the same. */
   refused: { id: string; reason: string }[];
   files: string[];
+  /** The page that links to a folder of pages. */
+  index?: string;
   /** With `redact`: how many different secrets of each kind were masked. */
   masked?: Record<string, number>;
 }
@@ -49,6 +51,22 @@ function chooseIds(source: SessionSource, { sessionId, filter }: ExportRequest):
     for await (const conversation of matchingConversations(reader, filter)) found.push(conversation);
     // Oldest first, so that a branch or a subagent follows its parent.
     return found.sort((a, b) => a.root.startedAt - b.root.startedAt).map(({ tip }) => tip.id);
+  });
+}
+
+async function writeIndex(
+  { exported, files }: ExportReport,
+  { target, force = false }: { target: Target; force?: boolean },
+): Promise<string | undefined> {
+  const { renderIndex } = await import("@turnkeep/render");
+  const pages = exported.map((page, at) => ({
+    ...page,
+    file: basename(files[at] ?? ""),
+    lastMessageAt: page.counts.lastMessageAt,
+  }));
+  return Output.to(target, force, async (output) => {
+    await output.write(renderIndex(pages));
+    return output.finish("index.html");
   });
 }
 
@@ -103,6 +121,7 @@ export async function exportSessions(profile: Profile, given: ExportRequest): Pr
       if (saved.file) report.files.push(saved.file);
       return saved;
     });
+    if (!isOne && format === "html" && report.files.length > 0) report.index = await writeIndex(report, options);
   }
   return { ...report, masked: request.dryRun ? undefined : redaction?.masked };
 }

@@ -110,6 +110,16 @@ describe("files", () => {
     for (const file of files) expect(basename(file)).toMatch(/^(?!con\.)[\w+]{1,80}\.md$/);
   });
 
+  it("links a folder of pages from an index", async () => {
+    const profile = profileWith([...ROTATED, { id: "index" }]);
+    const { files, index } = await exportSessions(profile, { format: "html", force: true });
+    expect(index).toBe(join(profile.dir, "session-exports", "index.html"));
+    const links = Array.from(readFileSync(index, "utf8").matchAll(/href="([^"]*\.html)"/g), ([, link]) =>
+      join(dirname(index), decodeURIComponent(link)),
+    );
+    expect(links.sort()).toEqual(files.sort());
+  });
+
   it("replaces a file only when forced, and the database never", async () => {
     const profile = profileWith(ROTATED);
     const target = join(profile.dir, "out", "mine.md");

@@ -43,7 +43,7 @@ it.each([
   '![chart](https://example.com/a.png "title")',
   "[x](javascript:alert(1)) [y](src/a.ts) ![z](data:image/svg+xml;base64,AAAA)",
   "first \\\n    indented\nthird",
-  "[REDACTED:github-token:1](https://example.com) [a](https://example.com/?t=[REDACTED:jwt:2])",
+  "[REDACTED github-token 1](https://example.com) [a](https://example.com/?t=[REDACTED jwt 2])",
   "| a |\n|---|\n| 1 | beyond the last column |",
   `${"> ".repeat(50)}deep`,
 ])("keeps all of %j visible", async (text) => {
@@ -55,12 +55,12 @@ it.each([
 it("renders Markdown, code, masks and inline images", async () => {
   const url = "data:image/png;base64,AAAA";
   const main = await mainOf([
-    assistant('# Top\n\n7. *a* https://example.com/b.\n\n```py\nif f("[REDACTED:jwt:1]", 2): # c\n```'),
+    assistant('# Top\n\n7. *a* https://example.com/b.\n\n```py\nif f("[REDACTED jwt 1]", 2): # c\n```'),
     user([{ type: "image_url", image_url: { url } }]),
   ]);
   expect(main).toContain('<h3>Top</h3>\n<ol><li value="7"><p><em>a</em> <a href="https://example.com/b"');
   expect(main).toContain(
-    '<span class="keyword">if</span> <span class="name">f</span>(<span class="string">"<span class="mask">[REDACTED:jwt:1]</span>"</span>, <span class="number">2</span>): <span class="comment"># c</span>',
+    '<span class="keyword">if</span> <span class="name">f</span>(<span class="string">"<span class="mask">[REDACTED jwt 1]</span>"</span>, <span class="number">2</span>): <span class="comment"># c</span>',
   );
   expect(main).toContain(`<img alt="Attached image" src="${url}">`);
 });
@@ -139,7 +139,7 @@ it("loses no word of a message, and makes no element of its own from one", async
   );
 });
 
-it.each(["A", " ", '"\\', "/*", "a.", "[", "![a](", "*a ", "`a``", "<", "\x1b[1;", "|", "https://", "[REDACTED:"])(
+it.each(["A", " ", '"\\', "/*", "a.", "[", "![a](", "*a ", "`a``", "<", "\x1b[1;", "|", "https://", "[REDACTED "])(
   "gets through a long line of %j",
   async (piece) => {
     const line = piece.repeat(200_000 / piece.length);

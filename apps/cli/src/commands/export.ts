@@ -18,7 +18,7 @@ function formatOf(output: string | undefined, given: string | undefined): FileFo
 function show(report: ExportReport, { json, dryRun }: Flags): void {
   const { exported, refused, files } = report;
   if (json) printJson(report);
-  else if (!dryRun) for (const file of files) print(oneLine(file));
+  else if (!dryRun) for (const file of [...files, report.index ?? []].flat()) print(oneLine(file));
   else if (exported.length > 0)
     printTable(
       exported.map(({ id, messages, title }) => [id, plural(messages, "message"), title ?? ""]),

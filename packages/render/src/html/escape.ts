@@ -20,5 +20,5 @@ export function attribute(raw: string): string {
 /** Any text of the conversation, with its redaction masks marked. */
 export function text(raw: string): string {
   const html = escaped(raw);
-  return html.includes("[REDACTED:") ? html.replace(MASKS, '<span class="mask">$&</span>') : html;
+  return html.includes("[REDACTED ") ? html.replace(MASKS, '<span class="mask">$&</span>') : html;
 }

@@ -4,7 +4,7 @@
  */
 import { GRAMMARS, type Grammar } from "./languages.js";
 
-export const MASK = /\[REDACTED:[\w.:-]{1,80}\]/;
+export const MASK = /\[REDACTED [\w-]{1,40} \d{1,9}\]/;
 
 export type TokenKind = "mask" | "comment" | "name" | "string" | "number" | "keyword";
 
