@@ -2,6 +2,7 @@
 import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addChat } from "./commands/chat.js";
 import { addConvert } from "./commands/convert.js";
 import { addDemo } from "./commands/demo.js";
 import { addExport } from "./commands/export.js";
@@ -28,6 +29,7 @@ addExport(sessions);
 addImport(sessions);
 addConvert(program);
 addVerify(program);
+addChat(program);
 
 // Leaving through `exit` lets unfinished files be removed.
 for (const [signal, status] of [

@@ -137,6 +137,8 @@ async function chooseConversation(
   );
 }
 
+export const savedFolderOf = (profile: Profile): string => join(profile.dir, "sessions", "saved");
+
 /** `/save`, on every surface. The database, the cap and the default folder are the profile's. */
 export async function saveSession(
   profile: Profile,
@@ -147,6 +149,6 @@ export async function saveSession(
   const { memory, onProgress } = request;
   const cap = await capOf(profile, request);
   const id = memory?.id ?? (await chooseConversation(source, profile, request.session));
-  const target = request.target ?? asFolder(join(profile.dir, "sessions", "saved"));
+  const target = request.target ?? asFolder(savedFolderOf(profile));
   return saveFrom(source, { id, cap, memory, onProgress }, { ...rendering, target });
 }

@@ -126,15 +126,20 @@ export async function summarizeConversation(reader: StoreReader, found: Conversa
   };
 }
 
-/** As in Hermes, sessions that a tool started are listed only when the filter asks for that source. */
+/**
+ * As in Hermes, sessions that a tool started are listed only when the filter asks for that source.
+ * `hidden: false` leaves out those that the user has hidden.
+ */
 export async function listConversations(
   reader: StoreReader,
-  { limit = 20, ...filter }: ConversationFilter & { limit?: number } = {},
+  { limit = 20, hidden = true, ...filter }: ConversationFilter & { limit?: number; hidden?: boolean } = {},
 ): Promise<ConversationSummary[]> {
   const summaries: ConversationSummary[] = [];
   for await (const found of matchingConversations(reader, filter)) {
     if (summaries.length >= limit) break;
-    if (filter.source || found.tip.source !== "tool") summaries.push(await summarizeConversation(reader, found));
+    if (!filter.source && found.tip.source === "tool") continue;
+    const summary = await summarizeConversation(reader, found);
+    if (hidden || !summary.hidden) summaries.push(summary);
   }
   return summaries;
 }

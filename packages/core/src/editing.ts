@@ -2,18 +2,20 @@
 import { randomBytes } from "node:crypto";
 import { toolCallsOf } from "./content.js";
 import { ConflictError } from "./errors.js";
-import { asNumber, type JsonObject } from "./json.js";
+import { asNumber, asText, type JsonObject } from "./json.js";
 import { chainOf, ROTATED } from "./lineage.js";
 import { withMarks } from "./marks.js";
 import { isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
 import { type Row, rowState, STATE_FLAGS } from "./rows.js";
 import type { SessionStore, StoreReader, StoreWriter, TargetReader } from "./store.js";
 import { localStamp } from "./time.js";
+import { cleanTitle, numberedTitle, TitleError } from "./titles.js";
 
 /** A stored session as its writer last saw it. Each change takes one and returns the next. */
 export interface SessionCursor {
   id: string;
   revision: string;
+  lastRowId: number;
 }
 
 export interface Compaction {
@@ -33,7 +35,11 @@ export function newSessionId(): string {
 export async function cursorOf(reader: StoreReader, id: string): Promise<SessionCursor> {
   const link = await reader.link(id);
   const { live, archived, undone, lastRowId } = await reader.countRows(id);
-  return { id, revision: link ? [live, archived, undone, lastRowId, link.endReason === ROTATED].join(":") : "gone" };
+  return {
+    id,
+    lastRowId,
+    revision: link ? [live, archived, undone, lastRowId, link.endReason === ROTATED].join(":") : "gone",
+  };
 }
 
 /** The model's context. */
@@ -52,7 +58,7 @@ export async function assertUnclaimed(reader: TargetReader, ids: string[]): Prom
 }
 
 /** Runs a change, provided that the session is still as `seen`. It returns the id that is written from then on. */
-export function changeSession(
+function changeSession(
   store: SessionStore,
   seen: SessionCursor,
   change: (writer: StoreWriter) => Promise<string | undefined>,
@@ -78,7 +84,11 @@ const idsOf = (rows: Row[]): number[] => rows.flatMap((row) => asNumber(row.id) 
 export function startSession(store: SessionStore, fields: JsonObject & { id?: string } = {}): Promise<SessionCursor> {
   const session = { source: "cli", started_at: Date.now() / 1000, ...fields, id: fields.id ?? newSessionId() };
   return store.write(async (writer) => {
-    await writer.insertSession(withMarks(session, { started: true }));
+    const wanted = asText(fields.title);
+    let title = wanted;
+    for (let number = 2; wanted && title && (await writer.idsTitled(title)).length > 0; number++)
+      title = numberedTitle(wanted, number);
+    await writer.insertSession(withMarks({ ...session, title }, { started: true }));
     return cursorOf(writer, session.id);
   });
 }
@@ -102,6 +112,23 @@ export function appendMessages(
     const added = Object.entries({ ...usage, tool_call_count: rows.flatMap(toolCallsOf).length });
     const counters = added.map(([name, amount]) => [name, (asNumber(session?.[name]) ?? 0) + amount]);
     await writer.updateSession(seen.id, { ...Object.fromEntries(counters), ended_at: null, end_reason: null });
+    return undefined;
+  });
+}
+
+export function setTitle(store: SessionStore, seen: SessionCursor, text: string): Promise<SessionCursor> {
+  const title = cleanTitle(text);
+  return changeSession(store, seen, async (writer) => {
+    if ((await writer.idsTitled(title)).some((id) => id !== seen.id)) throw new TitleError("taken");
+    await writer.updateSession(seen.id, { title });
+    return undefined;
+  });
+}
+
+/** Notes that nobody has the session open. The next message opens it again. */
+export function endSession(store: SessionStore, seen: SessionCursor, reason: string): Promise<SessionCursor> {
+  return changeSession(store, seen, async (writer) => {
+    await writer.updateSession(seen.id, { ended_at: Date.now() / 1000, end_reason: reason });
     return undefined;
   });
 }

@@ -66,6 +66,8 @@ export interface TargetReader extends StoreReader {
   lacking(table: "sessions" | "messages", fields: string[]): Promise<string[]>;
   /** Throws a `StoreError` if rows in these states could not be written. */
   assertCanHold(states: RowState[]): Promise<void>;
+  /** Whether another agent keeps its own conversations here. */
+  isShared(): Promise<boolean>;
   /** Whether an agent has said that it is working on the session. */
   isClaimed(id: string): Promise<boolean>;
 }

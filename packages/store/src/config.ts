@@ -37,6 +37,26 @@ export class Config {
     throw this.wrong(key, "a whole number from 0 up");
   }
 
+  /** A share such as 0.5. */
+  fraction(key: string, fallback: number): number {
+    const value = this.get(key) ?? fallback;
+    if (typeof value === "number" && value > 0 && value <= 1) return value;
+    throw this.wrong(key, "a number above 0 and up to 1");
+  }
+
+  flag(key: string, fallback: boolean): boolean {
+    const value = this.get(key) ?? fallback;
+    if (typeof value === "boolean") return value;
+    throw this.wrong(key, "true or false");
+  }
+
+  /** Undefined when it is unset or empty. */
+  text(key: string): string | undefined {
+    const value = this.get(key) ?? "";
+    if (typeof value === "string" || typeof value === "number") return String(value).trim() || undefined;
+    throw this.wrong(key, "text");
+  }
+
   get exportCap(): number {
     return this.wholeNumber("sessions.max_export_messages", DEFAULT_CAP);
   }

@@ -11,10 +11,13 @@ import { expandPath } from "@turnkeep/store";
 import { type Chunks, Draft } from "./draft.js";
 import { cannotWrite, writing } from "./failures.js";
 
-/** A file, a folder (one that exists, or a path that ends in a slash), or a stream. */
-export type Target = string | Writable;
+/**
+ * A file; a folder (one that exists, or a path that ends in a slash); a stream; or a name in a folder, which gets a
+ * number if it is taken.
+ */
+export type Target = string | Writable | { folder: string; name: string };
 
-export function isFolderTarget(target: Target): target is string {
+function isFolderTarget(target: Target): target is string {
   if (typeof target !== "string") return false;
   const path = expandPath(target);
   return /[\\/]$/.test(target) || (existsSync(path) && statSync(path).isDirectory());
@@ -29,11 +32,13 @@ export async function writeGzipped(draft: Draft, chunks: Chunks): Promise<void> 
 }
 
 type Destination =
-  | { kind: "file" | "folder"; path: string }
+  | { kind: "file" | "folder"; path: string; name?: string }
   /** A pipe gets the finished file, so a slow reader never holds the database open. */
   | { kind: "stream"; path: string; open(): Writable; owned: boolean };
 
 function destinationOf(target: Target, force: boolean): Destination {
+  if (typeof target !== "string" && "folder" in target)
+    return { kind: "folder", path: target.folder, name: target.name };
   if (typeof target !== "string") return { kind: "stream", path: "the output", open: () => target, owned: false };
   if (target === "") throw new UsageError("The file name is empty. Name a file or a folder.");
   const path = expandPath(target);
@@ -85,9 +90,10 @@ export class Output {
   /** Appends. A file whose name ends in `.gz` is compressed. */
   write(chunks: Chunks): Promise<void> {
     const { kind, path } = this.destination;
+    const name = kind === "file" ? path : kind === "folder" && this.destination.name;
     return writing(kind === "stream" ? `a temporary file in ${tmpdir()}` : path, async () => {
       const draft = await this.#open();
-      await (kind === "file" && path.endsWith(".gz") ? writeGzipped(draft, chunks) : draft.write(chunks));
+      await (String(name).endsWith(".gz") ? writeGzipped(draft, chunks) : draft.write(chunks));
     });
   }
 
@@ -103,7 +109,7 @@ export class Output {
         });
         return undefined;
       }
-      const wanted = destination.kind === "file" ? destination.path : join(destination.path, name);
+      const wanted = destination.kind === "file" ? destination.path : join(destination.path, destination.name ?? name);
       if (force) {
         await draft.replace(wanted);
         return wanted;
@@ -112,7 +118,7 @@ export class Output {
       for (let path = wanted, number = 2; ; number++) {
         if (await draft.claim(path)) return path;
         if (destination.kind === "file") throw cannotWrite(path, "EEXIST");
-        path = `${wanted.slice(0, -extension.length)}.${number}${extension}`;
+        path = `${wanted.slice(0, wanted.length - extension.length)}.${number}${extension}`;
       }
     });
   }

@@ -1,13 +1,11 @@
 /** What becomes of a file's session records in the target: its titles, its parent, and the fields that are reset. */
-import { asText, type JsonObject, ROUTING_FIELDS, type SessionRecord } from "@turnkeep/core";
+import { asText, type JsonObject, numberedTitle, ROUTING_FIELDS, type SessionRecord } from "@turnkeep/core";
 
 /** They describe a chat or a process on the machine that the file came from. */
 export const RESET_FIELDS: readonly string[] = [
   ...ROUTING_FIELDS,
   ...["last_activity_at", "last_activity_description", "last_activity_provenance"],
 ];
-
-const MAX_TITLE = 100;
 
 /** The little of the target that this needs. A dry run answers for what it would have written, too. */
 export interface Neighbours {
@@ -20,12 +18,6 @@ export interface Head {
   isNew: boolean;
   /** The whole record for a new session, and the changes for a stored one. */
   fields: JsonObject;
-}
-
-/** "Title (2)". Hermes takes "Title #2" for a later part of the same conversation. */
-function numbered(title: string, number: number): string {
-  const suffix = ` (${number})`;
-  return [...title].slice(0, MAX_TITLE - suffix.length).join("") + suffix;
 }
 
 /** A file that lacks a field, or made one up, must not wipe what is stored. */
@@ -68,7 +60,7 @@ export async function planHeads(
     if (wanted !== undefined && !(await isFree(wanted, id))) {
       title = asText(stored?.title);
       for (let number = 2; title === undefined; number++) {
-        if (await isFree(numbered(wanted, number), id)) title = numbered(wanted, number);
+        if (await isFree(numberedTitle(wanted, number), id)) title = numberedTitle(wanted, number);
       }
       notes.push(`The title '${wanted}' is taken, so it is '${title}' here.`);
     }

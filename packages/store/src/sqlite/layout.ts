@@ -25,6 +25,8 @@ export interface Layout {
   messages: Table;
   tableNames: ReadonlySet<string>;
   madeByUs: boolean;
+  /** Hermes made it, or has opened it since. */
+  isShared: boolean;
 }
 
 export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
@@ -45,13 +47,8 @@ export function readLayout(db: Database, name: string): Layout {
   if (!sessions.columns.has("id") || !["id", "session_id", "role"].every((column) => messages.columns.has(column))) {
     throw new StoreError(`${name} has no sessions and messages tables as Hermes writes them. Check --home.`);
   }
-  return {
-    name,
-    sessions,
-    messages,
-    tableNames,
-    madeByUs: db.pragma("application_id", { simple: true }) === APPLICATION_ID,
-  };
+  const madeByUs = db.pragma("application_id", { simple: true }) === APPLICATION_ID;
+  return { name, sessions, messages, tableNames, madeByUs, isShared: !madeByUs || tableNames.has("schema_version") };
 }
 
 /** A column in a query, or NULL where this schema lacks it. */

@@ -71,8 +71,7 @@ export class SqliteStore implements SessionStore {
     try {
       const layout = await this.#begin(db);
       const began = performance.now();
-      // Hermes adds this table to any database that it opens, ours too.
-      const isShared = !this.options.offline && (!layout.madeByUs || layout.tableNames.has("schema_version"));
+      const isShared = layout.isShared && !this.options.offline;
       try {
         const result = await use(new SqliteWriter(db, layout, () => isShared && this.#checkTime(began)));
         await this.#patiently(() => db.exec("COMMIT"));

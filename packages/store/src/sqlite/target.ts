@@ -29,6 +29,10 @@ export class SqliteTarget extends SqliteReader implements TargetReader {
     }
   }
 
+  async isShared(): Promise<boolean> {
+    return this.layout.isShared;
+  }
+
   async isClaimed(id: string): Promise<boolean> {
     return Object.entries(CLAIM_TABLES).some(
       ([table, key]) =>

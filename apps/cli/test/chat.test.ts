@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { query } from "../../../testing/homes.js";
+import { startModel } from "../../../testing/model.js";
+import { programPath, turnkeep } from "../../../testing/programs.js";
+import { until } from "../../../testing/rpc-client.js";
+
+const model = await startModel();
+
+it("runs each line of a pipe, and fails if one did", async () => {
+  const home = model.configure();
+  const { status, stdout, stderr } = await turnkeep(home, ["chat"], {
+    input: "a\u2028b \x1b[2J\r\n/nonsense\n\noops\n/undo\n/save md",
+  });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("no command /nonsense")]);
+  const [answer, , file] = stdout.trim().split("\n");
+  expect(answer).toBe("Re: a\u2028b [2J");
+  expect(readFileSync(file, "utf8")).not.toContain("oops");
+  expect((await turnkeep(home, ["chat", "--resume", "2"], { input: "/retry\n" })).status).toBe(0);
+});
+
+it.runIf(process.platform === "linux")("completes, interrupts and recalls on a terminal", async () => {
+  const home = model.configure();
+  const terminal = spawn("script", [
+    "-qec",
+    `'${process.execPath}' '${programPath("cli")}' --home '${home}' chat`,
+    "/dev/null",
+  ]);
+  let screen = "";
+  terminal.stdout.on("data", (text) => (screen += text));
+  const ended = new Promise((resolve) => terminal.on("close", resolve));
+  const type = async (keys, expected) => {
+    screen = "";
+    terminal.stdin.write(keys);
+    await until(() => expect(screen).toContain(expected));
+  };
+  await until(() => expect(screen).toContain("> "));
+  await type("stall once\r", "Re: ");
+  await type("\x03", "Interrupted.");
+  await type("\x1b[A\r", "Re: stall once");
+  await type("/ti", "/ti");
+  await type("\t", "tle");
+  await type(" Mine\r", "Title: Mine");
+  terminal.stdin.write("\x04");
+  expect(await ended).toBe(0);
+  expect(query(home, "SELECT message_count, end_reason FROM sessions")).toEqual([
+    { message_count: 4, end_reason: "cli_close" },
+  ]);
+});

@@ -1,0 +1,88 @@
+/** JSON-RPC 2.0 for one client, over any transport. No frame can end the server. */
+import { formatCount, isObject, parseJson, preview } from "@turnkeep/core";
+import { activityOf, RpcError, toRpcError } from "./errors.js";
+import type { Gateway } from "./gateway.js";
+import { CONVERSATION_METHODS } from "./methods/conversation.js";
+import { FILE_METHODS } from "./methods/files.js";
+import type { Handlers } from "./methods/method.js";
+import { SESSION_METHODS } from "./methods/sessions.js";
+import type { Client } from "./open-session.js";
+import { ErrorCode, type MethodName, type RequestId, type ServerEvent, type ServerFrame } from "./protocol.js";
+
+/** In bytes on a WebSocket, and in characters on stdio. */
+export const MAX_FRAME = 16 * 1024 * 1024;
+const MAX_OPEN_CALLS = 1000;
+
+const HANDLERS: Handlers<MethodName> = { ...SESSION_METHODS, ...CONVERSATION_METHODS, ...FILE_METHODS };
+
+export class Connection implements Client {
+  readonly #calls = new Set<Promise<void>>();
+
+  constructor(
+    private readonly gateway: Gateway,
+    private readonly write: (text: string) => void,
+  ) {
+    gateway.connect(this);
+  }
+
+  #send(frame: ServerFrame): void {
+    // Some clients split lines at these two as well.
+    this.write(JSON.stringify(frame).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029"));
+  }
+
+  emit(event: ServerEvent): void {
+    this.#send({ jsonrpc: "2.0", method: "event", params: event });
+  }
+
+  #fail(id: RequestId, code: number, message: string): void {
+    this.#send({ jsonrpc: "2.0", id, error: { code, message } });
+  }
+
+  refuseOverlong(): void {
+    this.#fail(
+      null,
+      ErrorCode.invalidRequest,
+      `invalid request: a frame has at most ${formatCount(MAX_FRAME)} characters`,
+    );
+  }
+
+  async #run(name: string, params: unknown): Promise<unknown> {
+    if (!Object.hasOwn(HANDLERS, name))
+      throw new RpcError(ErrorCode.unknownMethod, `unknown method: ${preview(name, 60).replaceAll(" ", "_")}`);
+    if (this.#calls.size >= MAX_OPEN_CALLS)
+      throw new RpcError(
+        ErrorCode.failed,
+        `${MAX_OPEN_CALLS} calls are open, which is the limit. Wait for their answers.`,
+      );
+    return HANDLERS[name as MethodName](params ?? {}, { gateway: this.gateway, client: this });
+  }
+
+  receive(text: string): void {
+    if (text.trim() === "") return;
+    const request = parseJson(text);
+    if (request === undefined) return this.#fail(null, ErrorCode.parse, "parse error: the frame is not JSON");
+    if (!isObject(request))
+      return this.#fail(null, ErrorCode.invalidRequest, "invalid request: send one object; batches are not supported");
+    const { id, method, params } = request;
+    if (typeof id === "boolean" || (typeof id === "object" && id !== null))
+      return this.#fail(null, ErrorCode.invalidRequest, "invalid request: id must be a string or a number");
+    if (typeof method !== "string" || method === "")
+      return this.#fail(id ?? null, ErrorCode.invalidRequest, "invalid request: method must be a string");
+
+    const call: Promise<void> = this.#run(method, params)
+      .then((result) => {
+        if (id !== undefined) this.#send({ jsonrpc: "2.0", id, result });
+      })
+      .catch((error) => {
+        const { code, message } = toRpcError(error, activityOf(method));
+        if (id !== undefined) this.#fail(id, code, message);
+      })
+      .finally(() => this.#calls.delete(call));
+    this.#calls.add(call);
+  }
+
+  /** Resolves when every call so far has been answered. */
+  async answered(): Promise<void> {
+    await Promise.all(this.#calls);
+  }
+}

@@ -1,0 +1,98 @@
+import { LiveSession } from "@turnkeep/chat";
+import { resolveConversation } from "@turnkeep/core";
+import { toRpcError } from "../errors.js";
+import { infoOf, wireUsage } from "../wire.js";
+import type { Controlled, Host, SessionSpec, SessionState, TurnEnd, TurnListener, TurnRequest } from "./host.js";
+import { activityOfRoute, ROUTES, type RouteCommand, type RouteName, type RouteResult } from "./routes.js";
+
+interface Slot {
+  session: Promise<LiveSession>;
+  /** Changes under way, which a turn waits for. */
+  changes: Set<Promise<unknown>>;
+  isInterrupted: boolean;
+}
+
+async function open({ profile, options, opening, session_key: id, is_stored }: SessionSpec): Promise<LiveSession> {
+  const session = new LiveSession(profile, options, { ...opening, id: is_stored ? undefined : id });
+  if (is_stored) await session.resume(await session.store.read((reader) => resolveConversation(reader, id)));
+  return session;
+}
+
+async function stateOf(session: LiveSession): Promise<SessionState> {
+  const info = await infoOf(session);
+  return { session_key: session.id, is_stored: session.isStored, session_info: info, notices: session.takeNotices() };
+}
+
+export class LocalHost implements Host {
+  readonly #slots = new Map<string, Slot>();
+
+  #slotOf(spec: SessionSpec): Slot {
+    const known = this.#slots.get(spec.sid);
+    if (known) return known;
+    const slot = { session: open(spec), changes: new Set<Promise<unknown>>(), isInterrupted: false };
+    this.#slots.set(spec.sid, slot);
+    slot.session.catch(() => this.#slots.delete(spec.sid));
+    return slot;
+  }
+
+  async control<Name extends RouteName>(
+    spec: SessionSpec,
+    route: Name,
+    command: RouteCommand<Name>,
+  ): Promise<Controlled<Name>> {
+    const slot = this.#slotOf(spec);
+    const activity = activityOfRoute(route, command);
+    const handler = ROUTES[route] as (session: LiveSession, command: RouteCommand<Name>) => Promise<RouteResult<Name>>;
+    const work = slot.session.then((session) => handler(session, command));
+    if (activity !== "save") slot.changes.add(work);
+    try {
+      const result = await work;
+      return { result, ...(await stateOf(await slot.session)) };
+    } catch (error) {
+      throw toRpcError(error, activity);
+    } finally {
+      slot.changes.delete(work);
+      if (route === "session.close" || "stored" in command) this.#slots.delete(spec.sid);
+    }
+  }
+
+  async turn(spec: SessionSpec, { text, interrupted }: TurnRequest, listener: TurnListener): Promise<TurnEnd> {
+    const slot = this.#slotOf(spec);
+    slot.isInterrupted = interrupted;
+    try {
+      const session = await slot.session;
+      while (slot.changes.size > 0) await Promise.allSettled(slot.changes);
+      const onStored = async (): Promise<void> => {
+        listener.started(await stateOf(session));
+        // An interrupt may have come before the turn was under way.
+        if (slot.isInterrupted) session.interrupt();
+      };
+      const answer = await session.prompt(text, { onStored, onDelta: listener.delta });
+      return {
+        status: answer.status,
+        text: answer.text,
+        usage: wireUsage(answer.usage),
+        error: answer.error?.message,
+        ...(await stateOf(session)),
+      };
+    } catch (error) {
+      throw toRpcError(error);
+    }
+  }
+
+  interrupt(sid: string): void {
+    const slot = this.#slots.get(sid);
+    if (!slot) return;
+    slot.isInterrupted = true;
+    slot.session.then(
+      (session) => session.interrupt(),
+      () => {},
+    );
+  }
+
+  async shutdown(): Promise<void> {
+    await Promise.allSettled(
+      [...this.#slots.values()].map(async ({ session }) => (await session).close("tui_shutdown")),
+    );
+  }
+}

@@ -1,0 +1,116 @@
+/** Opening, listing and closing sessions. */
+import { readModelSettings } from "@turnkeep/chat";
+import { chainOf, listConversations, newSessionId } from "@turnkeep/core";
+import { openStore, type Profile } from "@turnkeep/store";
+import { z } from "zod";
+import { notFound, RpcError } from "../errors.js";
+import type { OpenSession } from "../open-session.js";
+import { ErrorCode, type Opened } from "../protocol.js";
+import { type Call, count, flag, type Handlers, method, optional, text } from "./method.js";
+
+const seed = z.object({ role: z.enum(["user", "assistant", "system"]), content: text, text });
+
+async function attach(
+  session: OpenSession,
+  isNew: boolean,
+  { gateway, client }: Call,
+): Promise<Opened & { started_at: number }> {
+  try {
+    session.clients.add(client);
+    const { messages, started_at } = await session.call("session.history", {});
+    return { session_id: session.spec.sid, message_count: messages.length, messages, info: session.info, started_at };
+  } catch (error) {
+    if (isNew) await gateway.close(session);
+    throw error;
+  }
+}
+
+/** The sessions of the conversation that has this exact id or, with `orTitle`, title. Empty if there is none. */
+export async function storedChain(profile: Profile, reference: string, orTitle: boolean): Promise<string[]> {
+  const store = openStore(profile);
+  if (!(await store.exists())) return [];
+  return store.read(async (reader) => {
+    const [titled] = orTitle && !(await reader.link(reference)) ? await reader.idsTitled(reference) : [];
+    return chainOf(reader, titled ?? reference);
+  });
+}
+
+export const SESSION_METHODS: Handlers<
+  "session.create" | "session.resume" | "session.list" | "session.close" | "setup.status"
+> = {
+  "session.create": method(
+    {
+      profile: text,
+      title: text,
+      cwd: text,
+      model: text,
+      source: text,
+      cols: count,
+      messages: optional(z.array(seed)),
+    },
+    async ({ title, cwd, model, source, messages = [], ...params }, call) => {
+      const profile = call.gateway.profile(params.profile);
+      const options = { source: source || "tui", cwd: cwd || undefined, model: model || undefined };
+      const opening = {
+        title: title?.trim(),
+        messages: messages.map((seeded) => ({ role: seeded.role, content: seeded.content ?? seeded.text ?? "" })),
+      };
+      const spec = { profile, options, opening, session_key: newSessionId(), is_stored: false };
+      const { started_at: _, ...opened } = await attach(
+        call.gateway.open(spec, await call.gateway.hostFor(profile)),
+        true,
+        call,
+      );
+      return { ...opened, stored_session_id: spec.session_key };
+    },
+  ),
+
+  "session.resume": method(
+    { session_id: text, profile: text, omit_messages: flag, cols: count },
+    async (params, call) => {
+      const { gateway } = call;
+      if (!params.session_id) throw new RpcError(ErrorCode.missingSessionId, "session_id is required");
+      const profile = gateway.profile(params.profile);
+      const [chain, host] = [await storedChain(profile, params.session_id, true), await gateway.hostFor(profile)];
+      const existing = gateway.writing(profile, [params.session_id, ...chain]);
+      const tip = chain.at(-1);
+      const session =
+        existing ??
+        (tip && gateway.open({ profile, options: { source: "tui" }, session_key: tip, is_stored: true }, host));
+      if (!session) throw notFound(ErrorCode.unknownStoredSession);
+      const opened = await attach(session, !existing, call);
+      const { isRunning: running, inflight, spec } = session;
+      const messages = params.omit_messages ? [] : opened.messages;
+      return {
+        ...opened,
+        messages,
+        resumed: spec.session_key,
+        session_key: spec.session_key,
+        running,
+        inflight,
+        status: running ? "streaming" : "idle",
+      };
+    },
+  ),
+
+  "session.list": method({ limit: count, profile: text, include_hidden: flag }, async (params, { gateway }) => {
+    const store = openStore(gateway.profile(params.profile));
+    const query = { limit: params.limit || 200, hidden: params.include_hidden ?? false };
+    const found = (await store.exists()) ? await store.read((reader) => listConversations(reader, query)) : [];
+    return {
+      sessions: found.map(({ id, title, preview, started_at, live, source }) => {
+        return { id, title: title ?? "", preview, started_at, message_count: live, source: source ?? "" };
+      }),
+    };
+  }),
+
+  "session.close": method({ session_id: text }, async ({ session_id }, { gateway }) => {
+    const session = gateway.find(session_id);
+    if (session) await gateway.close(session);
+    return { closed: session !== undefined };
+  }),
+
+  "setup.status": method({ profile: text }, async ({ profile }, { gateway }) => ({
+    provider_configured: (await readModelSettings(gateway.profile(profile))) !== undefined,
+  })),
+};

@@ -1,0 +1,127 @@
+import { RpcError, toRpcError } from "./errors.js";
+import type { Host, SessionSpec, SessionState, TurnEnd } from "./host/host.js";
+import type { RouteCommand, RouteName, RouteResult } from "./host/routes.js";
+import { ErrorCode, type Resumed, type ServerEvent, type SessionInfo } from "./protocol.js";
+
+export interface Client {
+  emit(event: ServerEvent): void;
+}
+
+const MAX_QUEUED = 100;
+
+/** The server's handle on a live session: who listens to it, and the prompts that wait their turn. */
+export class OpenSession {
+  readonly clients = new Set<Client>();
+  inflight: Resumed["inflight"] = null;
+  #info: SessionInfo | undefined;
+  readonly #queue: string[] = [];
+  #turns: Promise<void> = Promise.resolve();
+  #isClosing = false;
+
+  constructor(
+    public spec: SessionSpec,
+    private readonly host: Host,
+    private readonly onChange: () => void,
+  ) {}
+
+  get isRunning(): boolean {
+    return this.inflight !== null;
+  }
+
+  /** Known once any call has been answered. */
+  get info(): SessionInfo {
+    return { ...(this.#info as SessionInfo), running: this.isRunning };
+  }
+
+  /** Resolves when no turn is running or waiting. */
+  idle(): Promise<void> {
+    return this.#turns;
+  }
+
+  #emit(event: ServerEvent): void {
+    for (const client of this.clients) client.emit(event);
+  }
+
+  #adopt({ session_key, is_stored, session_info, notices }: SessionState): void {
+    const isSame = session_key === this.spec.session_key && !is_stored;
+    this.spec = { ...this.spec, session_key, is_stored, opening: isSame ? this.spec.opening : undefined };
+    this.#info = session_info;
+    for (const text of notices)
+      this.#emit({ type: "status.update", session_id: this.spec.sid, payload: { kind: "notice", text } });
+  }
+
+  #announce(): void {
+    this.#emit({ type: "session.info", session_id: this.spec.sid, payload: this.info });
+    this.onChange();
+  }
+
+  async call<Name extends RouteName>(route: Name, command: RouteCommand<Name>): Promise<RouteResult<Name>> {
+    const before = this.#info;
+    const reply = await this.host.control(this.spec, route, command);
+    this.#adopt(reply);
+    if (before && (before.stored_session_id !== reply.session_key || before.title !== reply.session_info.title))
+      this.#announce();
+    else if (route === "session.undo" || route === "session.compress") this.onChange();
+    return reply.result;
+  }
+
+  submit(text: string): "streaming" | "queued" {
+    if (this.#queue.length >= MAX_QUEUED)
+      throw new RpcError(ErrorCode.busy, `session busy: ${MAX_QUEUED} prompts are waiting already.`);
+    this.#queue.push(text);
+    if (this.isRunning) return "queued";
+    this.#turns = this.#runQueue();
+    return "streaming";
+  }
+
+  async #runQueue(): Promise<void> {
+    for (let text = this.#queue.shift(); text !== undefined; text = this.#queue.shift()) await this.#runTurn(text);
+  }
+
+  async #runTurn(text: string): Promise<void> {
+    const session_id = this.spec.sid;
+    const inflight = { user: text, assistant: "", streaming: true as const };
+    this.inflight = inflight;
+    const started = (state: SessionState): void => {
+      this.#emit({ type: "message.start", session_id });
+      this.#adopt(state);
+    };
+    const delta = (piece: string): void => {
+      inflight.assistant += piece;
+      this.#emit({ type: "message.delta", session_id, payload: { text: piece } });
+    };
+    let end: Omit<TurnEnd, keyof SessionState>;
+    try {
+      const ended = await this.host.turn(this.spec, { text, interrupted: this.#isClosing }, { started, delta });
+      this.#adopt(ended);
+      end = ended;
+    } catch (error) {
+      end = {
+        status: "error",
+        text: inflight.assistant,
+        usage: { input: 0, output: 0, total: 0 },
+        error: toRpcError(error).message,
+      };
+    }
+    if (this.#queue.length === 0) this.inflight = null;
+    if (end.error) this.#emit({ type: "error", session_id, payload: { message: end.error } });
+    this.#emit({
+      type: "message.complete",
+      session_id,
+      payload: { text: end.text, usage: end.usage, status: end.status },
+    });
+    this.#announce();
+  }
+
+  interrupt(): void {
+    this.host.interrupt(this.spec.sid);
+  }
+
+  /** Prompts that are still waiting are stored, with no answer. */
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    this.interrupt();
+    await this.#turns;
+    await this.call("session.close", {});
+  }
+}

@@ -1,0 +1,74 @@
+/** Our values in the shapes that Hermes' clients expect. */
+import type { Saved } from "@turnkeep/archive";
+import { type LiveSession, modelNameIn, type Usage as TokenCounts } from "@turnkeep/chat";
+import {
+  asNumber,
+  asText,
+  isHidden,
+  partsOf,
+  preview,
+  type Row,
+  type SaveFormat,
+  type ToolCall,
+  textOf,
+  toolCallsOf,
+  unwrapJson,
+} from "@turnkeep/core";
+import { readConfig } from "@turnkeep/store";
+import type { SaveResult, SessionInfo, Usage, WireMessage } from "./protocol.js";
+
+export function wireMessages(context: Row[]): WireMessage[] {
+  let calls: ToolCall[] = [];
+  return context.flatMap((row): WireMessage[] => {
+    if (row.role === "tool") {
+      const call = calls.find(({ id }) => id === row.tool_call_id);
+      const input = call?.arguments ?? "{}";
+      return [
+        {
+          role: "tool",
+          name: call?.name ?? asText(row.tool_name) ?? "tool",
+          context: preview(input, 80),
+          args: unwrapJson(input) ?? {},
+        },
+      ];
+    }
+    calls = toolCallsOf(row);
+    const text = textOf(partsOf(row.content));
+    if (isHidden(row) || (text === "" && calls.length > 0)) return [];
+    return [
+      {
+        role: String(row.role),
+        text,
+        timestamp: asNumber(row.timestamp),
+        row_id: asNumber(row.id),
+        display_kind: asText(row.display_kind),
+      },
+    ];
+  });
+}
+
+export const wireUsage = ({ input, output }: TokenCounts): Usage => ({ input, output, total: input + output });
+
+export function wireSave({ file = "", format, messages, warnings, masked }: Saved): SaveResult {
+  return { file, format: format as SaveFormat, messages, warnings, masked };
+}
+
+export async function infoOf(session: LiveSession): Promise<SessionInfo> {
+  const { profile, options } = session;
+  // A broken config.yaml is reported by whatever needs it, and must not hide the result of a call that did not.
+  const configured = await readConfig(profile)
+    .then(modelNameIn)
+    .catch(() => undefined);
+  return {
+    model: options.model ?? configured ?? "",
+    cwd: options.cwd ?? process.cwd(),
+    branch: "",
+    tools: {},
+    skills: {},
+    profile_name: profile.name,
+    desktop_contract: 6,
+    running: false,
+    title: session.title ?? "",
+    stored_session_id: session.id,
+  };
+}

@@ -1,0 +1,62 @@
+import {
+  asNumber,
+  chainOf,
+  cursorOf,
+  newSessionId,
+  type Row,
+  readSnapshot,
+  type SessionCursor,
+  type SessionStore,
+  STATE_FLAGS,
+  titleOf,
+  withMarks,
+} from "@turnkeep/core";
+import { planHeads } from "./heads.js";
+import { renamed, writeConversationRows } from "./write.js";
+
+const idOf = (row: Row | undefined): number => asNumber(row?.id) ?? Number.POSITIVE_INFINITY;
+
+/** The session's rows as they were at `seen`: `context` is live, whatever has happened to it since. */
+async function* rowsAsSeen(stored: AsyncIterable<Row[]>, seen: SessionCursor, context: Row[]): AsyncGenerator<Row[]> {
+  let next = 0;
+  for await (const page of stored) {
+    const rows: Row[] = [];
+    for (const row of page.filter((candidate) => idOf(candidate) <= seen.lastRowId)) {
+      for (; idOf(context[next]) <= idOf(row); next++) rows.push({ ...context[next], ...STATE_FLAGS.live });
+      if (idOf(context[next - 1]) !== idOf(row)) rows.push({ ...row, ...STATE_FLAGS.archived });
+    }
+    yield rows;
+  }
+  yield context.slice(next).map((row) => ({ ...row, ...STATE_FLAGS.live }));
+}
+
+/**
+ * Copies a conversation, archived turns and all, as a live session last saw it. The original is only read. Undefined
+ * if that no longer exists.
+ */
+export function continueInCopy(
+  store: SessionStore,
+  seen: SessionCursor,
+  context: Row[],
+): Promise<SessionCursor | undefined> {
+  return store.read(async (reader) => {
+    const chain = await chainOf(reader, seen.id);
+    const ids = chain.slice(0, chain.indexOf(seen.id) + 1);
+    if (ids[0] === undefined) return undefined;
+    const root = await reader.link(ids[0]);
+    const original = await readSnapshot(reader, ids);
+    const tip = ids.length - 1;
+    const copy = renamed(original, root, newSessionId);
+    const open = { ...copy.tip, title: titleOf(copy.sessions), ended_at: null, end_reason: null };
+    const sessions = [
+      ...copy.sessions.slice(0, -1).map((session) => ({ ...session, title: null })),
+      withMarks(open, { started: true }),
+    ];
+    const rows = (index: number): AsyncIterable<Row[]> =>
+      index === tip ? rowsAsSeen(original.rows(tip), seen, context) : original.rows(index);
+    return store.write(async (writer) => {
+      await writeConversationRows(writer, { ...copy, rows }, (await planHeads(writer, sessions)).heads);
+      return cursorOf(writer, copy.tip.id);
+    });
+  });
+}

@@ -1,0 +1,112 @@
+/** The commands that name, list and switch conversations. */
+import {
+  AmbiguousSessionError,
+  type ConversationSummary,
+  findConversation,
+  listConversations,
+  matchingConversations,
+  oneLine,
+  plural,
+  preview,
+  type StoreReader,
+  summarizeConversation,
+  UnknownSessionError,
+  UsageError,
+} from "@turnkeep/core";
+import type { LiveSession } from "../live-session.js";
+import { output, type SlashCommand, type Surface } from "./types.js";
+
+const LISTED = 20;
+
+async function listReachable(reader: StoreReader, reachable: string[], limit: number): Promise<ConversationSummary[]> {
+  const allowed = new Set(reachable);
+  const found: ConversationSummary[] = [];
+  for await (const conversation of matchingConversations(reader)) {
+    if (found.length >= limit) break;
+    if (conversation.ids.some((id) => allowed.has(id))) found.push(await summarizeConversation(reader, conversation));
+  }
+  return found;
+}
+
+async function list({ store }: LiveSession, { reachable }: Surface, limit: number): Promise<ConversationSummary[]> {
+  if (!(await store.exists())) return [];
+  return store.read((reader) =>
+    reachable ? listReachable(reader, reachable, limit) : listConversations(reader, { limit }),
+  );
+}
+
+/** Looks only at what the user may reach, so that not even an error tells of another conversation. */
+async function findAmongReachable(
+  session: LiveSession,
+  surface: Surface,
+  reference: string,
+): Promise<string | undefined> {
+  const all = await list(session, surface, Number.POSITIVE_INFINITY);
+  const exact = all.find(({ title, session_ids }) => session_ids.includes(reference) || title === reference);
+  const matches = exact ? [exact] : all.filter(({ session_ids }) => session_ids.some((id) => id.startsWith(reference)));
+  if (matches.length > 1)
+    throw new AmbiguousSessionError(
+      reference,
+      matches.map(({ id }) => id),
+    );
+  return matches[0]?.id;
+}
+
+/** The tip of the conversation that a number in the list, an id, a prefix or a title means. */
+async function findToResume(session: LiveSession, surface: Surface, reference: string): Promise<string> {
+  let id = /^\d{1,2}$/.test(reference) ? (await list(session, surface, LISTED))[Number(reference) - 1]?.id : undefined;
+  if (id === undefined && surface.reachable) id = await findAmongReachable(session, surface, reference);
+  else if (id === undefined && (await session.store.exists()))
+    id = await session.store.read((reader) => findConversation(reader, reference));
+  if (id !== undefined) return id;
+  throw new UnknownSessionError(
+    `No conversation here has the number, id or title '${reference}'. /sessions lists them.`,
+  );
+}
+
+export const sessions: SlashCommand = {
+  name: "sessions",
+  usage: "",
+  description: "List recent conversations",
+  async run(session, _, surface) {
+    const lines = (await list(session, surface, LISTED)).map(({ id, title, preview: start }, at) => {
+      return `${at + 1}. ${preview(title ?? (start || "(empty)"), 60)} · ${oneLine(id)}${id === session.id ? " (this one)" : ""}`;
+    });
+    return output(lines.join("\n") || "There are no conversations yet.");
+  },
+};
+
+export const resume: SlashCommand = {
+  name: "resume",
+  usage: "<number|id|title>",
+  description: "Go on with another conversation",
+  async run(session, argument, surface) {
+    if (!argument) throw new UsageError("Say which: /resume <number|id|title>. /sessions lists them.");
+    await session.resume(await findToResume(session, surface, argument.replace(/^"(.+)"$/, "$1")));
+    const name = session.title ? `${session.title} (${session.id})` : session.id;
+    return output(oneLine(`Resumed ${name}, with ${plural(session.context.length, "message")} in its context.`));
+  },
+};
+
+export const startNew: SlashCommand = {
+  name: "new",
+  aliases: ["reset"],
+  usage: "[TITLE]",
+  description: "Start a new conversation",
+  async run(session, argument) {
+    await session.startOver(argument || undefined);
+    return output("Started a new conversation.");
+  },
+};
+
+export const title: SlashCommand = {
+  name: "title",
+  usage: "[TEXT]",
+  description: "Show or set the title",
+  async run(session, argument) {
+    if (argument) await session.rename(argument);
+    return output(
+      session.title ? `Title: ${oneLine(session.title)}` : "This conversation has no title. Set one with /title TEXT.",
+    );
+  },
+};

@@ -1,0 +1,28 @@
+import { formatCount, TurnkeepError, UsageError } from "@turnkeep/core";
+
+/** Hermes' clients know this failure by its first two words. */
+export class BusyError extends TurnkeepError {
+  constructor() {
+    super("session busy: wait for the answer, or interrupt it first.");
+  }
+}
+
+export class NothingToUndoError extends TurnkeepError {}
+
+export class UnknownCommandError extends UsageError {
+  constructor(name: string) {
+    super(`There is no command /${name}. /help lists them.`);
+  }
+}
+
+/** The model is not set up, cannot be reached, or refused. */
+export class ModelError extends TurnkeepError {}
+
+export class ResumeTooLargeError extends TurnkeepError {
+  constructor(id: string, limit: number) {
+    super(
+      `Session '${id}' has more than ${formatCount(limit)} live messages, too many to resume. ` +
+        "Set `sessions.max_resume_messages: 0` in config.yaml to lift the limit.",
+    );
+  }
+}

@@ -1,0 +1,8 @@
+export { checkRemoteName } from "./commands/remote-name.js";
+export { COMMANDS, type CommandLine, findCommand, parseCommand, runCommand } from "./commands/run.js";
+export { describeCompaction } from "./commands/turns.js";
+export type { CommandResult, SlashCommand, Surface } from "./commands/types.js";
+export * from "./errors.js";
+export * from "./live-session.js";
+export type { Completion, Usage } from "./model/complete.js";
+export { modelNameIn, readModelSettings } from "./model/settings.js";

@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { asText, type JsonObject, messageOf, preview } from "@turnkeep/core";
+import type OpenAI from "openai";
+import { ModelError } from "../errors.js";
+import type { ModelMessage } from "./messages.js";
+import type { ModelSettings } from "./settings.js";
+
+export type Usage = { input: number; output: number };
+
+/** As much of an answer as arrived. A failure is a part of it, since what came before must still be stored. */
+export interface Completion {
+  status: "complete" | "interrupted" | "error";
+  text: string;
+  reasoning: string;
+  finishReason: string | undefined;
+  usage: Usage;
+  error?: ModelError;
+}
+
+export interface CompletionOptions {
+  signal?: AbortSignal;
+  onDelta?: (text: string) => void;
+}
+
+/** Past any model's output, and short of what would exhaust memory. */
+const MAX_ANSWER = 16 * 1024 * 1024;
+
+/** The connection broke or fell silent after the endpoint had accepted the request. */
+class BrokenStream extends Error {}
+
+async function receive(
+  client: OpenAI,
+  settings: ModelSettings,
+  messages: ModelMessage[],
+  options: CompletionOptions,
+  answer: Completion,
+): Promise<void> {
+  const request = { model: settings.name, messages, stream: true, stream_options: { include_usage: true } } as const;
+  // The client retries a refusal or a failed connection itself, and honours Retry-After.
+  const stream = await client.chat.completions.create(request, { signal: options.signal });
+  let isSilent = false;
+  const silence = setTimeout(() => {
+    isSilent = true;
+    stream.controller.abort();
+  }, settings.timeoutMs);
+  try {
+    for await (const { choices, usage } of stream) {
+      silence.refresh();
+      const [choice] = choices ?? [];
+      const delta = (choice?.delta ?? {}) as JsonObject;
+      const text = asText(delta.content);
+      answer.text += text ?? "";
+      answer.reasoning += asText(delta.reasoning_content) ?? asText(delta.reasoning) ?? "";
+      answer.finishReason = choice?.finish_reason ?? answer.finishReason;
+      if (usage)
+        answer.usage = { input: Number(usage.prompt_tokens) || 0, output: Number(usage.completion_tokens) || 0 };
+      if (text) options.onDelta?.(text);
+      if (answer.text.length + answer.reasoning.length > MAX_ANSWER)
+        throw new Error("the answer is longer than 16 million characters");
+    }
+  } catch (error) {
+    throw new BrokenStream(messageOf(error));
+  } finally {
+    clearTimeout(silence);
+  }
+  if (isSilent) throw new BrokenStream(`it was silent for ${settings.timeoutMs / 1000} s`);
+  if (!answer.finishReason && !answer.text) throw new BrokenStream("it sent no answer");
+}
+
+function explain(error: unknown, { baseUrl, apiKey }: ModelSettings): ModelError {
+  // Some endpoints quote the key that they refuse.
+  const reason = preview(apiKey ? messageOf(error).replaceAll(apiKey, "[key]") : messageOf(error), 300).replace(
+    /\.$/,
+    "",
+  );
+  const advice = /^40[134]/.test(reason)
+    ? "Check the model's settings in config.yaml, then /retry."
+    : "/retry sends the prompt again.";
+  return new ModelError(`The model at ${new URL(baseUrl).host} failed: ${reason}. ${advice}`);
+}
+
+/** The client sleeps between its retries without looking at the signal. */
+function orAborted(work: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => resolve();
+    signal?.addEventListener("abort", stop, { once: true });
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));
+  });
+}
+
+export async function complete(
+  settings: ModelSettings,
+  messages: ModelMessage[],
+  options: CompletionOptions = {},
+): Promise<Completion> {
+  const { default: Client } = await import("openai");
+  const client = new Client({
+    baseURL: settings.baseUrl,
+    // Given in full, or the client would take them from the environment and send them to any endpoint.
+    ...{ apiKey: settings.apiKey ?? "none", organization: null, project: null },
+    ...{ timeout: settings.timeoutMs, maxRetries: settings.retries, logLevel: "off" as const },
+  });
+  const { signal } = options;
+  for (let attempt = 0; ; attempt++) {
+    const answer: Completion = {
+      status: "complete",
+      text: "",
+      reasoning: "",
+      finishReason: undefined,
+      usage: { input: 0, output: 0 },
+    };
+    try {
+      if (!signal?.aborted) await orAborted(receive(client, settings, messages, options, answer), signal);
+    } catch (error) {
+      // Once the user has seen a part of an answer, a second attempt would show them two.
+      if (!signal?.aborted && error instanceof BrokenStream && answer.text === "" && attempt < settings.retries) {
+        await orAborted(sleep(250 * 2 ** Math.min(attempt, 5)), signal);
+        continue;
+      }
+      if (!signal?.aborted) return { ...answer, status: "error", error: explain(error, settings) };
+    }
+    return signal?.aborted ? { ...answer, status: "interrupted" } : answer;
+  }
+}

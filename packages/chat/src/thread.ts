@@ -1,0 +1,208 @@
+/** One conversation as a live session holds it: its context in memory, and that context's place in the store. */
+import { continueInCopy } from "@turnkeep/archive";
+import {
+  appendMessages,
+  asNumber,
+  asText,
+  ConflictError,
+  chainOf,
+  cursorOf,
+  endSession,
+  type JsonObject,
+  liveRows,
+  type MemorySession,
+  marksOf,
+  newSessionId,
+  type Row,
+  recordsOf,
+  type SessionCursor,
+  type SessionRecord,
+  type SessionSource,
+  type SessionStore,
+  StoreError,
+  type StoreReader,
+  startSession,
+  titleOf,
+} from "@turnkeep/core";
+import { ResumeTooLargeError } from "./errors.js";
+
+type Change = (store: SessionStore, seen: SessionCursor) => Promise<SessionCursor>;
+
+export class Thread {
+  /** Rows that are not in the store yet, because there is no stored session so far or a write failed. */
+  #pending: Row[] = [];
+  #stored: Row[] = [];
+  #cursor: SessionCursor | undefined;
+  /** Another agent wrote it and may go on with it, so we may only read it. */
+  #isForeign = false;
+  #hasWritten = false;
+  #lastTime = 0;
+  #writes: Promise<unknown> = Promise.resolve();
+  /** What the user has yet to be told. */
+  readonly notices: string[] = [];
+
+  private constructor(
+    private readonly store: SessionStore,
+    public record: SessionRecord,
+  ) {}
+
+  /** Nothing is stored until the first change. */
+  static fresh(store: SessionStore, fields: JsonObject, messages: Row[] = []): Thread {
+    const thread = new Thread(store, {
+      started_at: Date.now() / 1000,
+      ...fields,
+      id: asText(fields.id) ?? newSessionId(),
+    });
+    for (const row of messages) thread.#hold(row);
+    return thread;
+  }
+
+  /** Writes nothing. `limit` is the most live rows to load; 0 for any number. */
+  static async resume(store: SessionStore, tipId: string, limit: number): Promise<Thread> {
+    const thread = new Thread(store, { id: tipId });
+    await store.read(async (reader) => {
+      if (limit > 0 && (await reader.countRows(tipId)).live > limit) throw new ResumeTooLargeError(tipId, limit);
+      await thread.#load(reader, tipId);
+      thread.#isForeign = (await reader.isShared()) && !marksOf(thread.record).started;
+    });
+    return thread;
+  }
+
+  async #load(reader: StoreReader, id: string): Promise<void> {
+    const chain = await recordsOf(reader, await chainOf(reader, id));
+    this.record = { ...chain.find((session) => session.id === id), id, title: titleOf(chain) };
+    this.#cursor = await cursorOf(reader, id);
+    this.#lastTime = Math.max(this.#lastTime, (await reader.link(id))?.lastMessageAt ?? 0);
+    this.#stored = await liveRows(reader, id);
+  }
+
+  /** The live rows. */
+  get context(): Row[] {
+    return [...this.#stored, ...this.#pending];
+  }
+
+  get isStored(): boolean {
+    return this.#cursor !== undefined;
+  }
+
+  get unsaved(): number {
+    return this.#pending.length;
+  }
+
+  get memory(): MemorySession {
+    const { id, model, started_at, system_prompt } = this.record;
+    const head = {
+      id,
+      model: asText(model) ?? null,
+      started_at: asNumber(started_at) ?? 0,
+      system_prompt: asText(system_prompt) ?? null,
+    };
+    return { ...head, messages: this.context };
+  }
+
+  /** The store, with the rows that it could not take at the end of this session. */
+  get source(): SessionSource {
+    const [{ id }, pending] = [this.record, [...this.#pending]];
+    if (pending.length === 0) return this.store;
+    const withPending = (reader: StoreReader): StoreReader => {
+      const [size, rows] = [reader.size.bind(reader), reader.rows.bind(reader)];
+      reader.size = async (of) => (await size(of)) + (of === id ? pending.length : 0);
+      reader.rows = async function* (of, detail) {
+        yield* rows(of, detail);
+        if (of === id) yield pending.map((row) => ({ ...row }));
+      };
+      return reader;
+    };
+    return { read: (use) => this.store.read((reader) => use(withPending(reader))) };
+  }
+
+  /** Resolves when the writes that have been asked for are done. */
+  settled(): Promise<unknown> {
+    return this.#writes;
+  }
+
+  #hold(row: Row): void {
+    // Two rows that say the same at the same time would be one message.
+    this.#lastTime = Math.max(Date.now() / 1000, this.#lastTime + 0.001);
+    this.#pending.push({ ...row, timestamp: this.#lastTime });
+  }
+
+  #inOrder<T>(write: () => Promise<T>): Promise<T> {
+    const result = this.#writes.then(write);
+    this.#writes = result.catch(() => {});
+    return result;
+  }
+
+  async #moveToCopy(seen: SessionCursor, reason: string): Promise<void> {
+    const copy = await continueInCopy(this.store, seen, this.#stored);
+    this.#isForeign = false;
+    if (copy) await this.store.read((reader) => this.#load(reader, copy.id));
+    else {
+      [this.#pending, this.#stored, this.#cursor] = [this.context, [], undefined];
+      this.record = { ...this.record, id: newSessionId(), parent_session_id: null };
+    }
+    this.notices.push(`${reason} This chat goes on in a copy, ${this.record.id}; the original stays as it is.`);
+  }
+
+  /** Runs a change on a stored session that is ours to change, making one if need be. */
+  async #apply(change: Change): Promise<void> {
+    if (this.#isForeign && this.#cursor) await this.#moveToCopy(this.#cursor, "Hermes owns this conversation.");
+    this.#cursor ??= await startSession(this.store, this.record);
+    try {
+      this.#cursor = await change(this.store, this.#cursor);
+    } catch (error) {
+      if (!(error instanceof ConflictError)) throw error;
+      await this.#moveToCopy(this.#cursor, "Another program has changed this conversation, or is working on it.");
+      this.#cursor = await change(this.store, this.#cursor ?? (await startSession(this.store, this.record)));
+    }
+    this.#hasWritten = true;
+  }
+
+  async #flush(usage?: Record<string, number>): Promise<void> {
+    if (this.#pending.length === 0) return;
+    let rows: Row[] = [];
+    await this.#apply((store, seen) => {
+      rows = [...this.#pending];
+      return appendMessages(store, seen, rows, usage);
+    });
+    const firstId = (this.#cursor?.lastRowId ?? 0) - rows.length + 1;
+    this.#stored = this.#stored.concat(rows.map((row, at) => ({ ...row, id: firstId + at })));
+    this.#pending = this.#pending.slice(rows.length);
+  }
+
+  /** Adds a row. If the store cannot take it, it waits in memory for the next write, and the user is told. */
+  async append(row: Row, usage?: Record<string, number>): Promise<void> {
+    this.#hold(row);
+    try {
+      await this.#inOrder(() => this.#flush(usage));
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+      this.notices.push(`${error.message} The message is kept in memory until then, and /save includes it.`);
+    }
+  }
+
+  /** Any other change. It is made in the store or not at all, and the context is then read back. */
+  change(change: Change): Promise<void> {
+    return this.#inOrder(async () => {
+      await this.#flush();
+      await this.#apply(async (store, seen) => {
+        const next = await change(store, seen);
+        this.record = { ...this.record, id: next.id };
+        return next;
+      });
+      await this.store.read((reader) => this.#load(reader, this.record.id));
+    });
+  }
+
+  /** Stores what is pending, and notes the end. A conversation that was only looked at is left untouched. */
+  end(reason: string): Promise<void> {
+    return this.#inOrder(async () => {
+      await this.#flush();
+      if (!this.#hasWritten || !this.#cursor) return;
+      // If someone else has gone on with it, it has not ended.
+      await endSession(this.store, this.#cursor, reason).catch((error) => {
+        if (!(error instanceof ConflictError || error instanceof StoreError)) throw error;
+      });
+    });
+  }
+}

@@ -1,0 +1,28 @@
+import { TurnkeepError } from "./errors.js";
+import { oneLine } from "./text.js";
+
+const MAX_TITLE = 100;
+
+export class TitleError extends TurnkeepError {
+  constructor(readonly problem: "empty" | "long" | "taken") {
+    const messages = {
+      empty: "The title is empty. Give some text.",
+      long: `A title has at most ${MAX_TITLE} characters. Shorten it.`,
+      taken: "Another conversation has that title. Choose a different one.",
+    };
+    super(messages[problem]);
+  }
+}
+
+export function cleanTitle(text: string): string {
+  const title = oneLine(text).replace(/\s+/g, " ").toWellFormed();
+  if (title === "") throw new TitleError("empty");
+  if ([...title].length > MAX_TITLE) throw new TitleError("long");
+  return title;
+}
+
+/** "Title (2)", for a title that is taken. Hermes would read "Title #2" as a later part of the same conversation. */
+export function numberedTitle(title: string, number: number): string {
+  const suffix = ` (${number})`;
+  return [...title].slice(0, MAX_TITLE - suffix.length).join("") + suffix;
+}

@@ -1,0 +1,55 @@
+// A loopback stand-in for an OpenAI-compatible endpoint. Words in a prompt make it misbehave.
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { afterAll } from "vitest";
+import { tempDir } from "./homes.js";
+
+export async function startModel() {
+  const requests = [];
+  const stalled = [];
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    const prompt = String(body.messages.at(-1).content);
+    const isSummary = /^Summarise/.test(body.messages[0].content);
+    const isFirst = !requests.some((earlier) => earlier.prompt === prompt);
+    const asks = (word) => !isSummary && prompt.includes(word) && (isFirst || !prompt.includes("once"));
+    requests.push({ ...body, prompt, authorization: request.headers.authorization });
+    if (asks("429") || asks("401")) {
+      const error = { message: `refused ${request.headers.authorization}` };
+      return response.writeHead(asks("429") ? 429 : 401, { "retry-after-ms": "5" }).end(JSON.stringify({ error }));
+    }
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    const send = (chunk) => new Promise((resolve) => response.write(`data: ${JSON.stringify(chunk)}\n\n`, resolve));
+    const say = (content) => send({ choices: [{ index: 0, delta: { content } }] });
+    await say(asks("early") ? "" : "Re: ");
+    if (asks("drop")) return response.destroy();
+    if (asks("stall")) await new Promise((resolve) => stalled.push(resolve));
+    await say(isSummary ? "summary" : prompt);
+    await send({ choices: [{ index: 0, delta: {}, finish_reason: "stop" }] });
+    await send({ choices: [], usage: { prompt_tokens: 7, completion_tokens: 3 } });
+    response.end("data: [DONE]\n\n");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  afterAll(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  const url = `http://127.0.0.1:${server.address().port}/v1`;
+
+  /** Gives a profile's folder a config.yaml that names this model. JSON is YAML. */
+  function configure({ model = {}, ...config } = {}, home = tempDir()) {
+    mkdirSync(home, { recursive: true });
+    writeFileSync(
+      join(home, "config.yaml"),
+      JSON.stringify({ model: { default: "echo", base_url: url, ...model }, ...config }),
+    );
+    return home;
+  }
+  const release = () => {
+    for (const resume of stalled.splice(0)) resume();
+  };
+  return { requests, configure, release };
+}
