@@ -42,7 +42,7 @@ export function rewriteJson(text: string, rewrite: Rewrite, outerName?: string):
   if (!pieces) return undefined;
   const { gaps, literals, values } = pieces;
   let key = text.trimStart().startsWith("[") ? outerName : undefined;
-  /** The value of a `name` or `key` member, which names the `value` beside it. */
+  /** What names a member called `value`: the object's own key, or a `name` or `key` member beside it. */
   let label: string | undefined;
   let isChanged = false;
   for (const [at, value] of values.entries()) {
@@ -52,9 +52,9 @@ export function rewriteJson(text: string, rewrite: Rewrite, outerName?: string):
     if (/[\]}]/.test(before)) key = label = undefined;
     const previous = values[at - 1];
     const flag = previous?.startsWith("--") && !previous.includes("=") && before.trim() === "," ? previous : undefined;
-    const name = isKey ? undefined : (flag ?? (key?.toLowerCase() === "value" ? (label ?? key) : key));
+    const name = isKey ? undefined : (flag ?? (/value$|^default$/i.test(key ?? "") ? (label ?? key) : key));
     if (isKey) key = value;
-    else if (/^(?:name|key)$/i.test(key ?? "")) label = value;
+    if (isKey ? after.includes("{") : /^(?:parameter)?(?:name|key)$/i.test(key ?? "")) label = value;
 
     const rewritten = rewrite(value, name);
     if (rewritten !== value) literals[at] = JSON.stringify(rewritten);

@@ -58,6 +58,8 @@ describe("places", () => {
     ["  password: correct horse battery # old", "  password: § # old"],
     ['PASSWORD="two words"', 'PASSWORD="§"'],
     ["DB_PASS=p@$$w0rd!#(x", "DB_PASS=§"],
+    ["DB_PASSWORD=Tr7b(5Cl9 B_PASSWORD=Sunny.Meadow", "DB_PASSWORD=§ B_PASSWORD=§"],
+    ["SMTP_PASSWORD=abcd efgh ijkl mnop", "SMTP_PASSWORD=§"],
     ["password = swordfish", "password = §"],
     ["login --password swordfish", "login --password §"],
     ['{"password": 123456, "n": 1.50}', '{"password": "§", "n": 1.50}'],
@@ -86,6 +88,10 @@ describe("places", () => {
     'if (line === "-----BEGIN PRIVATE KEY-----") start(); else if (line === "-----END PRIVATE KEY-----") stop();',
     "primary_key=True, sort_key = created_at_2024, tests passed: 12, author: someone123, pass: 3, keywords: a1b2c3d4e5",
     "ask('New password: ')\ngetApiKey: async () => {}\nuser = passwd = acct = None, the --password option",
+    "PASS src/base64.test.ts\n--- PASS: TestLogin2\nsrc/password.ts:42:export a\n/etc/passwd:root:x:0:0",
+    'docker run --name mongo -p 27017:27017 --secret id=npm,src=.npmrc, "next-auth": "5.0.0-beta.25"',
+    "password:\nuser: me\nAPI_KEY=\nPORT=8080",
+    "def read(name, pwd=None):\ninfo.password = password\n* `password`: Change it here.",
     "\x1b[32mok\x1b[0m 12 passed",
   ])("leaves alone: %s", async (text) => {
     expect(await redact(text)).toBe(text);
@@ -174,6 +180,8 @@ it.each([
   "SG.a",
   "tskey-a",
   "password=$",
+  "password=a&&",
+  "https://x.example/f?token=ab12cd34ef&v=1,",
 ])("gets through a megabyte of %j", async (unit) => {
   const text = unit.repeat(1e6 / unit.length);
   expect(await redact(`${text}\n${KEYS["npm-token"]()} end`)).toMatch(/\] end$/);

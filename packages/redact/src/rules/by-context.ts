@@ -7,7 +7,7 @@ type Rule = [kind: string, pattern: RegExp, needsLooks?: true];
 
 const ARGUMENT = String.raw`(?:\\?["'])?(?<secret>(?<=["'])[^"'\n]{1,200}(?<!\\)|[^\s"'\\]{1,200})`;
 const afterFlag = (command: string, flag: string): RegExp =>
-  new RegExp(String.raw`\b(?:${command})\b(?:[^\n|;&]|\\\n){0,300}? (?:${flag})${ARGUMENT}`, "dg");
+  new RegExp(String.raw`(?<![\w-]|--name[ =])(?:${command})\b(?:[^\n|;&]|\\\n){0,300}? (?:${flag})${ARGUMENT}`, "dg");
 
 /** Each group is tried only on a text that has its hint. */
 const GROUPS: [hint: RegExp, rules: Rule[]][] = [
@@ -17,7 +17,11 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
       // The password ends at the last @ before the host, since people leave it unescaped.
       [
         "url-password",
-        /:\/\/[^\s/:"'<>[\]]{0,100}:(?!\d{1,5}[/?#])(?<secret>[^\s"<>]{1,200}?)@(?=[\w[${])(?![^\s/?"'<>,]{0,200}@|[\w-]{1,50}\/[^\s"'<>,@]{0,100}@)/dg,
+        /:\/\/[^\s/:"'<>[\]]{0,100}:(?!\d{1,5}[/?])(?<secret>[^\s"<>]{1,200}?)@(?=[\w[${])(?![^\s/?"'<>,]{0,200}@|[\w-]{1,50}\/[^\s"'<>,@]{0,100}@)/dg,
+      ],
+      [
+        "url-token",
+        /\.(?:infura\.io\/(?:ws\/)?v3|alchemy(?:api)?\.(?:com|io)\/v2|quiknode\.pro)\/(?<secret>[\w-]{20,})/dg,
       ],
       ["url-token", /:\/\/(?<secret>[\w.~%+=-]{16,400})(?::(?:x-oauth-basic)?)?@[\w[]/dg, true],
       ["webhook-url", /hooks\.slack\.com\/(?:services|workflows|triggers|commands|actions)\/(?<secret>[\w/-]{16,})/dg],
@@ -30,15 +34,15 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
     ],
   ],
   [
-    /[?&;](?:[\w-]{0,8}sig|code=|jwt=|sid=|sessionid=)/i,
+    /[?&;](?:[\w-]{0,8}sig|(?:code|jwt|sid|sessionid|key|appid)=)/i,
     [
       ["signed-url", /[?&;](?:X-(?:Amz|Goog)-Signature|signature|sig)=(?<secret>[\w%+/=~.-]{8,})(?<!\.)/dgi],
-      ["url-token", /[?&;](?:code|jwt|sid|sessionid)=(?<secret>[\w%+/=~.-]{16,})(?<!\.)/dgi, true],
+      ["url-token", /[?&;](?:code|jwt|sid|sessionid|key|appid)=(?<secret>[\w%+/=~.-]{16,})(?<!\.)/dgi, true],
     ],
   ],
   [/earer /, [["token", /[Bb]earer +(?<secret>[\w.~+/=-]{8,})(?<!\.)/dg, true]]],
   [
-    / -(?:[upPab]|-user|-proxy-user|-cookie)/,
+    / -(?:[upPabwU]|-body|-user|-proxy-user|-cookie)/,
     [
       [
         "password",
@@ -49,11 +53,31 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
       ["password", afterFlag("mysql|mysqldump|mysqladmin|mariadb|7z", "-p")],
       ["password", afterFlag("(?:docker|podman|az|oc|helm registry) login|mongo|mongosh|mongodump", "-p ?")],
       ["password", new RegExp(String.raw`\bsshpass -p ?${ARGUMENT}`, "dg")],
+      ["password", afterFlag("ldap[a-z]+", "-w ")],
+      ["password", afterFlag("smbclient|rpcclient", String.raw`-U ?[\w\\.-]{1,50}%`)],
+      ["password", afterFlag("htpasswd", String.raw`-[a-zA-Z]*b[a-zA-Z]* \S{1,200} \S{1,50} `)],
+      ["secret", afterFlag("gh secret set", "--body[ =]|-b ?")],
       ["password", afterFlag("redis-cli", "-a ")],
-      ["password", afterFlag("sqlcmd|mosquitto_[ps]ub", "-P ?")],
+      ["password", afterFlag("(?:un)?zip|sqlcmd|mosquitto_[ps]ub", "-P ?")],
     ],
   ],
   [/IDENTIFIED|identified by/, [["password", /IDENTIFIED (?:WITH \w+ )?BY ["'](?<secret>[^"'\n]{1,200})/dgi]]],
+  [
+    /\becho /,
+    [
+      [
+        "password",
+        /\becho (?:-n )?["']?(?:\w{1,32}:)?(?<secret>[^\s"'|]{1,200})["']? ?\|[^|\n]{0,200}(?:-stdin|sudo -S|chpasswd|--with-token)/dg,
+      ],
+    ],
+  ],
+  [
+    /auth=\(|Auth\(|\.login\(/,
+    [["password", /(?:auth=|Auth|\.login)\(\\?["'][^"'\n]{0,100}["'], ?\\?["'](?<secret>[^"'\\\n]{1,200})/dg]],
+  ],
+  // Oracle's user/password@service, and a line of .pgpass
+  [/thin:|sqlplus /, [["url-password", /(?:thin:|sqlplus (?:-\w )?)\w{1,50}\/(?<secret>[^\s"'@]{1,200})@/dg]]],
+  [/:5432:/, [["password", /:5432:[\w*-]{1,64}:[\w*@.-]{1,64}:(?<secret>[^\s"']{1,200})/dg]]],
   // user:password@tcp(host), as Go's MySQL driver spells it
   [/@tcp\(/, [["url-password", /\b\w{1,50}:(?<secret>[^\s"':]{1,200})@tcp\(/dg]]],
 ];

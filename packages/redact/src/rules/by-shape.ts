@@ -18,6 +18,14 @@ const STAND_IN = /[-_.](?:x{12,}|X{12,})$/;
 const AWS_SECRET = /(?<![\w+/])(?=[^A-Z]{0,39}[A-Z])(?=[^a-z]{0,39}[a-z])[A-Za-z0-9+/]{40}(?![\w+/=])/g;
 const NEARBY = 200;
 
+function findAwsSecrets(text: string, from: number, to: number, found: Finding[]): void {
+  for (const { index } of text.slice(from, to).matchAll(AWS_SECRET)) {
+    const [start, end] = [from + index, from + index + 40];
+    // At the window's edge it may be a piece of something longer.
+    if ((index > 0 || from === 0) && end < to) found.push({ start, end, kind: "aws-secret-key" });
+  }
+}
+
 export function findByShape(text: string, found: Finding[]): void {
   for (const run of text.matchAll(RUN)) {
     for (const match of run[0].matchAll(ANY_SHAPE)) {
@@ -26,10 +34,7 @@ export function findByShape(text: string, found: Finding[]): void {
       const start = run.index + match.index;
       const end = start + match[0].length;
       found.push({ start, end, kind });
-      if (kind !== "aws-key-id") continue;
-      for (const { index } of text.slice(end, end + NEARBY).matchAll(AWS_SECRET)) {
-        if (index + 40 < NEARBY) found.push({ start: end + index, end: end + index + 40, kind: "aws-secret-key" });
-      }
+      if (kind === "aws-key-id") findAwsSecrets(text, Math.max(0, start - NEARBY), end + NEARBY, found);
     }
   }
 }

@@ -30,6 +30,8 @@ export function findInValue(name: SecretName, value: string, offset: number, fou
   // "authorization: pending" and "cookie: chocolate" are no headers.
   if (!isSecretValue(name, secret) || (isHeader && start === 0 && !looksLikeCredential(secret.slice(0, SAMPLE))))
     return;
+  // It is not always clear where a value of several words ends, so those that look secret count alone too.
+  const words = secret.includes(" ") ? secret.slice(0, SAMPLE).split(" ").filter(looksLikeCredential) : [];
   const kind = name.kind === "authorization" ? "token" : name.kind;
-  found.push({ start: offset + start, end: offset + value.length, kind, aliases: passwordIn(secret) });
+  found.push({ start: offset + start, end: offset + value.length, kind, aliases: [...passwordIn(secret), ...words] });
 }

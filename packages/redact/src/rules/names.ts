@@ -7,7 +7,7 @@ export interface SecretName {
 }
 
 /** Every secret-sounding name holds one of these. */
-export const NAME_HINT = "pass|pwd|secret|token|key|auth|cred|cookie|_pw|_pat|pin|psk";
+export const NAME_HINT = "pass|pwd|secret|token|key|auth|cred|cookie|_pw|_pat|pin|psk|mnemonic|phrase";
 
 const set = (words: string): Set<string> => new Set(words.split(" "));
 
@@ -16,17 +16,17 @@ const DESCRIBING = set(
   "id ids name names file path dir url uri endpoint host type kind count length len size limit min max ttl timeout " +
     "expiry expires expiration at lifetime env var header field prefix policy format enabled required mode method " +
     "provider usage budget index arn ref label hint prompt input error regex pattern version algorithm fingerprint " +
-    "source cmd command helper stdin sock store ring code",
+    "source cmd command helper stdin sock store ring code domain model user users audience issuer scope scopes",
 );
 /** Before "token" or "key", they make it something else: a model's token, a cursor, a key of a table. */
 const HARMLESS = set(
   "public pub publishable primary foreign sort partition cache row object map idempotency unique lookup hot short " +
     "routing storage translation i18n query s3 host site max min num next prev page continuation cursor sync " +
-    "eos bos pad unk sep cls mask stop start end first last cancel cancellation design per is has use",
+    "eos bos pad unk sep cls mask stop start end first last cancel cancellation design per is has use existing add",
 );
 const GRANTING = set(
   "api secret private priv access auth signing encryption master license account app client service subscription " +
-    "admin deploy shared refresh bearer bot session oauth security personal",
+    "admin deploy shared refresh bearer bot session oauth security personal unseal",
 );
 
 function wordsOf(name: string): string[] {
@@ -44,9 +44,11 @@ function judgeWord(word: string, before: string | undefined, isEnvName: boolean)
       (qualified && (isEnvName || /^(db|smtp|mail|admin|user|root)$/.test(before)));
     return { kind: "password", certainty: isSure ? "sure" : "likely" };
   }
+  if (word === "mnemonic" || (word === "phrase" && /^(?:seed|recovery|secret)$/.test(before ?? "")))
+    return { kind: "secret", certainty: "sure" };
   if (word === "pin")
     return before === "card" || before === "sim" ? { kind: "password", certainty: "sure" } : undefined;
-  if (word.endsWith("secret")) return { kind: "secret", certainty: "sure" };
+  if (word.endsWith("secret") && !HARMLESS.has(before ?? "")) return { kind: "secret", certainty: "sure" };
   if (word === "authorization") return { kind: "authorization", certainty: "sure" };
   if (/^cookies?$/.test(word)) return { kind: "cookie", certainty: "sure" };
   if (/^(?:auth|creds?|credentials?|secrets|pat)$/.test(word)) return { kind: "secret", certainty: "likely" };
@@ -61,7 +63,8 @@ function judgeWord(word: string, before: string | undefined, isEnvName: boolean)
 const HINT = new RegExp(NAME_HINT, "i");
 
 export function judgeName(name: string): SecretName | undefined {
-  if (name.length > 100 || !HINT.test(name)) return undefined;
+  // Test runners print PASS before a name.
+  if (name.length > 100 || name === "PASS" || !HINT.test(name)) return undefined;
   const words = wordsOf(name);
   if (DESCRIBING.has(words.at(-1) ?? "")) return undefined;
   for (let at = words.length - 1; at >= 0; at--) {

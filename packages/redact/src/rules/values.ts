@@ -14,6 +14,8 @@ const NOT_A_SECRET = [
   /^(?:[\w-]{0,12}[-_])?(?:[*•.…#_-]+|x{3,}|X{3,})$|^\[?REDACTED|^(?:your|insert|enter)[-_ ]/i,
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
   /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|void|varchar|char)$/i,
+  // Versions and port mappings
+  /^[\^~v]?\d+\.\d+\.\d+(?:[-+][\w.]+)?$|^\d+:\d+$/,
   // Public keys
   /^(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2|-----BEGIN|pk_(?:live|test)_|age1[a-z0-9]{58})/,
 ];

@@ -1,0 +1,88 @@
+/** A site is a secret-sounding name, and whatever links it to a value. */
+import { judgeName, NAME_HINT, type SecretName } from "./names.js";
+
+const QUOTE = String.raw`\\{0,3}["'\`]`;
+const OPERATOR = String.raw`:[ \t]?&?[\w.[\]<>| ]{1,30}? = |={1,3}>?|:=|\?=|:(?!:)`;
+
+/** The first that fits wins. No pattern has a capturing group. */
+const LINKS = {
+  // name: "…" and then value: "…", as in Kubernetes, .NET and Terraform
+  pair: String.raw`(?:${QUOTE})?(?:,\s{0,40}|\s{1,40}| \{[^{}]{0,200}?\s)(?:${QUOTE})?(?:value|default)(?:${QUOTE})? {0,20}[:=] ?`,
+  // name = …, "name": …, name: Type = …, name Type = …, name[] = …, **Name:** …, Name 1: …, name = ["…"]
+  operator: String.raw`(?:${QUOTE}\]?|\*\*|\[\d*\]| string| \d)?[ \t]{0,40}(?:${OPERATOR})(?:\*\*(?= ))?[ \t]{0,40}(?:\[\s{0,40}(?=${QUOTE}))?`,
+  // env.NAME || "…", setName("…")
+  code: String.raw`(?:(?:${QUOTE}[\])])? (?:\|\||\?\?|or) |(?<=(?:set|with)\w{3,30})\()(?=${QUOTE})`,
+  // set("name", "…")
+  argument: `${QUOTE}, ?(?=${QUOTE})`,
+  element: ">",
+  words: String.raw`(?: (?:for|of|to)(?: [\w.@-]{1,30}){1,4}?)? (?:is|was):? `,
+  column: String.raw` {0,40}\| {1,40}|\t{1,4}| {3,60}`,
+  // --name …, ENV NAME …, PASSWORD '…'
+  space: String.raw` {1,2}(?=["'\`]|[^\s=:]{0,24}[\d_]|[a-z]{0,24}[A-Z]|(?<=--[\w-]{1,40} ))`,
+};
+
+export type Link = keyof typeof LINKS | "next-line";
+
+const LINK_NAMES = Object.keys(LINKS) as Link[];
+const ANY_LINK = new RegExp(
+  Object.values(LINKS)
+    .map((source) => `(${source})`)
+    .join("|"),
+  "y",
+);
+/** It starts at the hint, since that is far quicker to look for than the start of a name. Most prose ends here. */
+const NAME_END = new RegExp(
+  String.raw`(?:${NAME_HINT})[\w.-]{0,40}(?![\w.-]|(?<!--[\w-]{1,40}) (?!is|was|for|of|to|or|string)[a-z]{1,24}[ ,.;])`,
+  "gi",
+);
+const NEXT_LINE = /\r?\n[ \t]{0,40}(?:- )?(?=["'`]|[^\s:=]{1,200}(?! =)(?:\s|$))/y;
+
+export interface Site {
+  name: string;
+  secret: SecretName;
+  /** A few characters before the name. */
+  before: string;
+  link: Link;
+  /** What stands between the name and the value. */
+  between: string;
+  /** Where the value begins. */
+  at: number;
+}
+
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** `src/password.ts:42:` and `/etc/passwd:root` are what grep prints. */
+const isFileName = (name: string, before: string, between: string): boolean =>
+  between === ":" && (before.endsWith("/") || /\.[a-z]{1,4}$/.test(name));
+
+function siteOf(text: string, hint: number, end: number): Site | undefined {
+  const linked = matchAt(ANY_LINK, text, end);
+  if (!linked) return undefined;
+  let start = hint;
+  while (start > hint - 60 && /[\w.-]/.test(text[start - 1] ?? "") && text[start - 2] !== "\\") start--;
+  const [name, between] = [text.slice(start, end), linked[0]];
+  const before = text.slice(Math.max(0, start - 40), start);
+  // In prose and tables a name has spaces: "API key", "recovery phrase".
+  const secret = judgeName(
+    /^[A-Za-z]+$/.test(name)
+      ? `${/\b(?:api|secret|access|unseal|seed|recovery) $/i.exec(before)?.[0] ?? ""}${name}`
+      : name,
+  );
+  if (!secret || isFileName(name, before, between)) return undefined;
+  const link = LINK_NAMES[linked.findIndex((group, at) => at > 0 && group !== undefined) - 1] ?? "space";
+  const site = { name, secret, before, link, between, at: end + between.length };
+  const below = link === "operator" && matchAt(NEXT_LINE, text, site.at);
+  return below ? { ...site, link: "next-line", at: site.at + below[0].length } : site;
+}
+
+/** The first site at or after `from`. */
+export function nextSite(text: string, from: number): Site | undefined {
+  for (let name = matchAt(NAME_END, text, from); name; name = matchAt(NAME_END, text, name.index + name[0].length)) {
+    const site = siteOf(text, name.index, name.index + name[0].length);
+    if (site) return site;
+  }
+  return undefined;
+}

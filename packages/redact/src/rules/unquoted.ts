@@ -1,0 +1,90 @@
+/** A value without quotes: whether it is a literal at all, and where it ends. */
+import { AUTH_SCHEME } from "./credentials.js";
+import { judgeName } from "./names.js";
+import { matchAt, type Site } from "./sites.js";
+import { hasLetterAndDigit, isSecretValue, looksRandom, SAMPLE } from "./values.js";
+
+/** Up to white space, an escaped line break or quote, a quote that closes the string around it, or one of `stops`. */
+const wordUpTo = (stops: string): RegExp =>
+  new RegExp(String.raw`(?:(?!${stops})[^\s"'\`\\]|\\(?![nr"'\\])|["'\`](?=[A-Za-z0-9]))+`, "y");
+const WORDS = {
+  element: wordUpTo("<"),
+  query: wordUpTo("[&#<>)]"),
+  connection: wordUpTo(";"),
+  plain: wordUpTo(String.raw`&&|[;&][\w ]{1,30}=`),
+};
+const REST_OF_LINE = /(?:(?! #)[^\r\n"'`\\]|\\(?![nr"'\\]))*/y;
+const INDENTED_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*){0,200})/dy;
+const KNOWN_ROOT = /^(?:self|this|process|os|config|req|env|settings|args|var|secrets)\./;
+
+function wordAt(text: string, at: number, { before, link }: Site): string {
+  const inUrl = /[?&]$|&amp;$/.test(before) && !before.endsWith("&&");
+  const pattern =
+    link === "element" ? WORDS.element : inUrl ? WORDS.query : before.endsWith(";") ? WORDS.connection : WORDS.plain;
+  const word = matchAt(pattern, text, at)?.[0] ?? "";
+  let end = word.length;
+  while (end > 0 && (link === "words" ? ",;.)" : ",;:)}]").includes(word[end - 1] ?? "")) end--;
+  return word.slice(0, end);
+}
+
+/** Env files, flags, URLs and connection strings have no variables without a sigil. */
+const isPlainSetting = ({ name, before, between }: Site): boolean =>
+  between === "=" && (name === name.toUpperCase() || name.startsWith("-") || /[?&;]$/.test(before));
+
+/** Whether an unquoted word is code: a call, a member, a variable or a type. */
+function isCode(word: string, after: string, site: Site): boolean {
+  const { name, before, between } = site;
+  const [, callee] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [word];
+  const opens = /^(?:[A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.test(word);
+  const isMember = /^[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$][\w$]*)+!?$/.test(word);
+  if (isPlainSetting(site)) {
+    const isCall = opens && !/\d/.test(callee ?? "") && /[)\]}]/.test(`${word}${after}`.split("\n")[0] ?? "");
+    return isCall || (isMember && KNOWN_ROOT.test(word));
+  }
+  if (opens) return !looksRandom(callee ?? "") && !/^[\w$.]*[([<{][^()[\]{}<>]*[!@#%^&][^()[\]{}<>]*$/.test(word);
+  if (isMember) return !hasLetterAndDigit(word) || KNOWN_ROOT.test(word);
+  if (/^=|^[&*!]+[A-Za-z_.]+$/.test(word)) return true;
+  if (!/^[A-Za-z_]+$/.test(word) || looksRandom(word)) return false;
+  const isVariableName = /_|[a-z][A-Z]/.test(word) && (judgeName(word) !== undefined || !between.includes(":"));
+  const isInStatement =
+    /^ *(?:[,;)}|?=]|or |if )/.test(after) ||
+    /(?:const|let|var|self\.|this\.|[(,{]) ?$/.test(before + name.replace(/\w+$/, ""));
+  return (
+    isVariableName ||
+    isInStatement ||
+    word === name.split(".").at(-1) ||
+    /^(?:[A-Z][a-z]+)+(?:Str|String|Type|Key|Token)$/.test(word)
+  );
+}
+
+/** In YAML and env files a plain value runs to the end of its line. In a shell, a command may follow it. */
+function phraseAt(ahead: string, word: string, { name, before, between }: Site): string | undefined {
+  const phrase = matchAt(REST_OF_LINE, ahead, 0)?.[0].trimEnd() ?? "";
+  if (!/^ +[A-Za-z\d]/.test(phrase.slice(word.length))) return word;
+  const isOwnLine = /(?:^|\n|\d\|)[ \t-]*$/.test(before);
+  if (between === "=") return isOwnLine && /^[a-z]+(?: [a-z]+){2,}$/.test(phrase) ? phrase : word;
+  if (!/: $/.test(between)) return word;
+  if (isOwnLine && !/^[A-Z][a-z]/.test(name) && isSecretValue({ kind: "password", certainty: "sure" }, phrase))
+    return phrase;
+  // A sentence that only happens to follow the name.
+  return /^[A-Za-z]+$/.test(word) ? undefined : word;
+}
+
+export function unquotedValue(text: string, site: Site): [start: number, end: number] | undefined {
+  const { at, secret, link, between } = site;
+  const block = between.includes(":") ? matchAt(INDENTED_BLOCK, text, at)?.indices?.[2] : undefined;
+  if (block) return block;
+  const ahead = text.slice(at, at + SAMPLE);
+  if (secret.kind === "cookie" && /^[^\s=;(]+=[^\s=>]/.test(ahead))
+    return [at, at + (matchAt(REST_OF_LINE, text, at)?.[0].length ?? 0)];
+
+  const scheme = secret.kind === "password" ? 0 : (matchAt(AUTH_SCHEME, ahead, 0)?.[0].length ?? 0);
+  const word = wordAt(ahead, scheme, site);
+  const after = ahead.slice(scheme + word.length);
+  if (!isSecretValue(secret, word) || (scheme === 0 && isCode(word, after, site))) return undefined;
+  if (link === "element" && !after.startsWith("</") && after !== "") return undefined;
+  if (link === "space" && /^-|^[a-z]+=/.test(word)) return undefined;
+  if (scheme > 0 || word.length > SAMPLE / 2) return [at, at + scheme + wordAt(text, at + scheme, site).length];
+  const value = phraseAt(ahead, word, site);
+  return value === undefined ? undefined : [at, at + value.length];
+}
