@@ -110,14 +110,14 @@ export class Redaction {
    */
   async learn(snapshot: SaveSnapshot): Promise<Record<RowState, number>> {
     const leftOut = { live: 0, archived: 0, undone: 0 };
-    for (const session of snapshot.sessions) {
+    for (const [index, session] of snapshot.sessions.entries()) {
       this.#learnRecord(session);
       for (const id of [session.user_id, session.chat_id]) this.redactor.remember(asText(id) ?? "", "chat-id");
-    }
-    for await (const page of snapshot.storedRows()) {
-      for (const row of page) {
-        this.#learnRecord(row);
-        if (isUnseenRow(row)) leftOut[rowState(row)]++;
+      for await (const page of snapshot.storedRows(index)) {
+        for (const row of page) {
+          this.#learnRecord(row);
+          if (isUnseenRow(row)) leftOut[rowState(row)]++;
+        }
       }
     }
     return leftOut;
@@ -172,7 +172,7 @@ export class Redaction {
       notes: { ...snapshot.notes, redacted: true },
       counts: { ...counts, live: counts.live - live, archived: counts.archived - archived },
       rows: (index) => mapPages(snapshot.rows(index), (row) => (isUnseenRow(row) ? [] : [this.#maskRecord(row)])),
-      storedRows: () => mapPages(snapshot.storedRows(), (row) => [this.#maskRecord(row)]),
+      storedRows: (index) => mapPages(snapshot.storedRows(index), (row) => [this.#maskRecord(row)]),
       transcript: () => mapPages(snapshot.transcript(), (entry) => [this.#maskEntry(entry)]),
     };
   }

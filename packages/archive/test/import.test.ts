@@ -13,7 +13,7 @@ const outcomeOf = async (...args) =>
 const contents = (home) => query(home, "SELECT content FROM messages ORDER BY id").map(({ content }) => content);
 
 describe("a new conversation", () => {
-  it("keeps flags and times, drops undone rows, and resets routing", async () => {
+  it("keeps flags and times, undone rows too, and resets routing", async () => {
     const [one, two, three] = timed("one", "two", "three");
     const home = hermesHome();
     await importInto(
@@ -26,7 +26,7 @@ describe("a new conversation", () => {
         messages: [archived(one), undone(two), three],
       }),
     );
-    expect(query(home, "SELECT * FROM messages")).toMatchObject([archived(one), { ...three, active: 1 }]);
+    expect(query(home, "SELECT * FROM messages")).toMatchObject([archived(one), undone(two), { ...three, active: 1 }]);
     expect(query(home, "SELECT * FROM sessions")).toMatchObject([{ started_at: 1.5, chat_id: null, message_count: 1 }]);
     expect(query(home, "SELECT 1 FROM messages_fts('three')")).toHaveLength(1);
   });
@@ -86,9 +86,14 @@ describe("a new conversation", () => {
 
   it("passes over a folder's other files, and refuses its broken ones", async () => {
     const folder = dirname(fileOf(session("a", ["x"])));
-    const others = { "sessions.json": '{"agent:main":{}}', "notes.md": "[a](b)", "cut.json": '{"id":"b","mess' };
+    const others = {
+      "sessions.json": '{"agent:main":{}}',
+      "notes.md": "[a](b)",
+      "empty.json": "",
+      "cut.json": '{"id":"b","mess',
+    };
     for (const [name, text] of Object.entries(others)) writeFileSync(join(folder, name), text);
-    expect(await importInto(newHome(), folder)).toMatchObject({ added: 1, refused: 1, ignored: { length: 2 } });
+    expect(await importInto(newHome(), folder)).toMatchObject({ added: 1, refused: 2, ignored: { length: 2 } });
   });
 
   it("is refused whole where its states or a trigger cannot be served", async () => {
@@ -157,6 +162,25 @@ describe("a conversation that the home has", () => {
     expect(await importInto(home, file, { asCopy: true })).toMatchObject({ added: 1 });
     expect(await importInto(home, file, { asCopy: true })).toMatchObject({ skipped: 1 });
     expect(contents(home)).toEqual(["one", "mine", "one", "theirs"]);
+  });
+
+  it("is not revived by an older file after an import of its undone rows", async () => {
+    const [home, [one, two]] = [newHome(), timed("one", "two")];
+    await importInto(home, fileOf({ id: "s", messages: [one, undone(two)] }));
+    expect(await outcomeOf(home, fileOf({ id: "s", messages: [one, two] }))).toMatch(/^refused: .*was undone/);
+  });
+
+  it("is linked up when its sessions came one by one, child first", async () => {
+    const [home, parent] = [newHome(), session("a", ["one"], { end_reason: "compression" })];
+    const child = { id: "b", parent_session_id: "a", messages: [user("two")] };
+    for (const file of [fileOf(child), fileOf(parent), fileOf(parent, child)]) await importInto(home, file);
+    expect(await transcriptOf(home, "b")).toEqual(["user: one", "user: two"]);
+  });
+
+  it("takes a timed file after a timeless one", async () => {
+    const home = newHome();
+    await importInto(home, fileOf({ session_id: "s", messages: [user("one")] }));
+    expect(await importInto(home, fileOf(session("s", ["one", "two"])))).toMatchObject({ updated: 1 });
   });
 
   it("gains the ancestors that it lacked", async () => {

@@ -21,8 +21,8 @@ export interface SaveSnapshot {
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
   rows(index: number): AsyncIterable<Row[]>;
   transcript(): AsyncIterable<TranscriptEntry[]>;
-  /** Every row as it is stored, undone ones too. They are for looking at, and belong in no file. */
-  storedRows(): AsyncIterable<Row[]>;
+  /** Every row of one of `sessions` as it is stored, undone ones too. They belong in no file. */
+  storedRows(index: number): AsyncIterable<Row[]>;
 }
 
 /** What a live session holds in memory. */
@@ -67,8 +67,8 @@ async function snapshotOf(sessions: SessionRecord[], rowCount: number, read: Rea
         yield kept;
       }
     },
-    async *storedRows() {
-      for (const { id } of sessions) yield* read(id, "full");
+    async *storedRows(index) {
+      yield* read(sessions[index]?.id ?? "", "full");
     },
     async *transcript() {
       const transcriber = new Transcriber(projection);

@@ -45,3 +45,8 @@ export function localStamp(date: Date = new Date()): string {
   const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
   return shifted.toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "_");
 }
+
+/** The time of a session's nth message when a file has none. They differ, or a repeated prompt could pass for a copy. */
+export function madeUpTime(startedAt: number, number: number): number {
+  return startedAt + number / 1000;
+}

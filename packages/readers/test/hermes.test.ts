@@ -121,12 +121,14 @@ describe("bad input", () => {
     ['{"id":"s","messages":[]}\n{"id":"s","messages":[]}', /line 2: .*earlier in this file/],
     ['{"id":"s","messages":[]}\n{"name":"x"}', /line 2: this is no session/],
     ['{"id":"s",\n"messages":[{"role":user}]}', /line 2: .*not valid JSON/],
+    [" \n", /input is empty/],
+    ["\0\0\0", /line 1: this is not JSON/],
     ['{"index":1,"text":"hi","role":"user"}', /only the user's prompts/],
   ])("names the place in %s", async (text, message) => {
     await expect(readAll(textInput(text))).rejects.toThrow(message);
   });
 
-  it.each(["", " \n", "# Notes", "[]", "[1]", '{"name":"x"}'])("knows %j for a foreign file", async (text) => {
+  it.each(["[]", "[1]", '{"name":"x"}'])("knows %j for a foreign file", async (text) => {
     await expect(readAll(textInput(text))).rejects.toThrow(ForeignFileError);
   });
 

@@ -4,6 +4,7 @@ import {
   chainOf,
   fingerprint,
   formatCount,
+  madeUpTime,
   plural,
   type Row,
   readSnapshot,
@@ -40,7 +41,12 @@ interface Findings extends Catchup {
   apart?: string;
 }
 
-async function compareRows(id: string, file: RowQueue, stored: RowQueue, ignoreTime: boolean): Promise<Findings> {
+async function compareRows(
+  id: string,
+  file: RowQueue,
+  stored: RowQueue,
+  ignoreTime: (stored: Row, number: number) => boolean,
+): Promise<Findings> {
   const found: Findings = { held: 0, archive: [] };
   for (let theirs = await file.next(); theirs; theirs = await file.next()) {
     const place = (): string => placeOf(id, file.taken, theirs);
@@ -48,7 +54,7 @@ async function compareRows(id: string, file: RowQueue, stored: RowQueue, ignoreT
     if (!ours)
       return found.behind ? { ...found, apart: found.behind } : { ...found, ahead: `the file goes on at ${place()}` };
     // Hermes' own saves skip archived rows, so the row may still come.
-    for (; !isSameRow(theirs, ours, { ignoreTime }); ) {
+    for (; !isSameRow(theirs, ours, { ignoreTime: ignoreTime(ours, stored.taken) }); ) {
       found.behind ??= `they part at ${place()}`;
       ours = await stored.next();
       if (!ours) return { ...found, apart: found.behind };
@@ -68,7 +74,6 @@ async function compareRows(id: string, file: RowQueue, stored: RowQueue, ignoreT
 
 /** The first of the file's further rows that the user took back in the store. */
 async function findUndone(
-  reader: StoreReader,
   stored: SaveSnapshot,
   incoming: Incoming,
   catchups: Map<string, Catchup>,
@@ -78,8 +83,8 @@ async function findUndone(
   const keyOf = (row: Row): number =>
     fingerprint(`${ignoreTime ? "" : row.timestamp} ${sayingOf(row) ?? JSON.stringify(row.content)}`);
   const undone = new Set<number>();
-  for (const [index, { id }] of stored.sessions.entries()) {
-    await RowQueue.pair(reader.rows(id, "full"), stored.rows(index), async (all, kept) => {
+  for (const index of stored.sessions.keys()) {
+    await RowQueue.pair(stored.storedRows(index), stored.rows(index), async (all, kept) => {
       let next = await kept.next();
       for (let row = await all.next(); row; row = await all.next()) {
         if (row.id === next?.id) next = await kept.next();
@@ -114,18 +119,26 @@ export async function relate(reader: StoreReader, incoming: Incoming): Promise<R
   const catchups = new Map<string, Catchup>();
   const all: Omit<Findings, keyof Catchup> = {};
   for (const id of shared) {
+    const startedAt = (await reader.link(id))?.startedAt ?? 0;
     const ours = stored.rows(stored.sessions.findIndex((session) => session.id === id));
     const { behind, ahead, apart, ...catchup } = await RowQueue.pair(
       snapshot.rows(ids.indexOf(id)),
       ours,
-      (file, home) => compareRows(id, file, home, incoming.hasTimelessRows(id)),
+      (file, home) =>
+        compareRows(
+          id,
+          file,
+          home,
+          (row, number) => incoming.hasTimelessRows(id) || row.timestamp === madeUpTime(startedAt, number),
+        ),
     );
     if (apart) return { kind: "apart", where: apart };
     all.behind ??= behind;
     all.ahead ??= ahead;
     catchups.set(id, catchup);
   }
-  if (!ids.includes(stored.tip.id)) all.behind ??= `the home goes on in session '${stored.tip.id}'`;
+  if (!ids.includes(chain.at(-1) ?? "")) all.behind ??= `the home goes on in session '${chain.at(-1)}'`;
+  if (unlinked.length > 0) all.ahead ??= `the file links session '${unlinked[0]}' to its parent`;
   if (shared.length < ids.length)
     all.ahead ??= `the file has ${formatCount(ids.length - shared.length)} more of its sessions`;
 
@@ -135,6 +148,6 @@ export async function relate(reader: StoreReader, incoming: Incoming): Promise<R
       : { kind: "behind", where: all.behind };
   if (!all.ahead) return { kind: "same" };
   if (snapshot.notes.redacted && !stored.notes.redacted) return { kind: "apart", where: all.ahead };
-  const undone = await findUndone(reader, stored, incoming, catchups);
+  const undone = await findUndone(stored, incoming, catchups);
   return undone ? { kind: "apart", where: undone } : { kind: "ahead", catchups };
 }

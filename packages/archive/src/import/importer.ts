@@ -108,17 +108,23 @@ export class Importer {
 
   async #relate(incoming: Incoming): Promise<{ relation: Relation; revision: string }> {
     const earlier = incoming.snapshot.sessions.map(({ id }) => this.#planned.get(id)).findLast(Boolean);
-    return (earlier ?? this.target).read(async (reader) => ({
+    const actual = await this.target.read(async (reader) => ({
       revision: await revisionOf(reader, incoming.snapshot),
       relation: await relate(reader, incoming),
     }));
+    // Only the target knows what was undone in it.
+    if (!earlier || actual.relation.kind === "apart") return actual;
+    return { ...actual, relation: await earlier.read((reader) => relate(reader, incoming)) };
   }
 
   #neighbours(reader: StoreReader): Neighbours {
     return {
       session: async (id): Promise<SessionRecord | undefined> =>
         (await reader.session(id)) ?? (this.#planned.has(id) ? { id } : undefined),
-      idsTitled: async (title) => [...(await reader.idsTitled(title)), this.#plannedTitles.get(title) ?? []].flat(),
+      idsTitled: async (title) => {
+        const holders = (await reader.idsTitled(title)).filter((id) => !this.#planned.has(id));
+        return [...holders, this.#plannedTitles.get(title) ?? []].flat();
+      },
     };
   }
 
@@ -171,7 +177,14 @@ export class Importer {
         throw new ConflictError("Another program changed this conversation during the import. Run the import again.");
       }
       const { heads, notes } = await this.#prepare(writer, staged, snapshot);
-      await writeConversationRows(writer, snapshot, heads, catchups);
+      // With its undone rows in the home, no older file can bring them back.
+      const keepsUndone = !catchups && (await writer.lacking("messages", ["active", "compacted"])).length === 0;
+      await writeConversationRows(
+        writer,
+        keepsUndone ? { ...snapshot, rows: snapshot.storedRows } : snapshot,
+        heads,
+        catchups,
+      );
       return { ...result, notes };
     });
   }

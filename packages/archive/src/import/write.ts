@@ -1,6 +1,7 @@
 import {
   isOffshoot,
   type Row,
+  rowState,
   type SaveSnapshot,
   type SessionLink,
   type StoreWriter,
@@ -16,7 +17,7 @@ async function appendRest(writer: StoreWriter, id: string, pages: AsyncIterable<
   let [toSkip, calls, pageCount] = [held, 0, 0];
   const batch: Row[] = [];
   for await (const page of pages) {
-    for (const row of page) if (row.active === 1) calls += toolCallsOf(row).length;
+    for (const row of page) if (rowState(row) === "live") calls += toolCallsOf(row).length;
     batch.push(...page.slice(toSkip));
     toSkip = Math.max(0, toSkip - page.length);
     if (batch.length < BATCH.rows && ++pageCount < BATCH.pages) continue;

@@ -1,4 +1,4 @@
-import { type Row, rowState, type SaveSnapshot, type StoreReader, sayingOf } from "@turnkeep/core";
+import { type Row, rowState, type SaveSnapshot, sayingOf } from "@turnkeep/core";
 import { differingField, PLACE_FIELDS, placeOf, RowQueue } from "../row-comparison.js";
 
 export interface Comparison {
@@ -54,10 +54,10 @@ export async function firstDifference(
  * selection would prove nothing. A live or archived row may be left out only if a later row, which says the same, is
  * marked as undone.
  */
-export async function findDroppedRow(reader: StoreReader, snapshot: SaveSnapshot): Promise<string | undefined> {
+export async function findDroppedRow(snapshot: SaveSnapshot): Promise<string | undefined> {
   const unexplained = new Map<string, string>();
   for (const [index, { id }] of snapshot.sessions.entries()) {
-    await RowQueue.pair(reader.rows(id, "full"), snapshot.rows(index), async (all, kept) => {
+    await RowQueue.pair(snapshot.storedRows(index), snapshot.rows(index), async (all, kept) => {
       let next = await kept.next();
       for (let row = await all.next(); row; row = await all.next()) {
         const isKept = row.id === next?.id;

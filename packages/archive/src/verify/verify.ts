@@ -68,7 +68,7 @@ function compareWithHome(
       ignoredInSessions: BOOKKEEPING,
       ignoreTime,
     });
-    if (!difference) return findDroppedRow(reader, stored);
+    if (!difference) return findDroppedRow(stored);
     const missing = stored.counts.messages - file.counts.messages;
     const lacksArchived = file.counts.archived === 0 && stored.counts.compactions > 0 && missing > 0;
     return lacksArchived

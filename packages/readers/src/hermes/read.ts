@@ -3,6 +3,7 @@ import { createHash, type Hash } from "node:crypto";
 import {
   asNumber,
   asText,
+  FileError,
   FORMAT_VERSION,
   isObject,
   type Json,
@@ -19,6 +20,8 @@ import { checkMessage, checkSession, WrongField } from "./records.js";
 import { gatewayFieldsOf, sessionFieldsOf, timeInName } from "./shapes.js";
 
 const PAGE_SIZE = 128 * 1024;
+
+const IDENTIFYING = ["role", "content", "tool_call_id", "tool_calls", "reasoning", "timestamp"];
 
 type SessionEvent = Extract<ReadEvent, { type: "session" }>;
 
@@ -38,7 +41,7 @@ class MessageList {
     try {
       const row = checkMessage(value);
       this.firstTime ??= asNumber(row.timestamp);
-      if (!isNamed) this.hash.update(JSON.stringify([row.role, row.content, row.tool_call_id, row.timestamp]));
+      if (!isNamed) this.hash.update(JSON.stringify(IDENTIFYING.map((field) => row[field])));
       return [row];
     } catch (error) {
       if (!(error instanceof WrongField)) throw error;
@@ -60,7 +63,9 @@ class HermesFile {
 
   async *read(): AsyncGenerator<ReadEvent> {
     const { cursor, input } = this;
-    if ((await cursor.peek()) === undefined) throw new ForeignFileError(`${input.name} is empty. Export it again.`);
+    if ((await cursor.peek()) === undefined) throw new FileError(`${input.name} is empty. Export it again.`);
+    if (!"{[".includes((await cursor.peek()) ?? ""))
+      throw cursor.fail("this is not JSON. Import a JSON snapshot or a JSONL export.");
     for (let next = await cursor.peek(); next !== undefined; next = await cursor.peek()) {
       if (next === "[") yield* this.#entries();
       else yield* yield* this.#object("top");

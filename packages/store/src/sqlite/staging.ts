@@ -3,6 +3,7 @@ import {
   asNumber,
   asText,
   type JsonObject,
+  madeUpTime,
   type Row,
   type RowCounts,
   type RowDetail,
@@ -151,8 +152,7 @@ export class StagedFile implements StoreReader, SessionSource {
       const row = JSON.parse(String(record)) as Row;
       if (typeof content === "string") row.content = content;
       number++;
-      // Distinct times, or a repeated prompt would pass for a copy once it is archived.
-      row.timestamp ??= session.link.startedAt + number / 1000;
+      row.timestamp ??= madeUpTime(session.link.startedAt, number);
       return row;
     });
   }
