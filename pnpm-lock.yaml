@@ -186,6 +186,15 @@ importers:
         specifier: ^2.8.0
         version: 2.9.1
 
+  testing:
+    devDependencies:
+      '@turnkeep/cli':
+        specifier: workspace:^
+        version: link:../apps/cli
+      '@turnkeep/rpc':
+        specifier: workspace:^
+        version: link:../apps/rpc
+
 packages:
 
   '@biomejs/biome@2.6.12':

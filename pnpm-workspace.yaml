@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - apps/*
+  - testing
 onlyBuiltDependencies:
   - better-sqlite3
   - esbuild

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { makeHome } from "./homes.mjs";
+import { latencyDuringSave } from "./latency.mjs";
 import { median, turnkeep, yardstick } from "./measure.mjs";
 
 const { values } = parseArgs({
@@ -61,4 +62,11 @@ for (const rows of values.rows.split(",").map(Number)) {
     const { seconds, megabytes } = median(runs, job);
     row(name, rows.toLocaleString("en"), seconds.toFixed(2), (seconds / unit).toFixed(2), megabytes.toFixed(0));
   }
+}
+
+if (isWanted("rpc")) {
+  const { calls, p99, worst } = await latencyDuringSave(bigHome({ rows: 100_000 }));
+  console.log(
+    `\nRPC: ${calls} calls during a save of 100,000 rows; 99th percentile ${p99.toFixed(0)} ms, worst ${worst.toFixed(0)} ms.`,
+  );
 }

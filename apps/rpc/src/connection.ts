@@ -1,5 +1,5 @@
 /** JSON-RPC 2.0 for one client, over any transport. No frame can end the server. */
-import { formatCount, isObject, parseJson, preview } from "@turnkeep/core";
+import { formatCount, isObject, type JsonObject, parseJson, preview } from "@turnkeep/core";
 import { activityOf, RpcError, toRpcError } from "./errors.js";
 import type { Gateway } from "./gateway.js";
 import { CONVERSATION_METHODS } from "./methods/conversation.js";
@@ -60,15 +60,21 @@ export class Connection implements Client {
   receive(text: string): void {
     if (text.trim() === "") return;
     const request = parseJson(text);
-    if (request === undefined) return this.#fail(null, ErrorCode.parse, "parse error: the frame is not JSON");
-    if (!isObject(request))
-      return this.#fail(null, ErrorCode.invalidRequest, "invalid request: send one object; batches are not supported");
-    const { id, method, params } = request;
-    if (typeof id === "boolean" || (typeof id === "object" && id !== null))
-      return this.#fail(null, ErrorCode.invalidRequest, "invalid request: id must be a string or a number");
-    if (typeof method !== "string" || method === "")
-      return this.#fail(id ?? null, ErrorCode.invalidRequest, "invalid request: method must be a string");
+    if (request === undefined) this.#fail(null, ErrorCode.parse, "parse error: the frame is not JSON");
+    else if (isObject(request)) this.#accept(request);
+    else this.#fail(null, ErrorCode.invalidRequest, "invalid request: send one object; batches are not supported");
+  }
 
+  #accept({ id, method, params }: JsonObject): void {
+    if (typeof id === "boolean" || (typeof id === "object" && id !== null)) {
+      this.#fail(null, ErrorCode.invalidRequest, "invalid request: id must be a string or a number");
+    } else if (typeof method !== "string" || method === "") {
+      this.#fail(id ?? null, ErrorCode.invalidRequest, "invalid request: method must be a string");
+    } else this.#answer(id, method, params);
+  }
+
+  /** A request with no id is a notification, and gets no answer. */
+  #answer(id: RequestId | undefined, method: string, params: unknown): void {
     const call: Promise<void> = this.#run(method, params)
       .then((result) => {
         if (id !== undefined) this.#send({ jsonrpc: "2.0", id, result });

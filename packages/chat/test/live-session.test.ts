@@ -62,7 +62,7 @@ describe("a turn", () => {
 
   it("can be interrupted, and keeps other changes out meanwhile", async () => {
     const session = open(model.configure());
-    let refusal;
+    let refusal = null;
     const onDelta = () => {
       refusal = session.undo().catch((error) => error);
       session.interrupt();

@@ -27,11 +27,7 @@ function hasToken({ url = "", headers }: IncomingMessage, token: string): boolea
   return timingSafeEqual(digest(given), digest(token));
 }
 
-function accept(socket: WebSocket, request: IncomingMessage, gateway: Gateway, token: string): void {
-  // The library has closed the socket by then, with the fitting code.
-  socket.on("error", () => {});
-  if (!isLocalOrigin(request.headers.origin)) return socket.close(CLOSE.refusedOrigin, "origin refused");
-  if (!hasToken(request, token)) return socket.close(CLOSE.badToken, "bad token");
+function accept(socket: WebSocket, gateway: Gateway): void {
   const connection = new Connection(gateway, (text) =>
     socket.bufferedAmount > MAX_UNSENT ? socket.terminate() : socket.send(text),
   );
@@ -42,7 +38,13 @@ function accept(socket: WebSocket, request: IncomingMessage, gateway: Gateway, t
 /** Listens on loopback, and returns the port. */
 export async function serveWebSocket(gateway: Gateway, port: number, token: string): Promise<number> {
   const server = new WebSocketServer({ host: "127.0.0.1", port, path: "/api/ws", maxPayload: MAX_FRAME });
-  server.on("connection", (socket, request) => accept(socket, request, gateway, token));
+  server.on("connection", (socket, request) => {
+    // The library has closed the socket by then, with the fitting code.
+    socket.on("error", () => {});
+    if (!isLocalOrigin(request.headers.origin)) socket.close(CLOSE.refusedOrigin, "origin refused");
+    else if (!hasToken(request, token)) socket.close(CLOSE.badToken, "bad token");
+    else accept(socket, gateway);
+  });
   try {
     await once(server, "listening");
   } catch (error) {
