@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { OWNER, PLATFORMS, startBot } from "./bots.js";
 import { start, turnkeep } from "./programs.js";
 import { connect, found } from "./rpc-client.js";
 
@@ -76,10 +77,30 @@ const openRpc =
     };
   };
 
-/** The chat takes one line at a time, so it has no `begin`: a turn that is left running. */
+const openBot =
+  (kind) =>
+  async (home, { profile = "default", id = undefined }) => {
+    const platform = await kind.open();
+    const { ask } = await startBot(kind, platform, home, { args: ["-p", profile] });
+    async function say(text) {
+      await ask(text, { user: OWNER });
+      // Any notice comes before the answer to the next command.
+      platform.send({ user: OWNER, text: "/help" });
+      await found(() => platform.posts.at(-1).text.startsWith("/save"));
+    }
+    if (id) await say(`/resume ${id}`);
+    async function save(words) {
+      const { file, text } = await ask(`/save ${words}`, { user: OWNER });
+      return file ? { text: String(file.bytes), notice: text } : { refusal: text };
+    }
+    return { say, command: say, save };
+  };
+
+/** The chat and the bots take one line at a time, so only RPC has `begin`: a turn that is left running. */
 export const LIVE_SURFACES = [
   { name: "the chat", open: openChat },
   { name: "RPC on stdio", open: openRpc({}), capCode: 4131 },
   { name: "RPC on a WebSocket", open: openRpc({ port: true }), capCode: 4131 },
   { name: "a compute host", open: openRpc({ isolated: true }), capCode: 4131 },
+  ...PLATFORMS.map((kind) => ({ name: `the bot in ${kind.name}`, open: openBot(kind) })),
 ];

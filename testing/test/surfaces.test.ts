@@ -25,7 +25,7 @@ async function expectSameAsShell(surface, home, place, requests = FORMATS) {
   return references.map(({ text }) => text);
 }
 
-describe.each(LIVE_SURFACES)("$name", ({ name, open, capCode }) => {
+describe.each(LIVE_SURFACES)("$name", ({ open, capCode }) => {
   it("saves a Hermes conversation as the shell does, redacted too", async () => {
     const home = homeWith(ROWS);
     await expectSameAsShell(await open(home, { id: "s" }), home, { id: "s" }, [
@@ -46,7 +46,7 @@ describe.each(LIVE_SURFACES)("$name", ({ name, open, capCode }) => {
     expect(markdown.match(/Re: (one|two)/g)).toEqual(["Re: one", "Re: two"]);
   });
 
-  it.runIf(name !== "the chat")("saves during a turn, with its prompt", async () => {
+  it.runIf(capCode)("saves during a turn, with its prompt", async () => {
     const home = model.configure();
     const surface = await open(home, {});
     await surface.begin("stall here");

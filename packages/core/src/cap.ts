@@ -13,7 +13,8 @@ export interface Cap {
   request: SaveOptions;
 }
 
-function exportCommand(id: string, { profile, request }: Cap): string {
+/** The command that writes the same file, whatever its size. */
+export function exportCommand(id: string, { profile, request }: Omit<Cap, "limit">): string {
   return [
     `turnkeep sessions export FILE --profile ${shellWord(profile)} --session-id ${shellWord(id)}`,
     request.format !== "json" && `--format ${request.format}`,

@@ -1,4 +1,4 @@
-export { type Cap, DEFAULT_CAP, ExportTooLargeError } from "./cap.js";
+export { type Cap, DEFAULT_CAP, ExportTooLargeError, exportCommand } from "./cap.js";
 export { type Part, partsOf, type ToolCall, textOf, toolCallsOf } from "./content.js";
 export * from "./conversations.js";
 export * from "./editing.js";

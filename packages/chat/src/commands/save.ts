@@ -21,19 +21,13 @@ export const save: SlashCommand = {
     const words = wordsOf(argument);
     const { format, file, redact } = parseSaveWords(words.filter((word) => !FLAGS.includes(word)));
     const [force, noTools, noReasoning] = FLAGS.map((flag) => words.includes(flag));
-    const saved = await session.save({
-      format,
-      redact,
-      force,
-      tools: !noTools,
-      reasoning: !noReasoning,
-      target: surface.saveTarget(file),
-    });
+    const request = { format, redact, tools: !noTools, reasoning: !noReasoning };
+    const saved = await session.save({ ...request, force, target: surface.saveTarget(file) });
     const lines = [
       `Saved ${plural(saved.messages, "message")}.`,
       ...(saved.masked ? [describeMasked(saved.masked)] : []),
       ...saved.warnings,
     ];
-    return { type: "saved", text: lines.join(" "), saved };
+    return { type: "saved", text: lines.join(" "), saved, request };
   },
 };

@@ -1,5 +1,5 @@
 import type { Saved, Target } from "@turnkeep/archive";
-import type { Json } from "@turnkeep/core";
+import type { Json, SaveOptions } from "@turnkeep/core";
 import type { LiveSession } from "../live-session.js";
 
 /** What differs between the places where a command can be typed. */
@@ -13,7 +13,7 @@ export interface Surface {
 /** `text` is for the user. */
 export type CommandResult =
   | { type: "output"; text: string }
-  | { type: "saved"; text: string; saved: Saved }
+  | { type: "saved"; text: string; saved: Saved; request: SaveOptions }
   /** `message` was taken back, and may be offered for editing. */
   | { type: "prefill"; text: string; message: string }
   /** The surface is to submit `content` as a prompt. `message` is its text. */
