@@ -70,3 +70,13 @@ if (isWanted("rpc")) {
     `\nRPC: ${calls} calls during a save of 100,000 rows; 99th percentile ${p99.toFixed(0)} ms, worst ${worst.toFixed(0)} ms.`,
   );
 }
+
+if (isWanted("backup")) {
+  const [home, folder] = [bigHome({ rows: 200_000, sessions: 2000 }), fresh("backup")];
+  const [first, second] = [1, 2].map(() => turnkeep("--home", home, "backup", folder));
+  const figures = ({ seconds, megabytes }) => `${seconds.toFixed(1)} s, ${megabytes.toFixed(0)} MB`;
+  const ratio = (second.seconds / first.seconds).toFixed(2);
+  console.log(
+    `\nBackup of 2,000 sessions and 200,000 rows: ${figures(first)}; unchanged: ${figures(second)} (${ratio} of the first).`,
+  );
+}

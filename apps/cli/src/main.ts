@@ -2,6 +2,7 @@
 import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addBackup, addRestore } from "./commands/backup.js";
 import { addChat } from "./commands/chat.js";
 import { addConvert } from "./commands/convert.js";
 import { addDemo } from "./commands/demo.js";
@@ -29,6 +30,8 @@ addExport(sessions);
 addImport(sessions);
 addConvert(program);
 addVerify(program);
+addBackup(program);
+addRestore(program);
 addChat(program);
 
 // Leaving through `exit` lets unfinished files be removed.

@@ -1,7 +1,14 @@
 /** Options that several commands share. */
 import type { Source, Target } from "@turnkeep/archive";
 import { type ConversationFilter, parseMoment, UsageError } from "@turnkeep/core";
-import { expandPath, type Profile, type ProfileOptions, resolveProfile } from "@turnkeep/store";
+import {
+  expandPath,
+  listProfiles,
+  type Profile,
+  type ProfileOptions,
+  resolveHome,
+  resolveProfile,
+} from "@turnkeep/store";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export function homeOptionsOf(command: Command): ProfileOptions {
@@ -10,6 +17,17 @@ export function homeOptionsOf(command: Command): ProfileOptions {
 }
 
 export const profileOf = (command: Command): Profile => resolveProfile(homeOptionsOf(command));
+
+/** The one that `--profile` names, else all of the home's. */
+export function profilesOf(command: Command): Profile[] {
+  const options = homeOptionsOf(command);
+  return options.profile === undefined ? listProfiles(resolveHome(options)) : [resolveProfile(options)];
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const identityOption = (): Option =>
+  new Option("--identity <file>", "an age key, for encrypted files").argParser(collect);
 
 export const sourceOf = (path: string): Source => (path === "-" ? { name: "stdin", bytes: process.stdin } : path);
 

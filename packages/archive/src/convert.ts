@@ -1,5 +1,6 @@
 import { resolveConversation, UsageError } from "@turnkeep/core";
 import { type Profile, Staging } from "@turnkeep/store";
+import { decryptionWith } from "./files/age.js";
 import { asFolder } from "./files/output.js";
 import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js";
 import { renderingOf, type Saved, type SaveRequest, saveFrom } from "./save.js";
@@ -14,13 +15,13 @@ function onlyConversation({ name, conversations }: Staged): string {
 /** `save`, from a file instead of a home. The default target is the working folder. A profile lends `redact` its secrets. */
 export async function convertFile(
   source: Source,
-  request: Omit<SaveRequest, "memory">,
+  request: Omit<SaveRequest, "memory"> & { identity?: string[] },
   profile?: Profile,
 ): Promise<Saved> {
   const rendering = await renderingOf(request, profile);
   if (isFolder(source)) throw new UsageError(`${source} is a folder. Name one file in it.`);
   return Staging.use(async (staging) => {
-    const staged = await stageFile(staging, source);
+    const staged = await stageFile(staging, source, await decryptionWith(request.identity));
     const id =
       request.session === undefined
         ? onlyConversation(staged)

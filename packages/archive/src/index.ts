@@ -1,3 +1,7 @@
+export { type BackupReport, type BackupRequest, backUp } from "./backup/backup.js";
+export { isBackup } from "./backup/manifest.js";
+export { type RestoreRequest, restore } from "./backup/restore.js";
+export { type BackupVerifyRequest, verifyBackup } from "./backup/verify-backup.js";
 export { convertFile } from "./convert.js";
 export { makeDemo } from "./demo/demo.js";
 export { type ExportReport, type ExportRequest, exportSessions } from "./export.js";

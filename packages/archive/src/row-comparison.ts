@@ -1,6 +1,6 @@
 /** Whether two records are the same, for import, verify and backup alike. */
 import { isDeepStrictEqual } from "node:util";
-import { asText, type JsonObject, type Row, type RowState, rowState } from "@turnkeep/core";
+import { asText, type JsonObject, type Row, type RowState, rowState, type SaveSnapshot } from "@turnkeep/core";
 
 /** Pages of rows, taken one row at a time. */
 export class RowQueue {
@@ -47,13 +47,21 @@ export function sameValue(a: JsonObject[string], b: JsonObject[string]): boolean
   return a === b || (!a && !b) || isDeepStrictEqual(a, b);
 }
 
-/** The first field of `expected` that `actual` does not have alike. */
+/** The first field of `expected` that `actual` does not have alike. With `ignoreUnset`, a null matches anything. */
 export function differingField(
   expected: JsonObject,
   actual: JsonObject,
   ignored: readonly string[],
+  ignoreUnset = false,
 ): string | undefined {
-  for (const name in expected) if (!sameValue(expected[name], actual[name]) && !ignored.includes(name)) return name;
+  for (const name in expected) {
+    if (
+      !sameValue(expected[name], actual[name]) &&
+      !ignored.includes(name) &&
+      !(ignoreUnset && expected[name] === null)
+    )
+      return name;
+  }
   return undefined;
 }
 
@@ -70,4 +78,20 @@ export function isSameRow(a: Row, b: Row, { ignoreTime }: { ignoreTime: boolean 
 export function placeOf(sessionId: string, number: number, row: Row): string {
   const state: RowState = rowState(row);
   return `message ${number} of session '${sessionId}' (${asText(row.role) ?? "no role"}, ${state})`;
+}
+
+/** Visits each stored row of one of a snapshot's sessions, and says whether the snapshot keeps it. */
+export function eachStoredRow(
+  snapshot: SaveSnapshot,
+  index: number,
+  visit: (row: Row, isKept: boolean, number: number) => void,
+): Promise<void> {
+  return RowQueue.pair(snapshot.storedRows(index), snapshot.rows(index), async (all, kept) => {
+    let next = await kept.next();
+    for (let row = await all.next(); row; row = await all.next()) {
+      const isKept = row.id === next?.id;
+      if (isKept) next = await kept.next();
+      visit(row, isKept, all.taken);
+    }
+  });
 }

@@ -1,13 +1,14 @@
 import { type ImportReport, importSessions } from "@turnkeep/archive";
 import { oneLine, plural } from "@turnkeep/core";
 import type { Command } from "commander";
-import { profileOf, sourceOf } from "../options.js";
+import { identityOption, profileOf, sourceOf } from "../options.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
 
 export interface ImportFlags {
   dryRun?: boolean;
   asCopy?: boolean;
   offline?: boolean;
+  identity?: string[];
   json?: boolean;
 }
 
@@ -16,6 +17,7 @@ export function withImportOptions(command: Command): Command {
     .option("--dry-run", "print the plan, and write nothing")
     .option("--as-copy", "where a file and the home differ, keep both")
     .option("--offline", "Hermes is stopped, so a conversation may take longer than 8 s to write")
+    .addOption(identityOption())
     .option("--json", "report as JSON");
 }
 
@@ -23,11 +25,11 @@ export function reportImport(report: ImportReport, { json }: ImportFlags): void 
   const { added, updated, skipped, refused } = report;
   if (refused > 0) process.exitCode = EXIT.failed;
   for (const warning of report.warnings) notice(warning);
-  for (const { id, title, outcome, messages, notes } of report.conversations) {
+  for (const { id, title, profile, outcome, messages, notes } of report.conversations) {
     if (outcome === "refused") notice(`${id === null ? "" : `Refused ${id}: `}${notes.join(" ")}`);
     if (json || id === null) continue;
     print(
-      `${outcome.padEnd(8)} ${oneLine([id, title && `"${title}"`, messages > 0 && `(${plural(messages, "message")})`].filter(Boolean).join(" "))}`,
+      `${outcome.padEnd(8)} ${oneLine([profile && profile !== "default" && `${profile}:`, id, title && `"${title}"`, messages > 0 && `(${plural(messages, "message")})`].filter(Boolean).join(" "))}`,
     );
     if (outcome !== "refused") for (const note of notes) print(`         ${oneLine(note)}`);
   }

@@ -1,11 +1,13 @@
-import { type VerifyReport, verifyFiles } from "@turnkeep/archive";
+import { isBackup, type VerifyReport, verifyBackup, verifyFiles } from "@turnkeep/archive";
 import { oneLine, plural } from "@turnkeep/core";
+import { expandPath } from "@turnkeep/store";
 import type { Command } from "commander";
-import { profileOf, sourceOf } from "../options.js";
-import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
+import { homeOptionsOf, identityOption, profileOf, profilesOf, sourceOf } from "../options.js";
+import { EXIT, notice, type Progress, print, printJson, withProgress } from "../terminal.js";
 
 interface Flags {
   againstHome?: boolean;
+  identity?: string[];
   json?: boolean;
 }
 
@@ -33,16 +35,30 @@ function show(report: VerifyReport, { json, againstHome }: Flags): void {
 export function addVerify(program: Command): void {
   const command = program
     .command("verify")
-    .summary("prove that a file imports again")
+    .summary("prove that a file or a backup imports again")
     .description("Import a file into a scratch store, export it again, and compare the two.")
-    .argument("<path>", "a file, a folder, or - for stdin")
+    .argument("<path>", "a file, a folder, a backup, or - for stdin")
     .option("--against-home", "also compare it with the home's database")
+    .addOption(identityOption())
     .option("--json", "report as JSON")
     .action(async (path: string, flags: Flags) => {
-      const against = flags.againstHome ? profileOf(command) : undefined;
-      show(
-        await withProgress("Verifying", (onProgress) => verifyFiles(sourceOf(path), { against, onProgress })),
-        flags,
-      );
+      const { againstHome, identity } = flags;
+      const verify = (onProgress: Progress | undefined): Promise<VerifyReport> => {
+        if (path === "-" || !isBackup(expandPath(path))) {
+          return verifyFiles(sourceOf(path), {
+            against: againstHome ? profileOf(command) : undefined,
+            identity,
+            onProgress,
+          });
+        }
+        const against = againstHome ? profilesOf(command) : undefined;
+        return verifyBackup(expandPath(path), {
+          against,
+          profile: homeOptionsOf(command).profile,
+          identity,
+          onProgress,
+        });
+      };
+      show(await withProgress("Verifying", verify), flags);
     });
 }

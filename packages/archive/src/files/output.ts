@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream, existsSync, lstatSync, realpathSyn
 import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, extname, join } from "node:path";
-import { Readable, type Writable } from "node:stream";
+import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { codeOf, UsageError } from "@turnkeep/core";
@@ -26,9 +26,10 @@ function isFolderTarget(target: Target): target is string {
 export const asFolder = (path: string): string => `${path}/`;
 
 export async function writeGzipped(draft: Draft, chunks: Chunks): Promise<void> {
-  await pipeline(Readable.from(chunks, { highWaterMark: 1 }), createGzip({ chunkSize: 128 * 1024 }), (zipped) =>
-    draft.write(zipped),
-  );
+  const zipped = createGzip({ chunkSize: 128 * 1024 });
+  // A failure on either side reaches `write`. Waiting for the source to end lets go of the database that it reads.
+  const fed = pipeline(chunks, zipped).catch(() => {});
+  await draft.write(zipped).finally(() => fed);
 }
 
 type Destination =

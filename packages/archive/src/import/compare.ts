@@ -13,7 +13,7 @@ import {
   type StoreReader,
   sayingOf,
 } from "@turnkeep/core";
-import { isSameRow, placeOf, RowQueue } from "../row-comparison.js";
+import { eachStoredRow, isSameRow, placeOf, RowQueue } from "../row-comparison.js";
 
 export interface Incoming {
   snapshot: SaveSnapshot;
@@ -84,12 +84,8 @@ async function findUndone(
     fingerprint(`${ignoreTime ? "" : row.timestamp} ${sayingOf(row) ?? JSON.stringify(row.content)}`);
   const undone = new Set<number>();
   for (const index of stored.sessions.keys()) {
-    await RowQueue.pair(stored.storedRows(index), stored.rows(index), async (all, kept) => {
-      let next = await kept.next();
-      for (let row = await all.next(); row; row = await all.next()) {
-        if (row.id === next?.id) next = await kept.next();
-        else undone.add(keyOf(row));
-      }
+    await eachStoredRow(stored, index, (row, isKept) => {
+      if (!isKept) undone.add(keyOf(row));
     });
   }
   for (const [index, { id }] of incoming.snapshot.sessions.entries()) {

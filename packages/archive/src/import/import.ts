@@ -1,10 +1,13 @@
-import type { Conversation, SessionStore } from "@turnkeep/core";
+import type { SessionStore } from "@turnkeep/core";
 import { openStore, type Profile, ScratchStore, Staging, type StoreOptions } from "@turnkeep/store";
+import { decryptionWith } from "../files/age.js";
 import { type ImportedConversation, Importer, type ImporterOptions, type Outcome } from "./importer.js";
-import { type Source, type Staged, stageAll } from "./stage.js";
+import { type Source, stageAll } from "./stage.js";
 
 export interface ImportRequest extends ImporterOptions, StoreOptions {
   sources: Source[];
+  /** Files of age keys. */
+  identity?: string[];
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -16,18 +19,18 @@ export interface ImportReport extends Record<Outcome, number> {
   warnings: string[];
 }
 
-type Item = { staged: Staged; conversation: Conversation };
-
 /** A link can be made only to a session that is there, and a parent may stand in any file. */
-export function parentsFirst(files: Staged[]): Item[] {
-  const items = files.flatMap((staged) => staged.conversations.map((conversation) => ({ staged, conversation })));
-  const holders = new Map(items.flatMap((item) => item.conversation.ids.map((id) => [id, item] as const)));
+export function parentsFirst<Item>(
+  items: Item[],
+  linksOf: (item: Item) => { ids: string[]; parentId?: string | null },
+): Item[] {
+  const holders = new Map(items.flatMap((item) => linksOf(item).ids.map((id) => [id, item] as const)));
   const ordered = new Set<Item>();
   for (const item of items) {
     const line = new Set<Item>();
     for (let next: Item | undefined = item; next && !ordered.has(next) && !line.has(next); ) {
       line.add(next);
-      next = holders.get(next.conversation.root.parentId ?? "");
+      next = holders.get(linksOf(next).parentId ?? "");
     }
     for (const member of [...line].reverse()) ordered.add(member);
   }
@@ -76,11 +79,14 @@ export async function withImporter<T>(
 /** Imports files, folders and streams. Each conversation lands whole or not at all. */
 export function importSessions(profile: Profile, request: ImportRequest): Promise<ImportReport> {
   return Staging.use(async (staging) => {
-    const { staged, unreadable } = await stageAll(staging, request.sources);
+    const { staged, unreadable } = await stageAll(staging, request.sources, await decryptionWith(request.identity));
     const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
       ignored ? [] : [refusedFile(name, reason)],
     );
-    const items = parentsFirst(staged);
+    const items = parentsFirst(
+      staged.flatMap((file) => file.conversations.map((conversation) => ({ staged: file, conversation }))),
+      ({ conversation }) => ({ ids: conversation.ids, parentId: conversation.root.parentId }),
+    );
     await withImporter(profile, request, async (importer) => {
       for (const [done, item] of items.entries()) {
         request.onProgress?.(done, items.length);

@@ -28,6 +28,8 @@ export interface ImportedConversation {
   id: string | null;
   title: string | null;
   file: string;
+  /** In a restore, which spans profiles. */
+  profile?: string;
   outcome: Outcome;
   /** The rows that were written. */
   messages: number;

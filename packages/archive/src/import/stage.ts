@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
 import { ForeignFileError, fileInput, type Input, readConversations } from "@turnkeep/readers";
 import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
+import { type Cipher, isEncrypted } from "../files/age.js";
 import { Draft } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 
@@ -41,7 +42,7 @@ export async function stageInput(staging: Staging, input: Input): Promise<Staged
 }
 
 /** A stream can be read only once, and telling what a file is takes a first look. */
-export async function stageStream(staging: Staging, { name, bytes }: Exclude<Source, string>): Promise<Staged> {
+async function stageStream(staging: Staging, { name, bytes }: Exclude<Source, string>): Promise<Staged> {
   const draft = await writing(tmpdir(), () => Draft.create(tmpdir()));
   try {
     await writing(`a copy of ${name} in ${tmpdir()}`, () => draft.write(bytes));
@@ -63,11 +64,13 @@ function statOf(path: string): ReturnType<typeof statSync> {
 export const isFolder = (source: Source): source is string =>
   typeof source === "string" && statOf(expandPath(source))?.isDirectory() === true;
 
-export async function stageFile(staging: Staging, source: Source): Promise<Staged> {
+export async function stageFile(staging: Staging, source: Source, decrypt?: Cipher): Promise<Staged> {
   if (typeof source !== "string") return stageStream(staging, source);
   const path = expandPath(source);
-  if (!statOf(path)?.isFIFO()) return stageInput(staging, fileInput(path));
-  return stageStream(staging, { name: path, bytes: createReadStream(path) });
+  if (statOf(path)?.isFIFO()) return stageStream(staging, { name: path, bytes: createReadStream(path) });
+  if (!(await isEncrypted(path))) return stageInput(staging, fileInput(path));
+  if (!decrypt) throw new FileError(`${path} is encrypted. Pass its key with --identity FILE.`);
+  return stageStream(staging, { name: path, bytes: decrypt(path) });
 }
 
 function filesIn(folder: string): string[] {
@@ -89,6 +92,7 @@ function filesIn(folder: string): string[] {
 export async function stageAll(
   staging: Staging,
   sources: Source[],
+  decrypt?: Cipher,
 ): Promise<{ staged: Staged[]; unreadable: Unreadable[] }> {
   const staged: Staged[] = [];
   const unreadable: Unreadable[] = [];
@@ -98,10 +102,10 @@ export async function stageAll(
     for (const file of inFolder ? filesIn(expandPath(source)) : [source]) {
       const name = typeof file === "string" ? file : file.name;
       try {
-        staged.push(await stageFile(staging, file));
+        staged.push(await stageFile(staging, file, decrypt));
       } catch (error) {
         if (!(error instanceof FileError)) throw error;
-        const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz)?$/i.test(name);
+        const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz)?(\.age)?$/i.test(name);
         unreadable.push({ name, reason: error.message, ignored: inFolder && isOther });
       }
     }

@@ -1,13 +1,13 @@
 import { type Row, rowState, type SaveSnapshot, sayingOf } from "@turnkeep/core";
-import { differingField, PLACE_FIELDS, placeOf, RowQueue } from "../row-comparison.js";
+import { differingField, eachStoredRow, PLACE_FIELDS, placeOf, RowQueue } from "../row-comparison.js";
 
 export interface Comparison {
   /** What to call the other side. */
   other: string;
   ignoredInSessions: readonly string[];
   ignoreTime?: boolean;
-  /** Also report a field that the other side has and the file lacks. */
-  bothWays?: boolean;
+  /** An import fills in what a file leaves unset. */
+  ignoreUnset?: boolean;
 }
 
 /** The first place where another snapshot does not hold what the file's does, in words. */
@@ -18,7 +18,7 @@ export async function firstDifference(
 ): Promise<string | undefined> {
   const { other } = how;
   const fieldOf = (a: Row, b: Row, ignored: readonly string[]): string | undefined =>
-    differingField(a, b, ignored) ?? (how.bothWays ? differingField(b, a, ignored) : undefined);
+    differingField(a, b, ignored, how.ignoreUnset);
   const absent = actual.sessions.find(({ id }) => !file.sessions.some((session) => session.id === id));
   if (absent) return `The file lacks session '${absent.id}' of this conversation, which ${other} has.`;
   const ignored = how.ignoreTime ? [...PLACE_FIELDS, "timestamp"] : PLACE_FIELDS;
@@ -57,16 +57,11 @@ export async function firstDifference(
 export async function findDroppedRow(snapshot: SaveSnapshot): Promise<string | undefined> {
   const unexplained = new Map<string, string>();
   for (const [index, { id }] of snapshot.sessions.entries()) {
-    await RowQueue.pair(snapshot.storedRows(index), snapshot.rows(index), async (all, kept) => {
-      let next = await kept.next();
-      for (let row = await all.next(); row; row = await all.next()) {
-        const isKept = row.id === next?.id;
-        if (isKept) next = await kept.next();
-        if (isKept && rowState(row) !== "undone") continue;
-        const saying = sayingOf(row) ?? `${row.role} ${row.timestamp}`;
-        if (rowState(row) === "undone") unexplained.delete(saying);
-        else unexplained.set(saying, placeOf(id, all.taken, row));
-      }
+    await eachStoredRow(snapshot, index, (row, isKept, number) => {
+      if (isKept && rowState(row) !== "undone") return;
+      const saying = sayingOf(row) ?? `${row.role} ${row.timestamp}`;
+      if (rowState(row) === "undone") unexplained.delete(saying);
+      else unexplained.set(saying, placeOf(id, number, row));
     });
   }
   const [place] = unexplained.values();

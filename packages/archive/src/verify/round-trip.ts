@@ -33,7 +33,11 @@ export function roundTrip(staged: Staged, conversation: Conversation, file: Save
         again.file,
         again.conversations.flatMap(({ ids }) => ids),
       );
-      return firstDifference(file, exported, { other: "the second export", ignoredInSessions: NOT_RESTORED });
+      return firstDifference(file, exported, {
+        other: "the second export",
+        ignoredInSessions: NOT_RESTORED,
+        ignoreUnset: true,
+      });
     }),
   );
 }

@@ -8,6 +8,7 @@ import {
   titleOf,
 } from "@turnkeep/core";
 import { openStore, type Profile, Staging } from "@turnkeep/store";
+import { decryptionWith } from "../files/age.js";
 import { type Source, type Staged, stageAll } from "../import/stage.js";
 import { findDroppedRow, firstDifference } from "./difference.js";
 import { NOT_RESTORED, roundTrip } from "./round-trip.js";
@@ -15,6 +16,8 @@ import { NOT_RESTORED, roundTrip } from "./round-trip.js";
 export interface VerifyRequest {
   /** Also compare with this profile's database. */
   against?: Profile;
+  /** Files of age keys. */
+  identity?: string[];
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -36,7 +39,7 @@ export interface VerifyReport {
   warnings: string[];
 }
 
-export function unreadableFile(file: string, problem: string): Verdict {
+export function failedVerdict(file: string, problem: string): Verdict {
   return { id: null, title: null, file, messages: 0, problem, notes: [] };
 }
 
@@ -98,11 +101,14 @@ export async function verifyConversation(
 }
 
 /** Proves that a file, or each one in a folder, imports again as it is. */
-export function verifyFiles(source: Source, { against, onProgress }: VerifyRequest = {}): Promise<VerifyReport> {
+export function verifyFiles(
+  source: Source,
+  { against, identity, onProgress }: VerifyRequest = {},
+): Promise<VerifyReport> {
   return Staging.use(async (staging) => {
-    const { staged, unreadable } = await stageAll(staging, [source]);
+    const { staged, unreadable } = await stageAll(staging, [source], await decryptionWith(identity));
     const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
-      ignored ? [] : [unreadableFile(name, reason)],
+      ignored ? [] : [failedVerdict(name, reason)],
     );
     const total = staged.reduce((sum, file) => sum + file.conversations.length, conversations.length);
     for (const file of staged) {

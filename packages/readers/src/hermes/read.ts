@@ -34,12 +34,15 @@ class MessageList {
   /** Of the messages that came before any id, to make one from. */
   readonly hash: Hash = createHash("sha256");
 
-  constructor(readonly key: number) {}
+  constructor(
+    readonly key: number,
+    private readonly isExact = false,
+  ) {}
 
   add(value: Json, line: number, isNamed: boolean): Row[] {
     this.count++;
     try {
-      const row = checkMessage(value);
+      const row = checkMessage(value, this.isExact);
       this.firstTime ??= asNumber(row.timestamp);
       if (!isNamed) this.hash.update(JSON.stringify(IDENTIFYING.map((field) => row[field])));
       return [row];
@@ -55,6 +58,7 @@ class HermesFile {
   readonly cursor: JsonCursor;
   readonly #ids = new Set<string>();
   #keys = 0;
+  #isOurs = false;
   #gateway: { messages: MessageList; meta: JsonObject } | undefined;
 
   constructor(private readonly input: Input) {
@@ -116,7 +120,7 @@ class HermesFile {
       const isList = (await cursor.peek()) === "[";
       if (lists.has(key)) throw cursor.fail(`the key '${key}' stands twice in one object. Remove one.`);
       if (isList && key === "messages") {
-        messages = new MessageList(this.#keys++);
+        messages = new MessageList(this.#keys++, this.#isOurs);
         yield* this.#messages(messages, Boolean(fields.id ?? fields.session_id));
       } else if (isList && key === "sessions" && place === "top") {
         yield* this.#entries();
@@ -149,6 +153,7 @@ class HermesFile {
 
   #checkVersion(notes: Json | undefined): void {
     const version = isObject(notes) ? Number(notes.version) : Number.NaN;
+    this.#isOurs = true;
     if (version === FORMAT_VERSION) return;
     if (version > FORMAT_VERSION) {
       throw this.cursor.fail(

@@ -89,10 +89,7 @@ function checkFields(record: JsonObject, fields: FieldTable): void {
   }
 }
 
-export function checkMessage(value: Json): Row {
-  if (!isObject(value)) throw new WrongField("is not an object");
-  if (value.role === null || value.role === undefined) throw new WrongField("has no 'role'");
-  if (typeof value.role === "number") throw new WrongField("has a wrong 'role': it must be text");
+function normalise(value: JsonObject): void {
   // "User" would otherwise be shown as a notice, and be refused by any model.
   const role =
     typeof value.role === "string" && !ROLES.has(value.role) && value.role.normalize("NFKC").trim().toLowerCase();
@@ -105,6 +102,14 @@ export function checkMessage(value: Json): Row {
     value.tool_name = value.name;
     delete value.name;
   }
+}
+
+/** `isExact`: it comes from our own snapshot, whose every field is as a database had it. */
+export function checkMessage(value: Json, isExact: boolean): Row {
+  if (!isObject(value)) throw new WrongField("is not an object");
+  if (value.role === null || value.role === undefined) throw new WrongField("has no 'role'");
+  if (typeof value.role === "number") throw new WrongField("has a wrong 'role': it must be text");
+  if (!isExact) normalise(value);
   checkFields(value, MESSAGE_FIELDS);
   return value;
 }

@@ -2,11 +2,12 @@
 import { basename } from "node:path";
 import { asText, isObject, type JsonObject, parseIsoTime } from "@turnkeep/core";
 
-/** Worked out for an export, and not stored. */
-const COMPUTED = ["last_active", "timings", "preview", "lineage_session_ids", "turnkeep"];
+/** Worked out by Hermes for an export, and not stored. */
+const COMPUTED = ["last_active", "timings", "preview", "lineage_session_ids"];
 
 function stored(fields: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(fields).filter(([key]) => !COMPUTED.includes(key)));
+  const dropped = "turnkeep" in fields ? ["turnkeep"] : COMPUTED;
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => !dropped.includes(key)));
 }
 
 /** The saves before 0.20, and the session log. Their `tools` are definitions, and no part of the conversation. */

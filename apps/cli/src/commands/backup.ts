@@ -1,0 +1,54 @@
+import { backUp, restore } from "@turnkeep/archive";
+import { formatCount, oneLine } from "@turnkeep/core";
+import { resolveHome } from "@turnkeep/store";
+import type { Command } from "commander";
+import { collect, homeOptionsOf, profilesOf } from "../options.js";
+import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
+import { type ImportFlags, reportImport, withImportOptions } from "./import.js";
+
+export function addBackup(program: Command): void {
+  const command = program
+    .command("backup")
+    .summary("back up every profile, incrementally and verified")
+    .description("Bring a backup folder up to date. Each new file is proven to import before the manifest names it.")
+    .argument("<dir>", "the backup's folder")
+    .option("--encrypt-to <recipient>", "an age public key, or a file of them; may be repeated", collect)
+    .option("--json", "report as JSON")
+    .action(async (dir: string, { encryptTo, json }: { encryptTo?: string[]; json?: boolean }) => {
+      const report = await withProgress("Backing up", (onProgress) =>
+        backUp(profilesOf(command), dir, { encryptTo, onProgress }),
+      );
+      for (const warning of report.warnings) notice(warning);
+      for (const { profile, id, reason } of report.failed)
+        notice(`${id === null ? "Profile" : `${id} in profile`} ${profile} was not backed up: ${reason}`);
+      const [written, unchanged, pruned, failed] = [
+        report.written,
+        report.unchanged,
+        report.pruned,
+        report.failed.length,
+      ].map(formatCount);
+      if (json) printJson(report);
+      else
+        print(
+          `${oneLine(report.folder)}: ${written} written and verified, ${unchanged} unchanged, ${pruned} kept that the home no longer has, ${failed} failed.`,
+        );
+      if (!report.ok) process.exitCode = EXIT.failed;
+    });
+}
+
+export function addRestore(program: Command): void {
+  const command = program
+    .command("restore")
+    .summary("import a backup into an empty home or a live one")
+    .description("Import a backup's newest files, and create the profiles that the home lacks. Nothing is deleted.")
+    .argument("<dir>", "the backup's folder")
+    .option("--session-id <id>", "only this conversation: an id, a unique prefix or a title");
+  withImportOptions(command).action(async (dir: string, flags: ImportFlags & { sessionId?: string }) => {
+    const options = homeOptionsOf(command);
+    const request = { ...flags, profile: options.profile };
+    reportImport(
+      await withProgress("Restoring", (onProgress) => restore(resolveHome(options), dir, { ...request, onProgress })),
+      flags,
+    );
+  });
+}

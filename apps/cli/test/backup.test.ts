@@ -1,0 +1,54 @@
+import { randomBytes } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { hermesHome, tempDir, user, withDatabase } from "../../../testing/homes.js";
+import { start, turnkeep } from "../../../testing/programs.js";
+
+const addTurn = (home, text) =>
+  withDatabase(home, (db) =>
+    db
+      .prepare("INSERT INTO messages (session_id, role, content, timestamp) SELECT id, 'user', ?, ? FROM sessions")
+      .run(text, Date.now() / 1000),
+  );
+
+it("still verifies after being killed at random points, and then catches up", async () => {
+  const [home, folder] = [
+    hermesHome(Array.from({ length: 20 }, (_, n) => ({ id: `s${n}`, rows: [user("first")] }))),
+    tempDir(),
+  ];
+  const began = performance.now();
+  expect((await turnkeep(home, ["backup", folder])).stdout).toBe(
+    `${folder}: 20 written and verified, 0 unchanged, 0 kept that the home no longer has, 0 failed.\n`,
+  );
+  const duration = performance.now() - began;
+  for (const percent of fc.sample(fc.integer({ min: 30, max: 105 }), { seed: 10, numRuns: 6, unbiased: true })) {
+    addTurn(home, `turn ${percent}`);
+    const run = start("cli", ["--home", home, "backup", folder]);
+    await sleep((duration * percent) / 100);
+    run.child.kill("SIGKILL");
+    await run.done;
+    expect(await turnkeep(home, ["verify", folder])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("20 conversations"),
+    });
+  }
+  expect(JSON.parse((await turnkeep(home, ["backup", folder, "--json"])).stdout)).toMatchObject({ ok: true });
+  expect(readdirSync(join(folder, "profiles", "default"))).toHaveLength(20);
+  expect((await turnkeep(home, ["verify", folder, "--against-home"])).status).toBe(0);
+  expect((await turnkeep(join(tempDir(), "new"), ["restore", folder])).stdout).toContain("20 added");
+});
+
+it("keeps the earlier backup whole when the disk takes no more", async () => {
+  const [home, folder] = [hermesHome([{ id: "s", rows: [user("first")] }]), tempDir()];
+  await turnkeep(home, ["backup", folder]);
+  addTurn(home, randomBytes(500_000).toString("hex"));
+  const full = await turnkeep(home, ["backup", folder], { via: ["sh", "-c", 'ulimit -f 200; exec "$@"', "sh"] });
+  expect(full).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^Profile default was not backed up: Cannot write[^\n]*\n$/),
+  });
+  expect((await turnkeep(home, ["verify", folder])).status).toBe(0);
+});

@@ -1,0 +1,72 @@
+/** Digests that tell what has changed since a backup. They need no old file, which may be encrypted. */
+import { createHash, type Hash } from "node:crypto";
+import { asNumber, type Row, type SaveSnapshot, type SessionRecord } from "@turnkeep/core";
+import { eachStoredRow } from "../row-comparison.js";
+import type { SessionLedger } from "./manifest.js";
+
+/** Of every field of every row, so that any change shows. */
+export async function fingerprintOf(
+  sessions: SessionRecord[],
+  rowsOf: (index: number) => AsyncIterable<Row[]>,
+): Promise<string> {
+  const hash = createHash("sha256");
+  for (const [index, session] of sessions.entries()) {
+    hash.update(JSON.stringify(session));
+    for await (const page of rowsOf(index)) {
+      for (const row of page) {
+        // Text is hashed as it is, which is much quicker than escaping it.
+        const text = typeof row.content === "string" ? row.content : undefined;
+        hash
+          .update(JSON.stringify(text === undefined ? row : { ...row, content: text.length }))
+          .update(text ?? "", "utf16le");
+      }
+    }
+  }
+  return hash.digest("hex");
+}
+
+/** Without ids and flags, which a restore and a compaction change. */
+function add(
+  hash: Hash,
+  { role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content }: Row,
+): void {
+  hash.update(JSON.stringify([role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content]));
+}
+
+export async function ledgerOf(snapshot: SaveSnapshot, index: number): Promise<SessionLedger> {
+  const ledger = {
+    id: snapshot.sessions[index]?.id ?? "",
+    rows: 0,
+    last_row_id: 0,
+    left_out: [] as SessionLedger["left_out"],
+  };
+  const hash = createHash("sha256");
+  await eachStoredRow(snapshot, index, (row, isKept) => {
+    const [id, range] = [asNumber(row.id) ?? 0, ledger.left_out.at(-1)];
+    if (isKept) {
+      add(hash, row);
+      ledger.rows++;
+    } else if (range?.[1] === ledger.last_row_id) range[1] = id;
+    else ledger.left_out.push([id, id]);
+    ledger.last_row_id = id;
+  });
+  return { ...ledger, digest: hash.digest("hex") };
+}
+
+/**
+ * Whether the database still has every row that a file holds, in any state. It looks in two ways: by row id, which
+ * sees through an undo, and by position, which sees through the new ids that a restore gives.
+ */
+export async function isStillStored(snapshot: SaveSnapshot, ledger: SessionLedger): Promise<boolean> {
+  const index = snapshot.sessions.findIndex(({ id }) => id === ledger.id);
+  if (index < 0) return ledger.rows === 0;
+  const [byId, byPosition] = [createHash("sha256"), createHash("sha256")];
+  let [position, range] = [0, 0];
+  await eachStoredRow(snapshot, index, (row, isKept) => {
+    const id = asNumber(row.id) ?? 0;
+    while (id > (ledger.left_out[range]?.[1] ?? id)) range++;
+    if (id <= ledger.last_row_id && id < (ledger.left_out[range]?.[0] ?? id + 1)) add(byId, row);
+    if (isKept && position++ < ledger.rows) add(byPosition, row);
+  });
+  return byId.digest("hex") === ledger.digest || byPosition.digest("hex") === ledger.digest;
+}

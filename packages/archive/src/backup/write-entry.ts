@@ -1,0 +1,88 @@
+/** One conversation into a backup: written, proven, perhaps encrypted, and only then given its name. */
+import { mkdir, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { asText, isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core";
+import { fileInput } from "@turnkeep/readers";
+import { Staging } from "@turnkeep/store";
+import type { Cipher } from "../files/age.js";
+import { Draft } from "../files/draft.js";
+import { writing } from "../files/failures.js";
+import { fileSafeId } from "../files/names.js";
+import { writeGzipped } from "../files/output.js";
+import { stageInput } from "../import/stage.js";
+import { findDroppedRow, firstDifference } from "../verify/difference.js";
+import { afterImport, NOT_RESTORED } from "../verify/round-trip.js";
+import { fingerprintOf, ledgerOf } from "./ledger.js";
+import { type Entry, FILES, sha256Of } from "./manifest.js";
+
+export interface Destination {
+  folder: string;
+  profile: string;
+  encryption: { recipients: string[]; encrypt: Cipher } | undefined;
+}
+
+/** Reads the file back, imports it into a scratch store, and compares that with the database's rows. */
+async function prove(path: string, snapshot: SaveSnapshot): Promise<void> {
+  const problem = await Staging.use(async (staging) => {
+    const staged = await stageInput(staging, fileInput(path, "Its snapshot"));
+    const conversation = staged.conversations.find(({ ids }) => ids.length === snapshot.sessions.length);
+    if (!conversation) return "Its sessions do not import as one conversation.";
+    const how = { other: "the import of its snapshot", ignoredInSessions: NOT_RESTORED, ignoreUnset: true };
+    return (
+      (await afterImport(staged, conversation, (imported) => firstDifference(snapshot, imported, how))) ??
+      findDroppedRow(snapshot)
+    );
+  }).catch((error) => {
+    // Not a fault of the backup's disk, so it must not end the run.
+    if (error instanceof TurnkeepError) return error.message;
+    throw error;
+  });
+  if (problem) throw new TurnkeepError(`It would not restore as it is. ${problem}`);
+}
+
+async function writeFile(
+  snapshot: SaveSnapshot,
+  { folder, profile, encryption }: Destination,
+): Promise<Pick<Entry, "file" | "sha256" | "bytes">> {
+  const place = join(folder, FILES, profile);
+  await mkdir(place, { recursive: true, mode: 0o700 });
+  // With encryption, no plain byte touches the backup's disk.
+  const plain = await Draft.create(encryption ? tmpdir() : place);
+  let final = plain;
+  try {
+    await writeGzipped(plain, snapshotJson(snapshot));
+    await prove(plain.path, snapshot);
+    if (encryption) {
+      final = await Draft.create(place);
+      await final.write(encryption.encrypt(plain.path));
+    }
+    const [sha256, { size }] = [await sha256Of(final.path), await stat(final.path)];
+    // Named by its content, so it never replaces a file that the manifest names with something else.
+    const name = `${fileSafeId(snapshot.tip.id)}.${sha256.slice(0, 16)}.json.gz${encryption ? ".age" : ""}`;
+    await final.replace(join(place, name));
+    return { file: [FILES, profile, name].join("/"), sha256, bytes: size };
+  } finally {
+    for (const draft of new Set([plain, final])) await draft.discard();
+  }
+}
+
+export async function writeEntry(snapshot: SaveSnapshot, destination: Destination): Promise<Entry> {
+  const { tip, counts, sessions } = snapshot;
+  const file = await writing(`a file in ${destination.folder}`, () => writeFile(snapshot, destination));
+  const ledgers = [];
+  for (const index of sessions.keys()) ledgers.push(await ledgerOf(snapshot, index));
+  return {
+    profile: destination.profile,
+    id: tip.id,
+    ...file,
+    live: counts.live,
+    archived: counts.archived,
+    saved_at: isoTime(Date.now() / 1000) ?? "",
+    earlier: [],
+    parent_id: asText(sessions[0]?.parent_session_id) ?? null,
+    recipients: destination.encryption?.recipients ?? [],
+    fingerprint: await fingerprintOf(sessions, snapshot.storedRows),
+    sessions: ledgers,
+  };
+}

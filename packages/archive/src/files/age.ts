@@ -1,0 +1,78 @@
+/** Encryption in the age format, which the standard `age` tool opens. */
+import { createReadStream, existsSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { Readable } from "node:stream";
+import { FileError, UsageError } from "@turnkeep/core";
+import { expandPath, readTextFile } from "@turnkeep/store";
+
+export type Cipher = (path: string) => AsyncIterable<Uint8Array>;
+
+const MAGIC = "age-encryption.org/";
+
+const bytesOf = (path: string): ReadableStream<Uint8Array> =>
+  Readable.toWeb(createReadStream(path)) as ReadableStream<Uint8Array>;
+
+/** The keys in a file such as `age-keygen` writes. */
+function keysIn(path: string): string[] {
+  const text = readTextFile(expandPath(path));
+  // What was given may be the key itself, so it is not quoted back.
+  if (text === undefined)
+    throw new UsageError("The identity file does not exist. Name the file that age-keygen wrote.");
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line !== "" && !line.startsWith("#"));
+}
+
+export async function isEncrypted(path: string): Promise<boolean> {
+  // A file that cannot be opened gets its error from whoever reads it next.
+  const file = await open(path).catch(() => undefined);
+  const read = await file?.read(Buffer.alloc(MAGIC.length)).catch(() => undefined);
+  await file?.close();
+  return read?.buffer.toString() === MAGIC;
+}
+
+/** Each of `given` is a recipient, or a file of them. */
+export async function encryptionTo(given: string[]): Promise<{ recipients: string[]; encrypt: Cipher }> {
+  const { Encrypter } = await import("age-encryption");
+  const recipients = [
+    ...new Set(given.flatMap((entry) => (existsSync(expandPath(entry)) ? keysIn(entry) : entry.trim()))),
+  ].sort();
+  const encrypter = new Encrypter();
+  try {
+    for (const recipient of recipients.length > 0 ? recipients : [""]) encrypter.addRecipient(recipient);
+  } catch {
+    throw new UsageError(
+      "--encrypt-to takes a public age key (age1…), or a file of them. `age-keygen -y KEYFILE` prints yours.",
+    );
+  }
+  return {
+    recipients,
+    async *encrypt(path) {
+      yield* await encrypter.encrypt(bytesOf(path));
+    },
+  };
+}
+
+export async function decryptionWith(identityFiles: string[] = []): Promise<Cipher | undefined> {
+  if (identityFiles.length === 0) return undefined;
+  const { Decrypter } = await import("age-encryption");
+  const decrypter = new Decrypter();
+  const identities = identityFiles.flatMap(keysIn);
+  try {
+    for (const identity of identities.length > 0 ? identities : [""]) decrypter.addIdentity(identity);
+  } catch {
+    throw new UsageError("--identity takes a file of secret age keys (AGE-SECRET-KEY-1…), as age-keygen writes it.");
+  }
+  return async function* (path) {
+    try {
+      yield* await decrypter.decrypt(bytesOf(path));
+    } catch (cause) {
+      const isOtherKey = /no identity matched/.test(String(cause));
+      throw new FileError(
+        `Cannot decrypt ${path}: ${isOtherKey ? "it is for another key. Pass that --identity" : "it is damaged"}.`,
+        { cause },
+      );
+    }
+  };
+}
