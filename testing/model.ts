@@ -26,6 +26,7 @@ export async function startModel() {
     const say = (content) => send({ choices: [{ index: 0, delta: { content } }] });
     await say(asks("early") ? "" : "Re: ");
     if (asks("drop")) return response.destroy();
+    if (asks("fizzle")) return response.end(asks("politely") ? "data: [DONE]\n\n" : "");
     if (asks("stall")) await new Promise((resolve) => stalled.push(resolve));
     await say(isSummary ? "summary" : prompt);
     await send({ choices: [{ index: 0, delta: {}, finish_reason: "stop" }] });

@@ -75,7 +75,7 @@ export class Bot {
     this.#chats.set(route, chat);
     chat.receive(incoming.text, new Courier(platform, channel, this.hideTokens, this.#context.log));
     if (this.#chats.size <= MAX_OPEN_CHATS) return;
-    const [idleRoute = "", idle] = [...this.#chats].find(([, other]) => other.waiting === 0) ?? [];
+    const [idleRoute = "", idle] = [...this.#chats].find(([, other]) => other.isIdle) ?? [];
     this.#chats.delete(idleRoute);
     void idle?.stop();
   }

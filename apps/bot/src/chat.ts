@@ -5,13 +5,14 @@ import { tmpdir } from "node:os";
 import { join, win32 } from "node:path";
 import {
   type CommandLine,
+  type Completion,
   checkRemoteName,
   LiveSession,
   parseCommand,
   ResumeTooLargeError,
   runCommand,
 } from "@turnkeep/chat";
-import { chainOf, exportCommand, type Json, messageOf, TurnkeepError } from "@turnkeep/core";
+import { chainOf, exportCommand, messageOf, TurnkeepError } from "@turnkeep/core";
 import type { ChatRoutes, Profile } from "@turnkeep/store";
 import type { Courier } from "./courier.js";
 import type { PlatformName } from "./platform.js";
@@ -34,9 +35,8 @@ function remove(folder: string): void {
 process.on("exit", () => outgoing.forEach(remove));
 
 export class Chat {
-  /** Messages that are running or waiting. */
-  waiting = 0;
-  #queue: Promise<void> = Promise.resolve();
+  readonly #queue: { text: string; courier: Courier }[] = [];
+  #running: Promise<void> | undefined;
   #session: LiveSession | undefined;
   /** The sessions that began here, and the one that the routing names. */
   #own: string[] = [];
@@ -51,26 +51,36 @@ export class Chat {
   ) {}
 
   receive(text: string, courier: Courier): void {
-    if (this.waiting >= MAX_WAITING) {
+    if (this.#queue.length >= MAX_WAITING) {
       void courier.say(`${MAX_WAITING} messages are waiting already, so this one was not taken. Send it again later.`);
       return;
     }
-    this.waiting++;
-    this.#queue = this.#queue.then(() => this.#handle(text, courier)).finally(() => this.waiting--);
+    this.#queue.push({ text, courier });
+    this.#running ??= this.#runQueue();
+  }
+
+  get isIdle(): boolean {
+    return this.#running === undefined;
+  }
+
+  async #runQueue(): Promise<void> {
+    for (let next = this.#queue.shift(); next; next = this.#queue.shift()) await this.#handle(next.text, next.courier);
+    this.#running = undefined;
   }
 
   async #open(courier: Courier): Promise<LiveSession> {
     const { profile, routes, platform } = this.context;
-    const session = new LiveSession(profile, { source: platform });
+    const session = new LiveSession(profile, { source: platform, resetReason: "session_reset" });
     const { current, own } = await routes.read(this.route);
     [this.#own, this.#routed] = [own, current];
     const chain =
       current && (await session.store.exists()) ? await session.store.read((reader) => chainOf(reader, current)) : [];
     const tip = chain.at(-1);
     // Someone who is an owner no longer loses what they had opened as one.
-    if (tip === undefined || !(this.reachesAll || chain.some((id) => own.includes(id)))) return session;
+    const asGuest = !chain.some((id) => own.includes(id));
+    if (tip === undefined || (asGuest && !this.reachesAll)) return session;
     try {
-      await session.resume(tip);
+      await session.resume(tip, { asGuest });
     } catch (error) {
       if (!(error instanceof ResumeTooLargeError)) throw error;
       await courier.say(`${error.message} This is a new conversation.`);
@@ -103,13 +113,18 @@ export class Chat {
     for (const notice of this.#session?.takeNotices() ?? []) await courier.say(notice);
   }
 
-  async #turn(session: LiveSession, content: Json, courier: Courier): Promise<void> {
+  async #ask(session: LiveSession, prompt: string): Promise<Completion> {
     const onStored = async (): Promise<void> => {
       await this.#remember(session, true);
       if (this.#isStopping) session.interrupt();
     };
-    const { text, status, error } = await session.prompt(content, { onStored });
+    const answer = await session.prompt(prompt, { onStored });
     await this.#remember(session, true);
+    return answer;
+  }
+
+  async #turn(session: LiveSession, prompt: string, courier: Courier): Promise<void> {
+    const { text, status, error } = await this.#ask(session, prompt);
     await courier.say(text || (status === "complete" ? "(The model's answer was empty.)" : ""));
     if (status === "interrupted")
       await courier.say("The bot is stopping. Your message is stored, and /retry answers it later.");
@@ -125,10 +140,11 @@ export class Chat {
       const result = await runCommand(session, command, {
         saveTarget: (file) =>
           file === undefined ? `${folder}/` : { folder, name: checkRemoteName(win32.basename(file)) },
-        reachable: this.reachesAll ? undefined : this.#own,
+        own: this.#own,
+        ownOnly: !this.reachesAll,
       });
       await this.#remember(session, command.name !== "resume");
-      if (result.type === "send") await this.#turn(session, result.content, courier);
+      if (result.type === "send") await this.#turn(session, result.message, courier);
       else if (result.type === "prefill")
         await courier.say(`${result.text} To change it, send it again:\n\n${result.message}`);
       else if (result.type === "output") await courier.say(result.text);
@@ -143,12 +159,28 @@ export class Chat {
     }
   }
 
-  /** Interrupts the running turn. Prompts that are waiting are stored, with no answer. */
+  /** Interrupts the running turn, and stores the prompts that are waiting. No slow delivery holds that up. */
   async stop(): Promise<void> {
     this.#isStopping = true;
-    this.#session?.interrupt();
-    await this.#queue;
-    await this.#session?.close("bot_shutdown").catch((error) => this.context.log(messageOf(error)));
-    for (const notice of this.#session?.takeNotices() ?? []) this.context.log(notice);
+    const waiting = this.#queue.splice(0);
+    if (!this.#session) await this.#running;
+    const session = this.#session;
+    try {
+      for (const { text } of waiting.filter((item) => !parseCommand(item.text))) {
+        session?.interrupt();
+        await session?.idle();
+        if (session) await this.#ask(session, text);
+      }
+      await session?.close("bot_shutdown");
+    } catch (error) {
+      this.context.log(messageOf(error));
+    }
+    for (const notice of session?.takeNotices() ?? []) this.context.log(notice);
+    await Promise.all([
+      this.#running,
+      waiting[0]?.courier.say(
+        "The bot is stopping. Your waiting messages are stored with no answer, and waiting commands were not run.",
+      ),
+    ]);
   }
 }

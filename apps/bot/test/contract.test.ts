@@ -134,6 +134,24 @@ describe.each(PLATFORMS)("$name", (kind) => {
   });
 });
 
+it("stores a waiting prompt at SIGTERM while an upload is stuck", async () => {
+  const { ask, platform, stop, home } = await running(PLATFORMS[0]);
+  await ask("hello");
+  platform.faults.push("429", "429");
+  for (const text of ["/save md", "/save md", "important"]) platform.send({ user: MEMBER, text });
+  await found(() => platform.faults.length < 2);
+  expect((await stop()).status).toBe(0);
+  expect(query(home, "SELECT content FROM messages").at(-1)).toEqual({ content: "important" });
+});
+
+it("lets an owner read a group's conversation, and never write into it", async () => {
+  const { ask, platform } = await running(PLATFORMS[0]);
+  await ask("shared", THREAD);
+  for (const text of ["/resume 1", "private"]) await ask(text, { user: OWNER });
+  await found(() => platform.posts.at(-1).text.includes("in a copy"));
+  expect(String((await ask("/save md", THREAD)).file.bytes)).not.toContain("private");
+});
+
 it("checks the size before it uploads", async () => {
   const { ask } = await running(PLATFORMS[1], hermesWith(randomBytes(11_000_000).toString("base64")));
   await ask("/resume Private", { user: OWNER });

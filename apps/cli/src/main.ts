@@ -11,6 +11,7 @@ import { addImport } from "./commands/import.js";
 import { addList } from "./commands/list.js";
 import { addSave } from "./commands/save.js";
 import { addVerify } from "./commands/verify.js";
+import { exitOnSignals } from "./signals.js";
 import { EXIT, exitCodeOf, notice } from "./terminal.js";
 
 const program = new Command("turnkeep")
@@ -34,14 +35,8 @@ addBackup(program);
 addRestore(program);
 addChat(program);
 
-// Leaving through `exit` lets unfinished files be removed.
-for (const [signal, status] of [
-  ["SIGHUP", 129],
-  ["SIGINT", 130],
-  ["SIGTERM", 143],
-] as const) {
-  process.on(signal, () => process.exit(status));
-}
+exitOnSignals();
+process.stderr.on("error", () => {});
 process.stdout.on("error", (error) => {
   // A reader may stop early, as `head` does.
   if (codeOf(error) === "EPIPE" || process.exitCode) return;

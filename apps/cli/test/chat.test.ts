@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { query } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
-import { programPath, turnkeep } from "../../../testing/programs.js";
+import { programPath, start, turnkeep } from "../../../testing/programs.js";
 import { until } from "../../../testing/rpc-client.js";
 
 const model = await startModel();
@@ -18,6 +18,15 @@ it("runs each line of a pipe, and fails if one did", async () => {
   expect(answer).toBe("Re: a\u2028b [2J");
   expect(readFileSync(file, "utf8")).not.toContain("oops");
   expect((await turnkeep(home, ["chat", "--resume", "2"], { input: "/retry\n" })).status).toBe(0);
+});
+
+it("stores the part of an answer that came before a signal", async () => {
+  const home = model.configure();
+  const { child, seen, done } = start("cli", ["--home", home, "chat"], { input: "stall\n" });
+  await until(() => expect(seen.stdout).toBe("Re: "));
+  child.kill("SIGTERM");
+  await done;
+  expect(query(home, "SELECT content FROM messages")).toEqual([{ content: "stall" }, { content: "Re: " }]);
 });
 
 it.runIf(process.platform === "linux")("completes, interrupts and recalls on a terminal", async () => {

@@ -1,5 +1,6 @@
 import { RpcError, toRpcError } from "./errors.js";
 import type { Host, SessionSpec, SessionState, TurnEnd } from "./host/host.js";
+import { LocalHost } from "./host/local-host.js";
 import type { RouteCommand, RouteName, RouteResult } from "./host/routes.js";
 import { ErrorCode, type Resumed, type ServerEvent, type SessionInfo } from "./protocol.js";
 
@@ -82,7 +83,9 @@ export class OpenSession {
     const session_id = this.spec.sid;
     const inflight = { user: text, assistant: "", streaming: true as const };
     this.inflight = inflight;
+    let isStored = false;
     const started = (state: SessionState): void => {
+      isStored = true;
       this.#emit({ type: "message.start", session_id });
       this.#adopt(state);
     };
@@ -96,6 +99,7 @@ export class OpenSession {
       this.#adopt(ended);
       end = ended;
     } catch (error) {
+      if (!isStored && toRpcError(error).code === ErrorCode.hostUnreachable) await this.#storeUnanswered(text);
       end = {
         status: "error",
         text: inflight.assistant,
@@ -111,6 +115,17 @@ export class OpenSession {
       payload: { text: end.text, usage: end.usage, status: end.status },
     });
     this.#announce();
+  }
+
+  /** With the compute host gone, this process stores the prompt, so that `/retry` can answer it later. */
+  async #storeUnanswered(text: string): Promise<void> {
+    const here = new LocalHost();
+    const unheard = { started: () => {}, delta: () => {} };
+    await here.turn(this.spec, { text, interrupted: true }, unheard).then(
+      (state) => this.#adopt(state),
+      () => {},
+    );
+    await here.shutdown();
   }
 
   interrupt(): void {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import WebSocket from "ws";
-import { hermesHome, query, result, call as toolCall, user } from "../../../testing/homes.js";
+import { hermesHome, insert, query, result, call as toolCall, user, withDatabase } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { connect, found, startServer, TOKEN } from "../../../testing/rpc-client.js";
 
@@ -132,6 +132,22 @@ describe.each([
   });
 });
 
+it("keeps the order of calls that come together, and catches up at a second resume", async () => {
+  const home = model.configure({}, hermesHome([{ id: "s", rows: [user("one")] }]));
+  const { call } = await connect(home);
+  const { session_id } = await call("session.resume", { session_id: "s" });
+  withDatabase(home, (db) => insert(db, "messages", { session_id: "s", timestamp: 1_790_000_000, ...user("two") }));
+  expect(await call("session.resume", { session_id: "s" })).toMatchObject({ session_id, message_count: 2 });
+  const undo = () => call("session.undo", { session_id });
+  const replies = await Promise.all([
+    undo(),
+    undo(),
+    call("prompt.submit", { session_id, text: "stall" }),
+    call("session.save", { session_id }),
+  ]);
+  expect(replies).toMatchObject([{ removed: 1 }, { removed: 1 }, {}, { messages: 1, warnings: [] }]);
+});
+
 it("lets a client download what it saved, and import that elsewhere", async () => {
   const rows = [user("wörd ".repeat(300_000)), toolCall("c", "terminal", { command: "ls" }), result("c", "out")];
   const [here, there] = [await connect(hermesHome([{ id: "s", rows }])), await connect(model.configure())];
@@ -244,5 +260,8 @@ it.runIf(process.platform === "linux")(
     });
     for (let more = 0; more < 3; more++) await kill();
     expect((await call("session.history", { session_id })).code).toBe(5019);
+    model.configure(ISOLATED, home);
+    expect((await turn(session_id, "unanswered")).status).toBe("error");
+    expect(query(home, "SELECT content FROM messages").at(-1)).toEqual({ content: "unanswered" });
   },
 );

@@ -3,15 +3,17 @@ import {
   asText,
   cleanTitle,
   compactSession,
-  type Json,
   plural,
   type Row,
+  type RowState,
+  readRowText,
   type SessionStore,
   StoreError,
   setTitle,
   startOfLastTurns,
   TitleError,
   TurnkeepError,
+  textOf,
   UsageError,
   undoTurns,
 } from "@turnkeep/core";
@@ -29,6 +31,8 @@ export interface LiveSessionOptions {
   /** In place of the profile's `model.default`. */
   model?: string;
   cwd?: string;
+  /** The `end_reason` that `/new` gives; Hermes spells it by surface. */
+  resetReason?: string;
   store?: SessionStore & Pick<SqliteStore, "exists">;
 }
 
@@ -68,6 +72,7 @@ export class LiveSession {
   #thread: Thread;
   #running: { stop: AbortController; done: Promise<unknown> } | undefined;
   #hasPrompted = false;
+  #lastUndone: Row | undefined;
 
   constructor(
     readonly profile: Profile,
@@ -114,13 +119,11 @@ export class LiveSession {
   async #alone<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (this.#running) throw new BusyError();
     const stop = new AbortController();
-    const done = work(stop.signal);
-    this.#running = { stop, done: done.catch(() => {}) };
-    try {
-      return await done;
-    } finally {
+    const done = work(stop.signal).finally(() => {
       this.#running = undefined;
-    }
+    });
+    this.#running = { stop, done: done.catch(() => {}) };
+    return done;
   }
 
   /** Returns whether there was anything to interrupt. */
@@ -135,13 +138,18 @@ export class LiveSession {
   }
 
   /** Stores the prompt, streams the answer, and stores as much of it as came. A model's failure is in the result. */
-  prompt(content: Json, { onStored, onDelta }: TurnOptions = {}): Promise<Completion> {
+  prompt(text: string, { onStored, onDelta }: TurnOptions = {}): Promise<Completion> {
     return this.#alone(async (signal) => {
-      if (typeof content === "string" && !content.trim()) throw new UsageError("The prompt is empty.");
+      if (!text.trim()) throw new UsageError("The prompt is empty.");
       const model = await requireModel(this.profile, this.options.model);
       const thread = this.#thread;
       if (!thread.isStored) thread.record.model = model.name;
       this.#hasPrompted = true;
+      // Surfaces pass text around, and a prompt that is sent again as it was must not lose its images.
+      const undone = this.#lastUndone;
+      const content =
+        Array.isArray(undone?.content) && textOf(readRowText(undone).own) === text ? undone.content : text;
+      this.#lastUndone = undefined;
       await thread.append({ role: "user", content });
       await onStored?.();
       await this.#compactIfFull(signal);
@@ -195,8 +203,13 @@ export class LiveSession {
     const plan = isWanted ? planCompaction(context, settings, spare) : undefined;
     const summarized = plan ? plan.tail - plan.head : 0;
     if (!plan || preview) return { summarized, summary: undefined, before, after: before };
+    // A Hermes that is too old to archive rows can still rotate.
+    const mode = await this.#assertCanHold("archived").then(
+      () => settings.mode,
+      (error) => (error instanceof StoreError && !error.cause ? ("rotate" as const) : Promise.reject(error)),
+    );
     const summary = await summarize(context.slice(plan.head, plan.tail), model, focus, signal);
-    const compaction = { summary, head: plan.head, tail: context.length - plan.tail, mode: settings.mode };
+    const compaction = { summary, head: plan.head, tail: context.length - plan.tail, mode };
     await this.#thread.change((store, seen) => compactSession(store, seen, compaction));
     return { summarized, summary, before, after: size() };
   }
@@ -209,10 +222,17 @@ export class LiveSession {
   undo(turns = 1): Promise<Row[]> {
     return this.#alone(async () => {
       const undone = this.context.slice(startOfLastTurns(this.context, turns));
-      if (undone.length > 0)
-        await this.#thread.change(async (store, seen) => (await undoTurns(store, seen, turns)).cursor);
+      if (undone.length === 0) return undone;
+      // Before the change, which may begin by making a copy.
+      await this.#assertCanHold("undone");
+      await this.#thread.change(async (store, seen) => (await undoTurns(store, seen, turns)).cursor);
+      [this.#lastUndone] = undone;
       return undone;
     });
+  }
+
+  async #assertCanHold(state: RowState): Promise<void> {
+    if (this.isStored) await this.store.read((reader) => reader.assertCanHold([state]));
   }
 
   async #assertTitleFree(title: string, own?: string): Promise<void> {
@@ -260,25 +280,38 @@ export class LiveSession {
   startOver(title?: string): Promise<void> {
     return this.#alone(async () => {
       if (title) await this.#assertTitleFree(cleanTitle(title));
-      await this.#switchTo(this.#fresh({}), "new_session");
+      await this.#switchTo(this.#fresh({}), this.options.resetReason ?? "new_session");
       if (title) await this.rename(title);
     });
   }
 
-  /** Opens a stored conversation by its tip's id. Nothing is written to it until the user changes something. */
-  resume(tipId: string): Promise<void> {
+  /**
+   * Opens a stored conversation by its tip's id. Nothing is written to it until the user changes something.
+   * A guest never writes to it, and goes on in a copy.
+   */
+  resume(tipId: string, { asGuest = false } = {}): Promise<void> {
     return this.#alone(async () => {
       const limit = (await readConfig(this.profile)).wholeNumber("sessions.max_resume_messages", DEFAULT_RESUME_LIMIT);
       // Leaving may still write to the very conversation that is opened.
       if (tipId === this.id) await this.#leave("resumed_other");
-      await this.#switchTo(await Thread.resume(this.store, tipId, limit), "resumed_other");
+      await this.#switchTo(await Thread.resume(this.store, tipId, limit, asGuest), "resumed_other");
     });
+  }
+
+  /** Takes in what another program has added since. It does nothing during a turn. */
+  async catchUp(): Promise<void> {
+    if (!this.#running) await this.#thread.catchUp();
+  }
+
+  /** Resolves when no turn or change is running. */
+  async idle(): Promise<void> {
+    while (this.#running) await this.#running.done;
   }
 
   /** Ends the session. Returns false if some turns are only in a file; the notices then say where. */
   async close(reason: string): Promise<boolean> {
     this.interrupt();
-    await this.#running?.done;
+    await this.idle();
     await this.#leave(reason);
     return !this.#hasPrompted || this.#thread.unsaved === 0;
   }

@@ -13,6 +13,7 @@ import {
   type MemorySession,
   marksOf,
   newSessionId,
+  numberedTitle,
   type Row,
   recordsOf,
   type SessionCursor,
@@ -33,8 +34,8 @@ export class Thread {
   #pending: Row[] = [];
   #stored: Row[] = [];
   #cursor: SessionCursor | undefined;
-  /** Another agent wrote it and may go on with it, so we may only read it. */
-  #isForeign = false;
+  /** Someone else who wrote it and may go on with it, so that we may only read it. */
+  #owner: string | undefined;
   #hasWritten = false;
   #lastTime = 0;
   #writes: Promise<unknown> = Promise.resolve();
@@ -58,12 +59,20 @@ export class Thread {
   }
 
   /** Writes nothing. `limit` is the most live rows to load; 0 for any number. */
-  static async resume(store: SessionStore, tipId: string, limit: number): Promise<Thread> {
+  static async resume(store: SessionStore, tipId: string, limit: number, asGuest: boolean): Promise<Thread> {
     const thread = new Thread(store, { id: tipId });
     await store.read(async (reader) => {
       if (limit > 0 && (await reader.countRows(tipId)).live > limit) throw new ResumeTooLargeError(tipId, limit);
       await thread.#load(reader, tipId);
-      thread.#isForeign = (await reader.isShared()) && !marksOf(thread.record).started;
+      if ((await reader.isShared()) && !marksOf(thread.record).started) thread.#owner = "Hermes";
+      else if (asGuest) thread.#owner = "Another chat";
+      const title = asText(thread.record.title);
+      const copy = thread.#owner && title && numberedTitle(title, 2);
+      if (copy && (await reader.idsTitled(copy)).length > 0) {
+        thread.notices.push(
+          `This is the original. If you went on with it before, that is in '${copy}' or a later copy.`,
+        );
+      }
     });
     return thread;
   }
@@ -116,6 +125,17 @@ export class Thread {
     return { read: (use) => this.store.read((reader) => use(withPending(reader))) };
   }
 
+  /** Takes in what others have written, unless something of ours is still waiting. */
+  catchUp(): Promise<void> {
+    return this.#inOrder(async () => {
+      if (!this.#cursor || this.#pending.length > 0) return;
+      await this.store.read(async (reader) => {
+        const tip = (await chainOf(reader, this.record.id)).at(-1);
+        if (tip !== undefined) await this.#load(reader, tip);
+      });
+    });
+  }
+
   /** Resolves when the writes that have been asked for are done. */
   settled(): Promise<unknown> {
     return this.#writes;
@@ -135,7 +155,7 @@ export class Thread {
 
   async #moveToCopy(seen: SessionCursor, reason: string): Promise<void> {
     const copy = await continueInCopy(this.store, seen, this.#stored);
-    this.#isForeign = false;
+    this.#owner = undefined;
     if (copy) await this.store.read((reader) => this.#load(reader, copy.id));
     else {
       [this.#pending, this.#stored, this.#cursor] = [this.context, [], undefined];
@@ -146,7 +166,7 @@ export class Thread {
 
   /** Runs a change on a stored session that is ours to change, making one if need be. */
   async #apply(change: Change): Promise<void> {
-    if (this.#isForeign && this.#cursor) await this.#moveToCopy(this.#cursor, "Hermes owns this conversation.");
+    if (this.#owner && this.#cursor) await this.#moveToCopy(this.#cursor, `${this.#owner} owns this conversation.`);
     this.#cursor ??= await startSession(this.store, this.record);
     try {
       this.#cursor = await change(this.store, this.#cursor);

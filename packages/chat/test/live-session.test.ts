@@ -53,6 +53,8 @@ describe("a turn", () => {
     ["early drop once", "complete", ["Re: early drop once"]],
     ["429 always", "error", []],
     ["drop halfway", "error", ["Re: "]],
+    ["fizzle out", "error", ["Re: "]],
+    ["fizzle politely", "complete", ["Re: "]],
     ["stall for good", "error", ["Re: "]],
   ])("keeps its prompt when the model does '%s'", async (prompt, status, answers) => {
     const session = open(model.configure({ model: { timeout_seconds: 2, max_retries: 1 } }));
@@ -108,8 +110,8 @@ describe("commands", () => {
     const home = model.configure();
     const session = await chat(home, "one", "two", "three");
     expect(await run(session, "/undo")).toMatchObject({ type: "prefill", message: "three" });
-    await session.prompt((await run(session, "/retry")).content);
-    await session.prompt((await run(session, "/edit too")).content);
+    await session.prompt((await run(session, "/retry")).message);
+    await session.prompt((await run(session, "/edit too")).message);
     expect(model.requests.at(-1).messages.map(({ content }) => content)).toEqual(["one", "Re: one", "too"]);
     expect(query(home, "SELECT 1 FROM messages")).toHaveLength(10);
     await run(session, "/undo 99");
@@ -132,6 +134,29 @@ describe("commands", () => {
     const session = await chat(model.configure({ model: { context_length: 300 }, compression: SMALL }), ...prompts);
     expect(session.context.length).toBeLessThan(10);
     expect(await textsOf(session)).toEqual(prompts.flatMap((prompt) => [prompt, `Re: ${prompt}`]));
+  });
+
+  it("retries a prompt with its image", async () => {
+    const content = [
+      { type: "text", text: "look" },
+      { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } },
+    ];
+    const session = open(model.configure({}, hermesHome([{ id: "s", rows: [user(content)] }])));
+    await session.resume("s");
+    await session.prompt((await run(session, "/retry")).message);
+    expect(model.requests.at(-1).messages).toEqual([{ role: "user", content }]);
+  });
+
+  it("rotates, and refuses an undo before it copies, where Hermes is too old for flags", async () => {
+    const home = hermesHome([{ id: "s", rows: ["a", "b", "c"].flatMap((text) => [user(text), assistant("fine")]) }], {
+      old: true,
+    });
+    const session = open(model.configure({ compression: SMALL }, home));
+    await session.resume("s");
+    await expect(session.undo()).rejects.toThrow(/cannot hold undone/);
+    expect(query(home, "SELECT 1 FROM sessions")).toHaveLength(1);
+    await session.compact();
+    expect([session.context.length, (await textsOf(session)).length]).toEqual([5, 6]);
   });
 
   it("never parts a call from its result", async () => {
@@ -162,7 +187,9 @@ describe("commands", () => {
     await run(session, "/new");
     await session.prompt("two");
     expect((await run(session, "/sessions")).text).toMatch(/^1\. two .*\(this one\)\n2\. Plans/);
-    await expect(run(session, "/resume Plans", { reachable: [session.id] })).rejects.toThrow(/No conversation here/);
+    await expect(run(session, "/resume Plans", { own: [session.id], ownOnly: true })).rejects.toThrow(
+      /No conversation here/,
+    );
     await run(session, "/resume 2");
     expect([session.id, session.title]).toEqual([first, "Plans"]);
   });
@@ -211,7 +238,7 @@ describe("a conversation that someone else writes", () => {
     expect(query(home, "SELECT 1 FROM sessions")).toHaveLength(2);
   });
 
-  it("goes on in a copy of what this session saw, when the other got in first", async () => {
+  it("goes on in a copy when the other got in first, without what that added or undid", async () => {
     const home = model.configure();
     const [first, second] = [await chat(home, "one", "two"), open(home)];
     await second.resume(first.id);
@@ -219,6 +246,6 @@ describe("a conversation that someone else writes", () => {
     await first.prompt("mine");
     await second.prompt("yours");
     expect(await textsOf(first)).toEqual(["one", "Re: one", "mine", "Re: mine"]);
-    expect(await textsOf(second)).toEqual(["one", "Re: one", "two", "Re: two", "yours", "Re: yours"]);
+    expect(await textsOf(second)).toEqual(["one", "Re: one", "yours", "Re: yours"]);
   });
 });

@@ -6,7 +6,7 @@ export * from "./errors.js";
 export * from "./fields.js";
 export type { ConversationFilter } from "./filter.js";
 export * from "./json.js";
-export { chainOf, findConversation, isOffshoot, ROTATED, resolveConversation } from "./lineage.js";
+export { chainOf, findConversation, isOffshoot, newestTitle, ROTATED, resolveConversation } from "./lineage.js";
 export * from "./lines.js";
 export * from "./marks.js";
 export { isHidden, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";

@@ -71,6 +71,14 @@ export async function findConversation(reader: StoreReader, reference: string): 
   return [...tips][0];
 }
 
+/** The title under which to go on: as in Hermes, `X` means the newest `X #n`, if there is one. */
+export async function newestTitle(reader: StoreReader, title: string): Promise<string> {
+  let newest = title;
+  for (let number = 2; (await reader.idsTitled(`${title} #${number}`)).length > 0; number++)
+    newest = `${title} #${number}`;
+  return newest;
+}
+
 export async function resolveConversation(reader: StoreReader, reference: string): Promise<string> {
   const tip = await findConversation(reader, reference);
   if (tip !== undefined) return tip;

@@ -40,7 +40,7 @@ const atStart = <T>(call: () => Promise<T>): Promise<T> =>
 function channelOf(api: Api, chat: number, thread: number | undefined): Channel {
   const place = { message_thread_id: thread };
   // Telegram makes a mention of any @name, even in plain text. An invisible joiner after the @ prevents that.
-  const quiet = (text: string): string => text.replace(/(?<!\w)@(?=\w{4,32}(?![\w/]))/g, "@\u2060");
+  const quiet = (text: string): string => text.replace(/(?<!\w)@(?=\w{4})/g, "@\u2060");
   return {
     uploadLimit: UPLOAD_LIMIT,
     send: async (text) =>

@@ -1,6 +1,6 @@
 /** Carries out the lines of a terminal chat, typed or piped. */
 import { type LiveSession, parseCommand, runCommand, type Surface } from "@turnkeep/chat";
-import { type Json, oneLine, TurnkeepError } from "@turnkeep/core";
+import { oneLine, TurnkeepError } from "@turnkeep/core";
 import { EXIT, exitCodeOf, notice, print } from "../terminal.js";
 
 const SURFACE: Surface = { saveTarget: (file) => (file === "-" ? process.stdout : file) };
@@ -16,9 +16,9 @@ export interface LineOutcome {
 /** A model's text must not drive the terminal. */
 const harmless = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, "");
 
-async function runTurn(session: LiveSession, content: Json): Promise<LineOutcome> {
+async function runTurn(session: LiveSession, text: string): Promise<LineOutcome> {
   const onStored = (): void => session.takeNotices().forEach(notice);
-  const answer = await session.prompt(content, { onStored, onDelta: (text) => process.stdout.write(harmless(text)) });
+  const answer = await session.prompt(text, { onStored, onDelta: (piece) => process.stdout.write(harmless(piece)) });
   if (answer.text) print("");
   if (answer.status === "interrupted") notice("Interrupted.");
   if (answer.error) notice(answer.error.message);
@@ -32,7 +32,7 @@ async function carryOut(session: LiveSession, line: string): Promise<LineOutcome
   const result = await runCommand(session, command, SURFACE);
   (result.type === "output" ? print : notice)(result.text);
   if (result.type === "saved" && result.saved.file) print(oneLine(result.saved.file));
-  if (result.type === "send") return runTurn(session, result.content);
+  if (result.type === "send") return runTurn(session, result.message);
   return { status: 0, prefill: result.type === "prefill" ? result.message : undefined };
 }
 

@@ -1,6 +1,7 @@
-import { resolveConversation } from "@turnkeep/core";
+import { newestTitle, resolveConversation } from "@turnkeep/core";
 import type { Command } from "commander";
 import { profileOf } from "../options.js";
+import { beforeSignalExit } from "../signals.js";
 import { EXIT, notice } from "../terminal.js";
 
 export function addChat(program: Command): void {
@@ -16,10 +17,17 @@ export function addChat(program: Command): void {
       ]);
       const session = new LiveSession(profileOf(command), { source: "cli", cwd: process.cwd() });
       if (resume !== undefined)
-        await session.resume(await session.store.read((reader) => resolveConversation(reader, resume)));
-      const status = await (process.stdin.isTTY ? chatOnTerminal(session) : chatFromPipe(session));
-      const isAllStored = await session.close("cli_close");
+        await session.resume(
+          await session.store.read(async (reader) => resolveConversation(reader, await newestTitle(reader, resume))),
+        );
+      const close = async (): Promise<boolean> => {
+        const isAllStored = await session.close("cli_close");
+        session.takeNotices().forEach(notice);
+        return isAllStored;
+      };
+      beforeSignalExit(close);
       session.takeNotices().forEach(notice);
-      process.exitCode = status || (isAllStored ? 0 : EXIT.failed);
+      const status = await (process.stdin.isTTY ? chatOnTerminal(session) : chatFromPipe(session));
+      process.exitCode = (await close()) ? status : status || EXIT.failed;
     });
 }

@@ -7,8 +7,8 @@ import { activityOfRoute, ROUTES, type RouteCommand, type RouteName, type RouteR
 
 interface Slot {
   session: Promise<LiveSession>;
-  /** Changes under way, which a turn waits for. */
-  changes: Set<Promise<unknown>>;
+  /** Calls start in the order in which they came. This resolves when the next may. */
+  ready: Promise<unknown>;
   isInterrupted: boolean;
 }
 
@@ -29,7 +29,7 @@ export class LocalHost implements Host {
   #slotOf(spec: SessionSpec): Slot {
     const known = this.#slots.get(spec.sid);
     if (known) return known;
-    const slot = { session: open(spec), changes: new Set<Promise<unknown>>(), isInterrupted: false };
+    const slot = { session: open(spec), ready: Promise.resolve(), isInterrupted: false };
     this.#slots.set(spec.sid, slot);
     slot.session.catch(() => this.#slots.delete(spec.sid));
     return slot;
@@ -43,15 +43,15 @@ export class LocalHost implements Host {
     const slot = this.#slotOf(spec);
     const activity = activityOfRoute(route, command);
     const handler = ROUTES[route] as (session: LiveSession, command: RouteCommand<Name>) => Promise<RouteResult<Name>>;
-    const work = slot.session.then((session) => handler(session, command));
-    if (activity !== "save") slot.changes.add(work);
+    const work = slot.ready.then(async () => handler(await slot.session, command));
+    // A save may be long, and changes nothing.
+    if (activity !== "save") slot.ready = work.catch(() => {});
     try {
       const result = await work;
       return { result, ...(await stateOf(await slot.session)) };
     } catch (error) {
       throw toRpcError(error, activity);
     } finally {
-      slot.changes.delete(work);
       if (route === "session.close" || "stored" in command) this.#slots.delete(spec.sid);
     }
   }
@@ -59,11 +59,17 @@ export class LocalHost implements Host {
   async turn(spec: SessionSpec, { text, interrupted }: TurnRequest, listener: TurnListener): Promise<TurnEnd> {
     const slot = this.#slotOf(spec);
     slot.isInterrupted = interrupted;
+    const earlier = slot.ready;
+    let letNextIn = (): void => {};
+    slot.ready = new Promise<void>((resolve) => {
+      letNextIn = resolve;
+    });
     try {
+      await earlier;
       const session = await slot.session;
-      while (slot.changes.size > 0) await Promise.allSettled(slot.changes);
       const onStored = async (): Promise<void> => {
         listener.started(await stateOf(session));
+        letNextIn();
         // An interrupt may have come before the turn was under way.
         if (slot.isInterrupted) session.interrupt();
       };
@@ -77,6 +83,8 @@ export class LocalHost implements Host {
       };
     } catch (error) {
       throw toRpcError(error);
+    } finally {
+      letNextIn();
     }
   }
 

@@ -37,17 +37,18 @@ async function compress(session: LiveSession, { focus }: { focus?: string }): Pr
   };
 }
 
+async function history(
+  session: LiveSession,
+  { catchUp }: { catchUp?: boolean },
+): Promise<{ count: number; messages: WireMessage[]; started_at: number }> {
+  if (catchUp) await session.catchUp();
+  return { count: session.context.length, messages: wireMessages(session.context), started_at: session.startedAt };
+}
+
 export const ROUTES = {
   command,
   "session.compress": compress,
-  "session.history": async (
-    session: LiveSession,
-    _: Nothing,
-  ): Promise<{ count: number; messages: WireMessage[]; started_at: number }> => ({
-    count: session.context.length,
-    messages: wireMessages(session.context),
-    started_at: session.startedAt,
-  }),
+  "session.history": history,
   /** With `stored`, it saves that conversation of the profile, and the session only says which profile. */
   "session.save": async (
     session: LiveSession,

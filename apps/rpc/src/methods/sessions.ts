@@ -1,6 +1,6 @@
 /** Opening, listing and closing sessions. */
 import { readModelSettings } from "@turnkeep/chat";
-import { chainOf, listConversations, newSessionId } from "@turnkeep/core";
+import { chainOf, listConversations, newestTitle, newSessionId } from "@turnkeep/core";
 import { openStore, type Profile } from "@turnkeep/store";
 import { z } from "zod";
 import { notFound, RpcError } from "../errors.js";
@@ -17,7 +17,7 @@ async function attach(
 ): Promise<Opened & { started_at: number }> {
   try {
     session.clients.add(client);
-    const { messages, started_at } = await session.call("session.history", {});
+    const { messages, started_at } = await session.call("session.history", { catchUp: !isNew });
     return { session_id: session.spec.sid, message_count: messages.length, messages, info: session.info, started_at };
   } catch (error) {
     if (isNew) await gateway.close(session);
@@ -30,7 +30,8 @@ export async function storedChain(profile: Profile, reference: string, orTitle: 
   const store = openStore(profile);
   if (!(await store.exists())) return [];
   return store.read(async (reader) => {
-    const [titled] = orTitle && !(await reader.link(reference)) ? await reader.idsTitled(reference) : [];
+    const [titled] =
+      orTitle && !(await reader.link(reference)) ? await reader.idsTitled(await newestTitle(reader, reference)) : [];
     return chainOf(reader, titled ?? reference);
   });
 }

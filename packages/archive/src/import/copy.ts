@@ -11,12 +11,13 @@ import {
   titleOf,
   withMarks,
 } from "@turnkeep/core";
+import { eachStoredRow } from "../row-comparison.js";
 import { planHeads } from "./heads.js";
 import { renamed, writeConversationRows } from "./write.js";
 
 const idOf = (row: Row | undefined): number => asNumber(row?.id) ?? Number.POSITIVE_INFINITY;
 
-/** The session's rows as they were at `seen`: `context` is live, whatever has happened to it since. */
+/** The session's rows as they were at `seen`: `context` is live, even if it has been archived since. */
 async function* rowsAsSeen(stored: AsyncIterable<Row[]>, seen: SessionCursor, context: Row[]): AsyncGenerator<Row[]> {
   let next = 0;
   for await (const page of stored) {
@@ -46,6 +47,12 @@ export function continueInCopy(
     const root = await reader.link(ids[0]);
     const original = await readSnapshot(reader, ids);
     const tip = ids.length - 1;
+    const undone = new Set<number>();
+    await eachStoredRow(original, tip, (row, isKept) => {
+      if (!isKept) undone.add(idOf(row));
+    });
+    // What the user has taken back since, in another program, does not return with the copy.
+    const live = context.filter((row) => !undone.has(idOf(row)));
     const copy = renamed(original, root, newSessionId);
     const open = { ...copy.tip, title: titleOf(copy.sessions), ended_at: null, end_reason: null };
     const sessions = [
@@ -53,7 +60,7 @@ export function continueInCopy(
       withMarks(open, { started: true }),
     ];
     const rows = (index: number): AsyncIterable<Row[]> =>
-      index === tip ? rowsAsSeen(original.rows(tip), seen, context) : original.rows(index);
+      index === tip ? rowsAsSeen(original.rows(tip), seen, live) : original.rows(index);
     return store.write(async (writer) => {
       await writeConversationRows(writer, { ...copy, rows }, (await planHeads(writer, sessions)).heads);
       return cursorOf(writer, copy.tip.id);

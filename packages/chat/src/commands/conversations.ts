@@ -2,9 +2,11 @@
 import {
   AmbiguousSessionError,
   type ConversationSummary,
+  chainOf,
   findConversation,
   listConversations,
   matchingConversations,
+  newestTitle,
   oneLine,
   plural,
   preview,
@@ -28,11 +30,13 @@ async function listReachable(reader: StoreReader, reachable: string[], limit: nu
   return found;
 }
 
-async function list({ store }: LiveSession, { reachable }: Surface, limit: number): Promise<ConversationSummary[]> {
+async function list(
+  { store }: LiveSession,
+  { own = [], ownOnly }: Surface,
+  limit: number,
+): Promise<ConversationSummary[]> {
   if (!(await store.exists())) return [];
-  return store.read((reader) =>
-    reachable ? listReachable(reader, reachable, limit) : listConversations(reader, { limit }),
-  );
+  return store.read((reader) => (ownOnly ? listReachable(reader, own, limit) : listConversations(reader, { limit })));
 }
 
 /** Looks only at what the user may reach, so that not even an error tells of another conversation. */
@@ -55,9 +59,9 @@ async function findAmongReachable(
 /** The tip of the conversation that a number in the list, an id, a prefix or a title means. */
 async function findToResume(session: LiveSession, surface: Surface, reference: string): Promise<string> {
   let id = /^\d{1,2}$/.test(reference) ? (await list(session, surface, LISTED))[Number(reference) - 1]?.id : undefined;
-  if (id === undefined && surface.reachable) id = await findAmongReachable(session, surface, reference);
+  if (id === undefined && surface.ownOnly) id = await findAmongReachable(session, surface, reference);
   else if (id === undefined && (await session.store.exists()))
-    id = await session.store.read((reader) => findConversation(reader, reference));
+    id = await session.store.read(async (reader) => findConversation(reader, await newestTitle(reader, reference)));
   if (id !== undefined) return id;
   throw new UnknownSessionError(
     `No conversation here has the number, id or title '${reference}'. /sessions lists them.`,
@@ -82,7 +86,9 @@ export const resume: SlashCommand = {
   description: "Go on with another conversation",
   async run(session, argument, surface) {
     if (!argument) throw new UsageError("Say which: /resume <number|id|title>. /sessions lists them.");
-    await session.resume(await findToResume(session, surface, argument.replace(/^"(.+)"$/, "$1")));
+    const id = await findToResume(session, surface, argument.replace(/^"(.+)"$/, "$1"));
+    const chain = await session.store.read((reader) => chainOf(reader, id));
+    await session.resume(id, { asGuest: surface.own?.every((own) => !chain.includes(own)) });
     const name = session.title ? `${session.title} (${session.id})` : session.id;
     return output(oneLine(`Resumed ${name}, with ${plural(session.context.length, "message")} in its context.`));
   },

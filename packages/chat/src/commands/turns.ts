@@ -39,13 +39,7 @@ async function sendAgain(session: LiveSession, verb: string, replacement?: strin
   // Or the turn would be taken back with nothing to put in its place.
   if (startOfLastTurns(session.context, 1) < session.context.length) await session.assertModel();
   const { prompt, text } = await takeBack(session, 1, verb);
-  const message = replacement ?? promptText(prompt);
-  return {
-    type: "send",
-    text,
-    message,
-    content: !replacement && Array.isArray(prompt.content) ? prompt.content : message,
-  };
+  return { type: "send", text, message: replacement ?? promptText(prompt) };
 }
 
 export const undo: SlashCommand = {

@@ -1,13 +1,15 @@
 import type { Saved, Target } from "@turnkeep/archive";
-import type { Json, SaveOptions } from "@turnkeep/core";
+import type { SaveOptions } from "@turnkeep/core";
 import type { LiveSession } from "../live-session.js";
 
 /** What differs between the places where a command can be typed. */
 export interface Surface {
   /** Where `/save` writes, given the file that the user named, if any. Undefined is the profile's folder. */
   saveTarget(file: string | undefined): Target | undefined;
-  /** Some id of each conversation that this user may list and resume. Without it, they may reach all. */
-  reachable?: string[];
+  /** In a bot: some id of each conversation that began in this chat. It changes only those, and copies others. */
+  own?: string[];
+  /** The user may list and resume only `own`. */
+  ownOnly?: boolean;
 }
 
 /** `text` is for the user. */
@@ -16,8 +18,8 @@ export type CommandResult =
   | { type: "saved"; text: string; saved: Saved; request: SaveOptions }
   /** `message` was taken back, and may be offered for editing. */
   | { type: "prefill"; text: string; message: string }
-  /** The surface is to submit `content` as a prompt. `message` is its text. */
-  | { type: "send"; text: string; message: string; content: Json };
+  /** The surface is to submit `message` as a prompt. */
+  | { type: "send"; text: string; message: string };
 
 export interface SlashCommand {
   name: string;

@@ -28,13 +28,46 @@ const MAX_ANSWER = 16 * 1024 * 1024;
 /** The connection broke or fell silent after the endpoint had accepted the request. */
 class BrokenStream extends Error {}
 
+/** `hasEnded` says whether the stream's closing line came, which the client reads and does not report. */
+async function connect({
+  baseUrl,
+  apiKey,
+  timeoutMs,
+  retries,
+}: ModelSettings): Promise<{ client: OpenAI; hasEnded(): boolean }> {
+  const { default: Client } = await import("openai");
+  let tail = "";
+  const watchedFetch: typeof fetch = async (...request) => {
+    const response = await fetch(...request);
+    const watcher = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, next) {
+        tail = (tail + Buffer.from(chunk.subarray(-32)).toString()).slice(-32);
+        next.enqueue(chunk);
+      },
+    });
+    return new Response(response.body?.pipeThrough(watcher), response);
+  };
+  const client = new Client({
+    baseURL: baseUrl,
+    fetch: watchedFetch,
+    timeout: timeoutMs,
+    maxRetries: retries,
+    logLevel: "off",
+    // Given in full, or the client would take them from the environment and send them to any endpoint.
+    apiKey: apiKey ?? "none",
+    organization: null,
+    project: null,
+  });
+  return { client, hasEnded: () => tail.includes("[DONE]") };
+}
+
 async function receive(
-  client: OpenAI,
   settings: ModelSettings,
   messages: ModelMessage[],
   options: CompletionOptions,
   answer: Completion,
 ): Promise<void> {
+  const { client, hasEnded } = await connect(settings);
   const request = { model: settings.name, messages, stream: true, stream_options: { include_usage: true } } as const;
   // The client retries a refusal or a failed connection itself, and honours Retry-After.
   const stream = await client.chat.completions.create(request, { signal: options.signal });
@@ -64,7 +97,7 @@ async function receive(
     clearTimeout(silence);
   }
   if (isSilent) throw new BrokenStream(`it was silent for ${settings.timeoutMs / 1000} s`);
-  if (!answer.finishReason && !answer.text) throw new BrokenStream("it sent no answer");
+  if (!answer.finishReason && !(answer.text && hasEnded())) throw new BrokenStream("it broke off");
 }
 
 function explain(error: unknown, { baseUrl, apiKey }: ModelSettings): ModelError {
@@ -93,13 +126,6 @@ export async function complete(
   messages: ModelMessage[],
   options: CompletionOptions = {},
 ): Promise<Completion> {
-  const { default: Client } = await import("openai");
-  const client = new Client({
-    baseURL: settings.baseUrl,
-    // Given in full, or the client would take them from the environment and send them to any endpoint.
-    ...{ apiKey: settings.apiKey ?? "none", organization: null, project: null },
-    ...{ timeout: settings.timeoutMs, maxRetries: settings.retries, logLevel: "off" as const },
-  });
   const { signal } = options;
   for (let attempt = 0; ; attempt++) {
     const answer: Completion = {
@@ -110,7 +136,7 @@ export async function complete(
       usage: { input: 0, output: 0 },
     };
     try {
-      if (!signal?.aborted) await orAborted(receive(client, settings, messages, options, answer), signal);
+      if (!signal?.aborted) await orAborted(receive(settings, messages, options, answer), signal);
     } catch (error) {
       // Once the user has seen a part of an answer, a second attempt would show them two.
       if (!signal?.aborted && error instanceof BrokenStream && answer.text === "" && attempt < settings.retries) {
