@@ -15,7 +15,7 @@ export async function readAll(input) {
   for await (const event of readConversations(input)) {
     if (event.type === "rows") rows.set(event.key, [...(rows.get(event.key) ?? []), ...event.rows]);
     else if (event.type === "session") heads.push(event);
-    else warnings.push(event.text);
+    else if (event.type === "warning") warnings.push(event.text);
   }
   return { sessions: heads.map(({ key, session }) => ({ ...session, messages: rows.get(key) ?? [] })), warnings };
 }

@@ -5,9 +5,10 @@ import { asFolder } from "./files/output.js";
 import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js";
 import { renderingOf, type Saved, type SaveRequest, saveFrom } from "./save.js";
 
-function onlyConversation({ name, conversations }: Staged): string {
+function onlyConversation({ name, conversations, companions }: Staged): string {
   const ids = conversations.map(({ tip }) => tip.id);
-  if (ids.length === 1 && ids[0] !== undefined) return ids[0];
+  // A log may also hold its subagents, after the main conversation.
+  if ((ids.length === 1 || companions) && ids[0] !== undefined) return ids[0];
   const named = ids.slice(0, 5).join(", ") + (ids.length > 5 ? " and more" : "");
   throw new UsageError(`${name} holds ${ids.length} conversations. Pick one with --session: ${named}.`);
 }

@@ -7,6 +7,7 @@ export { makeDemo } from "./demo/demo.js";
 export { type ExportReport, type ExportRequest, exportSessions } from "./export.js";
 export type { Target } from "./files/output.js";
 export type { FileFormat, FileOptions } from "./formats.js";
+export { isHermesProfile, logFolders } from "./import/agent-logs.js";
 export { continueInCopy } from "./import/copy.js";
 export { type ImportReport, type ImportRequest, importSessions } from "./import/import.js";
 export type { ImportedConversation, Outcome } from "./import/importer.js";

@@ -28,7 +28,7 @@ export function parseJson(text: string): Json | undefined {
 /** Deeper JSON stays the text that it came as, since walking it would overflow the stack. */
 const MAX_UNWRAPPED_NESTING = 100;
 
-function isShallow(value: Json | undefined, depth: number): boolean {
+export function isShallow(value: Json | undefined, depth: number): boolean {
   if (typeof value !== "object" || value === null) return true;
   return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
 }

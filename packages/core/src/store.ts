@@ -78,6 +78,8 @@ export interface StoreWriter extends TargetReader {
   updateSession(id: string, fields: JsonObject): Promise<void>;
   /** Adds rows at the end. The store gives them their ids. */
   appendRows(id: string, rows: Row[]): Promise<void>;
+  /** Only for an answer that was imported while it was still being written. */
+  completeRow(id: string, rowId: number, row: Row): Promise<void>;
   setState(id: string, rowIds: number[], state: RowState): Promise<void>;
 }
 

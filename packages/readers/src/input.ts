@@ -10,8 +10,8 @@ export interface Input {
   name: string;
   /** Its own path, if it has one. Some shapes keep their id or their time only there. */
   path?: string;
-  /** Its text from the start. A reader may ask more than once. */
-  text(): AsyncIterable<string>;
+  /** Its text from the start. A reader may ask more than once. If it is `lenient`, bytes that are not UTF-8 become U+FFFD. */
+  text(lenient?: "lenient"): AsyncIterable<string>;
 }
 
 /**
@@ -21,6 +21,8 @@ export interface Input {
 export type ReadEvent =
   | { type: "rows"; key: number; rows: Row[] }
   | { type: "session"; key: number; session: SessionRecord }
+  /** The file is an agent's own log, which grows and has the last word on its rows. Folders of others may belong with it. */
+  | { type: "log"; companions: string[] }
   | { type: "warning"; text: string };
 
 /** The file is sound as far as we can tell, but is no conversation. */
@@ -50,12 +52,12 @@ async function isGzip(path: string): Promise<boolean> {
   }
 }
 
-async function* textOfFile(path: string, name: string): AsyncGenerator<string> {
+async function* textOfFile(path: string, name: string, fatal: boolean): AsyncGenerator<string> {
   try {
     const zipped = await isGzip(path);
     const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
     const bytes: Readable = zipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
-    const decoder = new TextDecoder("utf-8", { fatal: true });
+    const decoder = new TextDecoder("utf-8", { fatal });
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();
   } catch (error) {
@@ -68,6 +70,6 @@ export function fileInput(path: string, name?: string): Input {
   return {
     name: name ?? path,
     path: name === undefined ? path : undefined,
-    text: () => textOfFile(path, name ?? path),
+    text: (lenient) => textOfFile(path, name ?? path, !lenient),
   };
 }

@@ -1,5 +1,6 @@
-import { type ImportReport, importSessions } from "@turnkeep/archive";
-import { oneLine, plural } from "@turnkeep/core";
+import { createInterface } from "node:readline";
+import { type ImportReport, importSessions, isHermesProfile, logFolders } from "@turnkeep/archive";
+import { oneLine, plural, TurnkeepError, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { identityOption, profileOf, sourceOf } from "../options.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
@@ -21,35 +22,60 @@ export function withImportOptions(command: Command): Command {
     .option("--json", "report as JSON");
 }
 
-export function reportImport(report: ImportReport, { json }: ImportFlags): void {
+export function reportImport(report: ImportReport, { json }: ImportFlags, say = print): void {
   const { added, updated, skipped, refused } = report;
   if (refused > 0) process.exitCode = EXIT.failed;
   for (const warning of report.warnings) notice(warning);
   for (const { id, title, profile, outcome, messages, notes } of report.conversations) {
     if (outcome === "refused") notice(`${id === null ? "" : `Refused ${id}: `}${notes.join(" ")}`);
     if (json || id === null) continue;
-    print(
+    say(
       `${outcome.padEnd(8)} ${oneLine([profile && profile !== "default" && `${profile}:`, id, title && `"${title}"`, messages > 0 && `(${plural(messages, "message")})`].filter(Boolean).join(" "))}`,
     );
-    if (outcome !== "refused") for (const note of notes) print(`         ${oneLine(note)}`);
+    if (outcome !== "refused") for (const note of notes) say(`         ${oneLine(note)}`);
   }
   if (report.ignored.length > 0) notice(`Passed over ${plural(report.ignored.length, "file")} with no conversation.`);
   if (json) printJson(report);
   else if (report.conversations.some(({ id }) => id !== null))
-    print(`${added} added, ${updated} updated, ${skipped} skipped, ${refused} refused.`);
+    say(`${added} added, ${updated} updated, ${skipped} skipped, ${refused} refused.`);
   if (report.dryRun) notice("This was a dry run: nothing was written.");
+}
+
+async function isConfirmed(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) =>
+    terminal.on("close", () => resolve("")).question(`${question} [y/N] `, resolve),
+  );
+  terminal.close();
+  if (!terminal.terminal) process.stderr.write("\n");
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 export function addImport(sessions: Command): void {
   const command = sessions
     .command("import")
-    .summary("import snapshots, exports and Hermes' own saves")
+    .summary("import snapshots, Hermes' own saves, and other agents' logs")
     .description("Import conversations. Each lands whole or not at all, and a second import adds nothing.")
-    .argument("<path...>", "files, folders, or - for stdin; gzipped or not");
-  withImportOptions(command).action(async (paths: string[], flags: ImportFlags) => {
-    const request = { ...flags, sources: paths.map(sourceOf) };
+    .argument("[path...]", "files, folders, or - for stdin; gzipped or not")
+    .option("--from <agent>", "claude, codex or pi; with no path, all of that agent's logs")
+    .option("-y, --yes", "do not ask before --from writes to a Hermes home");
+  withImportOptions(command).action(async (paths: string[], flags: ImportFlags & { from?: string; yes?: boolean }) => {
+    if (paths.length === 0 && flags.from === undefined)
+      throw new UsageError("Name a file or a folder to import, or use --from claude, codex or pi.");
+    const profile = profileOf(command);
+    const sources = (flags.from === undefined ? paths : logFolders(flags.from, paths)).map(sourceOf);
+    const confirm = async (plan: ImportReport): Promise<void> => {
+      reportImport({ ...plan, dryRun: false }, { json: false }, flags.json ? notice : print);
+      notice("That is the plan. Hermes can search its database, and send what it finds there to a model.");
+      if (await isConfirmed("Import these logs into it?")) return;
+      throw new TurnkeepError("Nothing was imported. Answer y, or pass --yes.");
+    };
+    const mustAsk = flags.from !== undefined && !flags.yes && !flags.dryRun && (await isHermesProfile(profile));
+    const request = { ...flags, sources, confirm: mustAsk ? confirm : undefined };
     reportImport(
-      await withProgress("Importing", (onProgress) => importSessions(profileOf(command), { ...request, onProgress })),
+      await withProgress("Importing", (onProgress) =>
+        importSessions(profile, { ...request, onProgress: mustAsk ? undefined : onProgress }),
+      ),
       flags,
     );
   });

@@ -14,7 +14,7 @@ import type { ImportedConversation } from "../import/importer.js";
 import { type Entry, readManifest } from "./manifest.js";
 import { entriesOf, needsIdentity, withBackupFile } from "./reading.js";
 
-export interface RestoreRequest extends Omit<ImportRequest, "sources"> {
+export interface RestoreRequest extends Omit<ImportRequest, "sources" | "confirm"> {
   /** Only this profile of the backup. */
   profile?: string;
   /** Only this conversation: an id, a unique prefix or a title. */

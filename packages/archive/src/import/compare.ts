@@ -7,6 +7,7 @@ import {
   madeUpTime,
   plural,
   type Row,
+  type RowState,
   readSnapshot,
   rowState,
   type SaveSnapshot,
@@ -17,6 +18,7 @@ import { eachStoredRow, isSameRow, placeOf, RowQueue } from "../row-comparison.j
 
 export interface Incoming {
   snapshot: SaveSnapshot;
+  isLog: boolean;
   hasTimelessRows(id: string): boolean;
 }
 
@@ -24,9 +26,18 @@ export interface Incoming {
 export interface Catchup {
   /** How many of the file's rows it has already. */
   held: number;
-  /** Its rows that have been archived since. */
-  archive: number[];
+  /** `held` counts the file's undone rows too, and those after it are written as well. */
+  ofStoredRows?: true;
+  /** The ids of its rows that have another state now, and those that were only the start of an answer. */
+  states: Record<RowState, number[]>;
+  completed: Map<number, Row>;
 }
+
+export const noChanges = (): Catchup => ({
+  held: 0,
+  states: { live: [], archived: [], undone: [] },
+  completed: new Map(),
+});
 
 export type Relation =
   | { kind: "new" | "same" }
@@ -47,7 +58,7 @@ async function compareRows(
   stored: RowQueue,
   ignoreTime: (stored: Row, number: number) => boolean,
 ): Promise<Findings> {
-  const found: Findings = { held: 0, archive: [] };
+  const found: Findings = noChanges();
   for (let theirs = await file.next(); theirs; theirs = await file.next()) {
     const place = (): string => placeOf(id, file.taken, theirs);
     let ours = await stored.next();
@@ -64,7 +75,7 @@ async function compareRows(
     if (rowState(ours) === "archived") found.behind ??= `${place()} has been archived in the home`;
     else {
       found.ahead ??= `${place()} is still live in the home`;
-      found.archive.push(asNumber(ours.id) ?? 0);
+      found.states.archived.push(asNumber(ours.id) ?? 0);
     }
   }
   if (await stored.next())

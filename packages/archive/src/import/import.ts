@@ -8,6 +8,8 @@ export interface ImportRequest extends ImporterOptions, StoreOptions {
   sources: Source[];
   /** Files of age keys. */
   identity?: string[];
+  /** Is shown the plan first, if that would write anything, and throws to stop it. */
+  confirm?: (plan: ImportReport) => Promise<void>;
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -80,23 +82,27 @@ export async function withImporter<T>(
 export function importSessions(profile: Profile, request: ImportRequest): Promise<ImportReport> {
   return Staging.use(async (staging) => {
     const { staged, unreadable } = await stageAll(staging, request.sources, await decryptionWith(request.identity));
-    const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
-      ignored ? [] : [refusedFile(name, reason)],
-    );
     const items = parentsFirst(
-      staged.flatMap((file) => file.conversations.map((conversation) => ({ staged: file, conversation }))),
+      staged.flatMap((file) => file.conversations.map((conversation) => ({ file, conversation }))),
       ({ conversation }) => ({ ids: conversation.ids, parentId: conversation.root.parentId }),
     );
-    await withImporter(profile, request, async (importer) => {
-      for (const [done, item] of items.entries()) {
-        request.onProgress?.(done, items.length);
-        conversations.push(await importer.import(item.staged, item.conversation));
-      }
-    });
-    return {
-      ...reportOf(conversations, request),
-      ignored: unreadable.flatMap(({ name, ignored }) => (ignored ? [name] : [])),
-      warnings: staged.flatMap(({ warnings }) => warnings),
-    };
+    const run = (options: ImportRequest): Promise<ImportReport> =>
+      withImporter(profile, options, async (importer) => {
+        const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
+          ignored ? [] : [refusedFile(name, reason)],
+        );
+        for (const [done, { file, conversation }] of items.entries()) {
+          options.onProgress?.(done, items.length);
+          conversations.push(await importer.import(file, conversation));
+        }
+        return {
+          ...reportOf(conversations, options),
+          ignored: unreadable.flatMap(({ name, ignored }) => (ignored ? [name] : [])),
+          warnings: staged.flatMap(({ warnings }) => warnings),
+        };
+      });
+    const plan = request.confirm && (await run({ ...request, dryRun: true }));
+    if (plan && plan.added + plan.updated > 0) await request.confirm?.(plan);
+    return run(request);
   });
 }

@@ -17,6 +17,7 @@ import {
   titleOf,
 } from "@turnkeep/core";
 import { type Catchup, type Incoming, type Relation, relate } from "./compare.js";
+import { relateLog } from "./compare-log.js";
 import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
 import type { Staged } from "./stage.js";
 import { renamed, writeConversationRows } from "./write.js";
@@ -87,15 +88,16 @@ export class Importer {
   async import(staged: Staged, conversation: Conversation): Promise<ImportedConversation> {
     let snapshot = await readSnapshot(staged.file, conversation.ids);
     const timeless = new Set(conversation.ids.filter((id) => staged.file.hasTimelessRows(id)));
+    const isLog = staged.companions !== undefined;
     const describe = (result: Result): ImportedConversation => {
       return { id: snapshot.tip.id, title: titleOf(snapshot.sessions) ?? null, file: staged.name, ...result };
     };
     try {
-      let plan = await this.#relate({ snapshot, hasTimelessRows: (id) => timeless.has(id) });
+      let plan = await this.#relate({ snapshot, isLog, hasTimelessRows: (id) => timeless.has(id) });
       if (this.options.asCopy && plan.relation.kind !== "new" && plan.relation.kind !== "same") {
         const suffix = await copySuffix(snapshot);
         snapshot = renamed(snapshot, conversation.root, (id) => id + suffix);
-        plan = await this.#relate({ snapshot, hasTimelessRows: () => timeless.size > 0 });
+        plan = await this.#relate({ snapshot, isLog, hasTimelessRows: () => timeless.size > 0 });
       }
       const { relation, revision } = plan;
       if (relation.kind !== "new" && relation.kind !== "ahead") return describe(explain(relation, snapshot));
@@ -110,13 +112,15 @@ export class Importer {
 
   async #relate(incoming: Incoming): Promise<{ relation: Relation; revision: string }> {
     const earlier = incoming.snapshot.sessions.map(({ id }) => this.#planned.get(id)).findLast(Boolean);
+    const compare = (reader: StoreReader): Promise<Relation> =>
+      incoming.isLog ? relateLog(reader, incoming.snapshot) : relate(reader, incoming);
     const actual = await this.target.read(async (reader) => ({
       revision: await revisionOf(reader, incoming.snapshot),
-      relation: await relate(reader, incoming),
+      relation: await compare(reader),
     }));
     // Only the target knows what was undone in it.
     if (!earlier || actual.relation.kind === "apart") return actual;
-    return { ...actual, relation: await earlier.read((reader) => relate(reader, incoming)) };
+    return { ...actual, relation: await earlier.read(compare) };
   }
 
   #neighbours(reader: StoreReader): Neighbours {
@@ -162,9 +166,10 @@ export class Importer {
     catchups?: Map<string, Catchup>,
   ): Promise<Result> {
     const held = [...(catchups?.values() ?? [])].reduce((sum, catchup) => sum + catchup.held, 0);
+    const { live, archived, undone } = snapshot.counts;
     const result = {
       outcome: catchups ? "updated" : "added",
-      messages: snapshot.counts.live + snapshot.counts.archived - held,
+      messages: live + archived + (catchups && staged.companions ? undone : 0) - held,
     } as const;
     if (this.options.dryRun) {
       const { heads, notes } = await this.target.read((reader) => this.#prepare(reader, staged, snapshot));

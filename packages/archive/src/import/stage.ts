@@ -18,6 +18,8 @@ export interface Staged {
   /** In the order of the file. */
   conversations: Conversation[];
   warnings: string[];
+  /** Set for an agent's log: the folders of the logs that belong with it. */
+  companions: string[] | undefined;
 }
 
 export interface Unreadable {
@@ -30,15 +32,17 @@ export interface Unreadable {
 export async function stageInput(staging: Staging, input: Input): Promise<Staged> {
   const file = staging.newFile();
   const warnings: string[] = [];
+  let companions: string[] | undefined;
   for await (const event of readConversations(input)) {
     if (event.type === "rows") file.addRows(event.key, event.rows);
     else if (event.type === "warning") warnings.push(`${input.name}: ${event.text}`);
+    else if (event.type === "log") ({ companions } = event);
     else file.addSession(event.key, event.session);
   }
   const links = await file.links();
   const places = new Map(links.map((link, at) => [link, at]));
   const conversations = groupConversations(links).sort((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0));
-  return { name: input.name, file, conversations, warnings };
+  return { name: input.name, file, conversations, warnings, companions };
 }
 
 /** A stream can be read only once, and telling what a file is takes a first look. */
@@ -88,7 +92,7 @@ function filesIn(folder: string): string[] {
   }
 }
 
-/** Stages every file. One that cannot be read does not stop the others. */
+/** Stages every file once. One that cannot be read does not stop the others. */
 export async function stageAll(
   staging: Staging,
   sources: Source[],
@@ -96,22 +100,32 @@ export async function stageAll(
 ): Promise<{ staged: Staged[]; unreadable: Unreadable[] }> {
   const staged: Staged[] = [];
   const unreadable: Unreadable[] = [];
+  const seen = new Set<Source>();
+
+  async function stageOne(source: Source, inFolder: boolean): Promise<void> {
+    const name = typeof source === "string" ? expandPath(source) : source.name;
+    if (seen.has(name)) return;
+    seen.add(name);
+    try {
+      const file = await stageFile(staging, source, decrypt);
+      staged.push(file);
+      for (const path of file.companions?.filter(isFolder).flatMap(filesIn) ?? []) await stageOne(path, true);
+    } catch (error) {
+      if (!(error instanceof FileError)) throw error;
+      const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz)?(\.age)?$/i.test(name);
+      unreadable.push({ name, reason: error.message, ignored: inFolder && isOther });
+    }
+  }
+
   for (const source of sources) {
-    const inFolder = isFolder(source);
-    const before = staged.length;
-    for (const file of inFolder ? filesIn(expandPath(source)) : [source]) {
-      const name = typeof file === "string" ? file : file.name;
-      try {
-        staged.push(await stageFile(staging, file, decrypt));
-      } catch (error) {
-        if (!(error instanceof FileError)) throw error;
-        const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz)?(\.age)?$/i.test(name);
-        unreadable.push({ name, reason: error.message, ignored: inFolder && isOther });
-      }
-    }
-    if (inFolder && staged.length === before) {
-      unreadable.push({ name: source, reason: `${source} has no conversation file that can be read.`, ignored: false });
-    }
+    if (!isFolder(source)) await stageOne(source, false);
+    else for (const path of filesIn(expandPath(source))) await stageOne(path, true);
+  }
+  // Agents leave empty logs behind. An empty export, though, is a fault.
+  if (staged.some(({ companions }) => companions))
+    for (const file of unreadable) file.ignored ||= statOf(file.name)?.size === 0;
+  for (const folder of staged.length === 0 ? sources.filter(isFolder) : []) {
+    unreadable.push({ name: folder, reason: `${folder} has no conversation file that can be read.`, ignored: false });
   }
   return { staged, unreadable };
 }

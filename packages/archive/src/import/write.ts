@@ -7,7 +7,7 @@ import {
   type StoreWriter,
   toolCallsOf,
 } from "@turnkeep/core";
-import type { Catchup } from "./compare.js";
+import { type Catchup, noChanges } from "./compare.js";
 import type { Head } from "./heads.js";
 
 /** Enough rows for an insert to be fast, and little enough text for memory to stay flat. */
@@ -38,9 +38,10 @@ export async function writeConversationRows(
   for (const [index, { id, isNew, fields }] of heads.entries()) {
     if (isNew) await writer.insertSession({ ...fields, id });
     else await writer.updateSession(id, { ...fields, id: undefined });
-    const { held = 0, archive = [] } = catchups.get(id) ?? {};
-    await writer.setState(id, archive, "archived");
-    const calls = await appendRest(writer, id, snapshot.rows(index), held);
+    const { held, states, completed, ofStoredRows } = catchups.get(id) ?? noChanges();
+    for (const state of ["live", "archived", "undone"] as const) await writer.setState(id, states[state], state);
+    for (const [rowId, row] of completed) await writer.completeRow(id, rowId, row);
+    const calls = await appendRest(writer, id, ofStoredRows ? snapshot.storedRows(index) : snapshot.rows(index), held);
     const { live } = await writer.countRows(id);
     await writer.updateSession(id, { message_count: live, tool_call_count: fields.tool_call_count ?? calls });
   }

@@ -69,7 +69,7 @@ class HermesFile {
     const { cursor, input } = this;
     if ((await cursor.peek()) === undefined) throw new FileError(`${input.name} is empty. Export it again.`);
     if (!"{[".includes((await cursor.peek()) ?? ""))
-      throw cursor.fail("this is not JSON. Import a JSON snapshot or a JSONL export.");
+      throw cursor.fail("this is not JSON. Import a snapshot, an export or an agent's log.");
     for (let next = await cursor.peek(); next !== undefined; next = await cursor.peek()) {
       if (next === "[") yield* this.#entries();
       else yield* yield* this.#object("top");
@@ -82,7 +82,7 @@ class HermesFile {
     // After one good record this is damage, and not just some other program's file.
     if (this.#ids.size > 0 || this.#gateway)
       return this.cursor.fail("this is no session, and no message with a 'role'. Repair it there.", line);
-    return new ForeignFileError(`${this.input.name} ${what}. Import a JSON snapshot or a JSONL export.`);
+    return new ForeignFileError(`${this.input.name} ${what}. Import a snapshot, an export or an agent's log.`);
   }
 
   async *#entries(): AsyncGenerator<ReadEvent> {

@@ -111,6 +111,13 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
     );
   }
 
+  async completeRow(id: string, rowId: number, row: Row): Promise<void> {
+    const { columns, fields } = this.layout.messages;
+    const names = ["content", "tool_calls", "reasoning", "finish_reason"].filter((name) => columns.has(name));
+    const sql = `UPDATE messages SET ${names.map((name) => `${name} = ?`).join(", ")} WHERE session_id = ? AND id = ?`;
+    this.db.prepare(sql).run(...names.map((name) => encodeValue(row[name] ?? null, fields.get(name))), id, rowId);
+  }
+
   async setState(id: string, rowIds: number[], state: RowState): Promise<void> {
     if (rowIds.length === 0) return;
     await this.assertCanHold([state]);

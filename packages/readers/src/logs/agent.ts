@@ -1,0 +1,16 @@
+import type { JsonObject } from "@turnkeep/core";
+import type { ReadEvent } from "../input.js";
+import type { LogFile } from "./log-file.js";
+
+/** All that turnkeep knows of one agent. To add another, write one of these and list it in `agents.ts`. */
+export interface Agent {
+  /** As `--from` spells it. */
+  name: string;
+  /** Where it keeps its logs. */
+  folders(env: NodeJS.ProcessEnv, userHome: string): string[];
+  /** Folders whose logs belong with this one, such as those of its subagents. */
+  companions?(path: string): string[];
+  /** Whether a record near the start of a file shows that this agent wrote it. */
+  recognises(record: JsonObject): boolean;
+  read(log: LogFile): AsyncIterable<ReadEvent>;
+}

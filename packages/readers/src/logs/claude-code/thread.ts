@@ -1,0 +1,104 @@
+/** One conversation of a Claude Code log: the main one, or a subagent's. It is shown each record twice. */
+import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core";
+import type { ReadEvent } from "../../input.js";
+import type { LogRecord } from "../log-file.js";
+import { Answer, blocksOf, objectOf, SessionOut, textPart, timeOf, toolCall } from "../rows.js";
+import { Tree } from "./tree.js";
+import { partOf, sideRows, userRows } from "./user-text.js";
+
+interface Waiting {
+  row: Row | Answer;
+  state: RowState;
+  time: number | undefined;
+  /** The line of its last piece. */
+  until: number;
+}
+
+/** A piece may repeat or extend the one before it. */
+function extend(texts: string[], piece: string): void {
+  const last = texts.at(-1);
+  if (last !== undefined && piece.startsWith(last)) texts[texts.length - 1] = piece;
+  else if (!texts.some((text) => text.startsWith(piece))) texts.push(piece);
+}
+
+function addPiece(answer: Answer, message: JsonObject): void {
+  for (const block of blocksOf(message.content)) {
+    if (block.type === "thinking") extend(answer.thoughts, asText(block.thinking) ?? "");
+    else if (block.type === "tool_use") {
+      if (!answer.calls.some(({ id }) => id && id === block.id))
+        answer.calls.push(toolCall(block.id, block.name, block.input));
+    } else if (typeof block.text === "string") {
+      const texts = answer.parts.at(-1)?.type === "text" ? [String(answer.parts.pop()?.text)] : [];
+      extend(texts, block.text);
+      answer.parts.push(...texts.filter(Boolean).map(textPart));
+    } else if (block.type !== "redacted_thinking") answer.parts.push(partOf(block));
+  }
+  answer.finishReason = asText(message.stop_reason) ?? answer.finishReason;
+}
+
+export class Thread {
+  readonly tree = new Tree();
+  readonly out: SessionOut;
+  /** One answer spans several records, sometimes with results between them. Line of a piece → that answer's lines. */
+  readonly #pieces = new Map<number, { last: number; answer?: Answer }>();
+  readonly #openAnswers = new Map<string, { last: number }>();
+  readonly #waiting: Waiting[] = [];
+  #states: Map<number, RowState> | undefined;
+
+  constructor(key: number) {
+    this.out = new SessionOut(key);
+  }
+
+  survey({ line, record }: LogRecord): void {
+    if (!this.tree.add(line, record)) return;
+    const { id, content } = objectOf(record.message);
+    if (record.type === "user" && !record.isMeta && !blocksOf(content).some(({ type }) => type === "tool_result"))
+      this.#openAnswers.clear();
+    if (record.type !== "assistant") return;
+    const lines = Object.assign(this.#openAnswers.get(asText(id) ?? "") ?? {}, { last: line });
+    if (asText(id)) this.#openAnswers.set(String(id), lines);
+    this.#pieces.set(line, lines);
+  }
+
+  #takePiece({ line, record }: LogRecord, state: RowState): void {
+    const message = objectOf(record.message);
+    const lines = this.#pieces.get(line) ?? { last: line };
+    if (!lines.answer) {
+      lines.answer = new Answer();
+      this.#waiting.push({ row: lines.answer, state, time: timeOf(record.timestamp), until: lines.last });
+    }
+    addPiece(lines.answer, message);
+    if (line < lines.last) return;
+    lines.answer = undefined;
+    // Each piece repeats the usage, and the last has it all.
+    const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = objectOf(
+      message.usage,
+    );
+    this.out.add({
+      input_tokens,
+      output_tokens,
+      cache_read_tokens: cache_read_input_tokens,
+      cache_write_tokens: cache_creation_input_tokens,
+      api_call_count: 1,
+    });
+    if (asText(message.model) && message.model !== "<synthetic>") this.out.fields.model = message.model;
+  }
+
+  *read(entry: LogRecord): Generator<ReadEvent> {
+    const { line, record } = entry;
+    this.#states ??= this.tree.states();
+    const state = this.#states.get(line);
+    if (!state) return;
+    this.out.fields.cwd ??= asText(record.cwd);
+    this.out.fields.git_branch ??= asText(record.gitBranch);
+    if (record.type === "assistant") this.#takePiece(entry, state);
+    else {
+      const rows = record.type === "user" ? userRows(record) : sideRows(record);
+      this.#waiting.push(...rows.map((row) => ({ row, state, time: timeOf(record.timestamp), until: line })));
+    }
+    for (let next = this.#waiting[0]; next && next.until <= line; next = this.#waiting[0]) {
+      this.#waiting.shift();
+      yield this.out.row(next.row instanceof Answer ? next.row.row : next.row, next.state, next.time);
+    }
+  }
+}

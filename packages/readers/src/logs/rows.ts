@@ -1,0 +1,112 @@
+/** The canonical rows that every log reader yields. */
+import {
+  asNumber,
+  asText,
+  fingerprint,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseIsoTime,
+  type Row,
+  type RowState,
+  STATE_FLAGS,
+  sayingOf,
+  summaryContent,
+} from "@turnkeep/core";
+import type { ReadEvent } from "../input.js";
+
+export const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+
+/** Content as a list of blocks, also where it is one text. */
+export function blocksOf(content: Json | undefined): JsonObject[] {
+  if (content === undefined || content === null) return [];
+  return [content]
+    .flat()
+    .map((block) => (isObject(block) ? block : textPart(typeof block === "string" ? block : JSON.stringify(block))));
+}
+
+export const textPart = (text: string): JsonObject => ({ type: "text", text });
+export const imagePart = (url: string): JsonObject => ({ type: "image_url", image_url: { url } });
+
+/** Plain text where that says it all. */
+export function contentOf(parts: JsonObject[]): Json {
+  const isText = parts.every((part) => part.type === "text" && typeof part.text === "string");
+  return isText
+    ? parts
+        .map((part) => part.text)
+        .join("\n\n")
+        .toWellFormed()
+    : parts;
+}
+
+export function toolCall(id: Json | undefined, name: Json | undefined, input: Json | undefined): JsonObject {
+  const text = typeof input === "string" ? input : JSON.stringify(input ?? {});
+  return { id: asText(id) ?? null, type: "function", function: { name: asText(name) ?? "unknown", arguments: text } };
+}
+
+export const summaryRow = (summary: string): Row => ({ role: "user", content: summaryContent(summary).toWellFormed() });
+export const noticeRow = (kind: string, content: Json): Row => ({ role: "user", content, display_kind: kind });
+
+/** An answer that may arrive in pieces. */
+export class Answer {
+  readonly parts: JsonObject[] = [];
+  readonly thoughts: string[] = [];
+  readonly calls: JsonObject[] = [];
+  finishReason: string | undefined;
+
+  get row(): Row {
+    return {
+      role: "assistant",
+      content: contentOf(this.parts),
+      tool_calls: this.calls.length > 0 ? this.calls : undefined,
+      reasoning: asText(this.thoughts.filter(Boolean).join("\n\n").toWellFormed()),
+      finish_reason: this.finishReason,
+    };
+  }
+}
+
+/** ISO 8601, or milliseconds. */
+export function timeOf(value: Json | undefined): number | undefined {
+  const milliseconds = asNumber(value);
+  return milliseconds === undefined ? parseIsoTime(asText(value) ?? "") : milliseconds / 1000;
+}
+
+/** One conversation of a log: it takes rows in order, and gives their events. */
+export class SessionOut {
+  count = 0;
+  readonly fields: JsonObject = {};
+  #lastTime: number | undefined;
+  readonly #seen = new Map<number, number>();
+
+  constructor(private readonly key: number) {}
+
+  row(row: Row, state: RowState, givenTime: number | undefined): ReadEvent {
+    this.count++;
+    const time = givenTime ?? this.#lastTime ?? asNumber(this.fields.started_at) ?? 0;
+    this.#lastTime = time;
+    this.fields.started_at ??= time;
+    // Logs hold no copies, but two rows that say the same at the same time would be taken for one. Part them unseen.
+    const identity = fingerprint(`${time} ${sayingOf(row) ?? row.role}`);
+    const twins = this.#seen.get(identity) ?? 0;
+    this.#seen.set(identity, twins + 1);
+    return { type: "rows", key: this.key, rows: [{ ...row, timestamp: time + twins / 1e6, ...STATE_FLAGS[state] }] };
+  }
+
+  /** Adds to the session's counters of the same names. */
+  add(amounts: JsonObject): void {
+    for (const [name, amount] of Object.entries(amounts)) {
+      if (asNumber(amount)) this.fields[name] = (asNumber(this.fields[name]) ?? 0) + (asNumber(amount) ?? 0);
+    }
+  }
+
+  /** A fork and a subagent are conversations of their own, linked to where they came from. */
+  linkTo(parent: string | undefined, how: "_branched_from" | "_delegate_from"): void {
+    if (parent)
+      Object.assign(this.fields, { parent_session_id: parent, model_config: JSON.stringify({ [how]: parent }) });
+  }
+
+  /** Nothing, for a log in which nothing was said. */
+  end(id: string | undefined, source: string): ReadEvent[] {
+    return id && this.count > 0 ? [{ type: "session", key: this.key, session: { id, source, ...this.fields } }] : [];
+  }
+}
