@@ -45,6 +45,7 @@ function jobsOn(home) {
     "save md": save("md"),
     "save html": save("html"),
     "save md redact": save("md", "redact"),
+    "sessions search": () => turnkeep("--home", home, "sessions", "search", "#4242 "),
     "import into a new home": () => importInto(fresh("target")),
     "import into Hermes": () => importInto(makeHome(fresh("target"), { sessions: 0, search: true })),
   };

@@ -10,6 +10,7 @@ import { addExport } from "./commands/export.js";
 import { addImport } from "./commands/import.js";
 import { addList } from "./commands/list.js";
 import { addSave } from "./commands/save.js";
+import { addSearch } from "./commands/search.js";
 import { addVerify } from "./commands/verify.js";
 import { exitOnSignals } from "./signals.js";
 import { EXIT, exitCodeOf, notice } from "./terminal.js";
@@ -25,10 +26,11 @@ const program = new Command("turnkeep")
 
 addDemo(program);
 addSave(program);
-const sessions = program.command("sessions").description("list, export and import conversations");
+const sessions = program.command("sessions").description("list, search, export and import conversations");
 addList(sessions);
 addExport(sessions);
 addImport(sessions);
+addSearch(sessions);
 addConvert(program);
 addVerify(program);
 addBackup(program);

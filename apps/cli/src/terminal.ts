@@ -1,6 +1,6 @@
 /** Results go to stdout; notices and progress go to stderr. */
 import { createRequire } from "node:module";
-import { ExportTooLargeError, oneLine, UsageError } from "@turnkeep/core";
+import { ExportTooLargeError, isoTime, oneLine, UsageError } from "@turnkeep/core";
 import type { SingleBar } from "cli-progress";
 
 export const EXIT = { failed: 1, usage: 2, overCap: 3 } as const;
@@ -59,4 +59,14 @@ export async function withProgress<T>(
   } finally {
     bar?.stop();
   }
+}
+
+/** `2026-07-05 14:30` in local time, which is how the filters read it. */
+export function localTime(seconds: number): string {
+  const offset = new Date(seconds * 1000).getTimezoneOffset() * 60;
+  return (
+    isoTime(seconds - offset)
+      ?.slice(0, 16)
+      .replace("T", " ") ?? ""
+  );
 }

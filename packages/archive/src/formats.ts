@@ -1,5 +1,6 @@
 /** A snapshot as the text of a file. */
 import {
+  type Chunk,
   isoTime,
   type SaveFormat,
   type SaveOptions,
@@ -38,7 +39,7 @@ async function* promptLines(snapshot: SaveSnapshot): AsyncGenerator<string> {
   }
 }
 
-export async function* renderSnapshot(snapshot: SaveSnapshot, options: FileOptions): AsyncGenerator<string> {
+export async function* renderSnapshot(snapshot: SaveSnapshot, options: FileOptions): AsyncGenerator<Chunk> {
   if (options.format === "json") return yield* snapshotJson(snapshot);
   if (options.format === "jsonl") return yield* options.only ? promptLines(snapshot) : snapshotJsonLines(snapshot);
   const { renderHtml, renderMarkdown } = await import("@turnkeep/render");

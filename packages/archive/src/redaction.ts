@@ -173,7 +173,7 @@ export class Redaction {
       counts: { ...counts, live: counts.live - live, archived: counts.archived - archived },
       rows: (index) => mapPages(snapshot.rows(index), (row) => (isUnseenRow(row) ? [] : [this.#maskRecord(row)])),
       storedRows: (index) => mapPages(snapshot.storedRows(index), (row) => [this.#maskRecord(row)]),
-      transcript: () => mapPages(snapshot.transcript(), (entry) => [this.#maskEntry(entry)]),
+      transcript: (places) => mapPages(snapshot.transcript(places), (entry) => [this.#maskEntry(entry)]),
     };
   }
 }

@@ -78,7 +78,7 @@ describe("the fallback", () => {
         openStore(profile).read((reader) => {
           const rows = reader.rows.bind(reader);
           reader.rows = (id, detail) => {
-            if (id === "b" && detail === "full") throw new StoreError("gone");
+            if (id === "b" && detail !== "outline") throw new StoreError("gone");
             return rows(id, detail);
           };
           return use(reader);

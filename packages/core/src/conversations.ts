@@ -5,7 +5,7 @@ import { asText } from "./json.js";
 import { continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 import { isPrompt, readRowText } from "./projection/own-text.js";
 import { type RowState, rowState, type SessionRecord } from "./rows.js";
-import type { SessionLink, StoreReader } from "./store.js";
+import type { SessionLink, SessionSource, StoreReader } from "./store.js";
 import { preview } from "./text.js";
 
 export interface Conversation {
@@ -71,6 +71,29 @@ export async function* matchingConversations(
   for (const conversation of groupConversations(await reader.links())) {
     if (!matchesTimes(filter, conversation.root.startedAt, conversation.lastActiveAt)) continue;
     if (!readsRecords || matchesRecords(filter, await recordsOf(reader, conversation.ids))) yield conversation;
+  }
+}
+
+/** In a database without WAL, a reader keeps Hermes waiting. */
+const TRANSACTION_MS = 250;
+
+/**
+ * Visits many items in short transactions, since opening one for each would cost more than most visits do. A visit
+ * that has called `narrowTo` says so, and ends its transaction.
+ */
+export async function readEach<Item>(
+  source: SessionSource,
+  items: Item[],
+  visit: (reader: StoreReader, item: Item) => Promise<"on" | "narrowed">,
+): Promise<void> {
+  const waiting = items.toReversed();
+  while (waiting.length > 0) {
+    await source.read(async (reader) => {
+      const ends = performance.now() + TRANSACTION_MS;
+      for (let item = waiting.pop(); item !== undefined; item = waiting.pop()) {
+        if ((await visit(reader, item)) === "narrowed" || performance.now() > ends) return;
+      }
+    });
   }
 }
 

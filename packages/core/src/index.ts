@@ -14,6 +14,7 @@ export type { ConversationCounts } from "./projection/project.js";
 export { fingerprint, sayingOf } from "./projection/saying.js";
 export * from "./request.js";
 export * from "./rows.js";
+export { type SearchHit, searchMessages } from "./search.js";
 export * from "./snapshot.js";
 export * from "./snapshot-json.js";
 export { snapshotSchema } from "./snapshot-schema.js";

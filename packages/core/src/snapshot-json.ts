@@ -1,12 +1,17 @@
 /** The canonical snapshot as text. docs/snapshot-format.md describes it. */
+import { randomUUID } from "node:crypto";
 import type { JsonObject } from "./json.js";
 import { FROM_MEMORY_WARNING } from "./marks.js";
 import type { SaveSnapshot } from "./snapshot.js";
+import { CONTENT_JSON, type EncodedRow } from "./store.js";
+
+/** Text, or whole characters of UTF-8. */
+export type Chunk = string | Uint8Array;
 
 export const FORMAT_VERSION = 1;
 
 /** The keys of a session object that are not columns of the session. */
-export const ENVELOPE_KEYS: readonly string[] = ["turnkeep", "ancestors", "messages"];
+const ENVELOPE_KEYS: readonly string[] = ["turnkeep", "ancestors", "messages"];
 
 function headOf(snapshot: SaveSnapshot, index: number, withNotes: boolean): JsonObject {
   const { notes } = snapshot;
@@ -24,23 +29,47 @@ function openSession(head: JsonObject, newline: string): string {
   return `{${members.join("")}`;
 }
 
-async function* messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<string> {
-  const lead = newline && `${newline}  `;
-  let separator = "";
-  yield newline ? `${newline}"messages": [` : '"messages":[';
-  for await (const page of snapshot.rows(index)) {
-    let text = "";
-    for (const row of page) {
-      text += separator + lead + JSON.stringify(row);
-      separator = ",";
-    }
-    yield text;
+/** Stands where a row's encoded content goes. No stored text can know it. */
+const GAP = `\0${randomUUID()}`;
+const GAP_JSON = JSON.stringify(GAP);
+
+/** A page of rows as UTF-8, each after `lead`, and all but the session's first after a comma. */
+function encodePage(rows: EncodedRow[], lead: string, isFirst: boolean): Uint8Array {
+  const pieces: (string | Uint8Array)[] = [];
+  let [text, room] = ["", 0];
+  for (const row of rows) {
+    const content = row[CONTENT_JSON];
+    if (content) row.content = GAP;
+    const json = JSON.stringify(row);
+    text += (isFirst && row === rows[0] ? "" : ",") + lead;
+    room += 3 * (json.length + lead.length + 1) + (content?.length ?? 0);
+    if (content) {
+      const gap = json.indexOf(GAP_JSON);
+      pieces.push(text + json.slice(0, gap), content);
+      text = json.slice(gap + GAP_JSON.length);
+    } else text += json;
   }
-  yield `${separator && newline}]${newline.slice(0, -2)}}`;
+  const bytes = Buffer.allocUnsafe(room);
+  let length = 0;
+  for (const piece of [...pieces, text]) {
+    if (typeof piece !== "string") bytes.set(piece, length);
+    length += typeof piece === "string" ? bytes.write(piece, length) : piece.length;
+  }
+  return bytes.subarray(0, length);
+}
+
+async function* messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
+  let isEmpty = true;
+  yield newline ? `${newline}"messages": [` : '"messages":[';
+  for await (const page of snapshot.rows(index, "encoded")) {
+    yield encodePage(page, newline && `${newline}  `, isEmpty);
+    isEmpty &&= page.length === 0;
+  }
+  yield `${isEmpty ? "" : newline}]${newline.slice(0, -2)}}`;
 }
 
 /** One object, with a field or a message on each line. */
-export async function* snapshotJson(snapshot: SaveSnapshot): AsyncGenerator<string> {
+export async function* snapshotJson(snapshot: SaveSnapshot): AsyncGenerator<Chunk> {
   const tip = snapshot.sessions.length - 1;
   yield openSession(headOf(snapshot, tip, true), "\n  ");
   for (let index = 0; index < tip; index++) {
@@ -53,7 +82,7 @@ export async function* snapshotJson(snapshot: SaveSnapshot): AsyncGenerator<stri
 }
 
 /** A line for each stored session, parents first. */
-export async function* snapshotJsonLines(snapshot: SaveSnapshot): AsyncGenerator<string> {
+export async function* snapshotJsonLines(snapshot: SaveSnapshot): AsyncGenerator<Chunk> {
   for (const index of snapshot.sessions.keys()) {
     yield openSession(headOf(snapshot, index, true), "");
     yield* messagesOf(snapshot, index, "");

@@ -19,8 +19,9 @@ export interface SaveSnapshot {
   notes: SnapshotNotes;
   counts: ConversationCounts;
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
-  rows(index: number): AsyncIterable<Row[]>;
-  transcript(): AsyncIterable<TranscriptEntry[]>;
+  rows(index: number, detail?: "full" | "encoded"): AsyncIterable<Row[]>;
+  /** With `places`, only the entries of the stored rows at those places in each session. */
+  transcript(places?: number[][]): AsyncIterable<TranscriptEntry[]>;
   /** Every row of one of `sessions` as it is stored, undone ones too. They belong in no file. */
   storedRows(index: number): AsyncIterable<Row[]>;
 }
@@ -44,7 +45,7 @@ export interface SnapshotRequest {
   onProgress?: (done: number, total: number) => void;
 }
 
-type ReadRows = (id: string, detail: RowDetail) => AsyncIterable<Row[]> | Iterable<Row[]>;
+type ReadRows = (id: string, detail: RowDetail, places?: number[]) => AsyncIterable<Row[]> | Iterable<Row[]>;
 
 /** Reads the rows twice: first in outline, to decide their fates, and later whole, to write them. */
 async function snapshotOf(sessions: SessionRecord[], rowCount: number, read: ReadRows): Promise<SaveSnapshot> {
@@ -55,14 +56,17 @@ async function snapshotOf(sessions: SessionRecord[], rowCount: number, read: Rea
     tip: sessions.at(-1) ?? { id: "" },
     notes: notesOf(sessions),
     counts: projection.counts,
-    async *rows(index) {
+    async *rows(index, detail = "full") {
       let at = projection.starts[index] ?? 0;
-      for await (const page of read(sessions[index]?.id ?? "", "full")) {
+      for await (const page of read(sessions[index]?.id ?? "", detail)) {
         const kept: Row[] = [];
         for (const stored of page) {
           const row = rowAt(at, stored);
           const state = projection.state(at++);
-          if (state !== "undone") kept.push(Object.assign(row, STATE_FLAGS[state]));
+          if (state === "undone") continue;
+          row.active = STATE_FLAGS[state].active;
+          row.compacted = STATE_FLAGS[state].compacted;
+          kept.push(row);
         }
         yield kept;
       }
@@ -70,14 +74,19 @@ async function snapshotOf(sessions: SessionRecord[], rowCount: number, read: Rea
     async *storedRows(index) {
       yield* read(sessions[index]?.id ?? "", "full");
     },
-    async *transcript() {
+    async *transcript(places) {
       const transcriber = new Transcriber(projection);
-      let at = 0;
       for (const [index, session] of sessions.entries()) {
+        const [start = 0, wanted] = [projection.starts[index], places?.[index]];
+        let count = 0;
         if (projection.bareRotations.has(index)) yield [{ type: "compaction", summary: "" }];
-        for await (const page of read(session.id, "transcript")) {
+        for await (const page of read(session.id, "transcript", wanted)) {
           const entries: TranscriptEntry[] = [];
-          for (const row of page) transcriber.transcribe(rowAt(at, row), at++, entries);
+          for (const row of page) {
+            const at = start + (wanted?.[count] ?? count);
+            transcriber.transcribe(rowAt(at, row), at, entries);
+            count++;
+          }
           yield entries;
         }
       }
@@ -110,8 +119,8 @@ export async function readSnapshot(
   const sessions = await recordsOf(reader, ids);
   await reader.narrowTo(ids);
   let done = 0;
-  return snapshotOf(sessions, rowCount, async function* (id, detail) {
-    for await (const page of reader.rows(id, detail)) {
+  return snapshotOf(sessions, rowCount, async function* (id, detail, places) {
+    for await (const page of reader.rows(id, detail, places)) {
       done += page.length;
       onProgress?.(Math.min(done / 2, rowCount), rowCount);
       yield page;

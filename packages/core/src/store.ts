@@ -24,8 +24,17 @@ export interface RowCounts extends Record<RowState, number> {
  * - `outline`: the `OUTLINE_FIELDS`, less the content of tool results
  * - `transcript`: the `TRANSCRIPT_FIELDS`
  * - `full`: every field
+ * - `encoded`: every field, as `EncodedRow`s
  */
-export type RowDetail = "outline" | "transcript" | "full";
+export type RowDetail = "outline" | "transcript" | "full" | "encoded";
+
+export const CONTENT_JSON = Symbol("content as JSON");
+
+/**
+ * A row on its way into a JSON file. It may have its `content` as UTF-8 JSON under `CONTENT_JSON` instead. Text is the
+ * bulk of a file, and decoding it only to escape and encode it again would double the time of a save.
+ */
+export type EncodedRow = Row & { [CONTENT_JSON]?: Uint8Array };
 
 const MESSAGE_PARTS = [
   "role",
@@ -56,8 +65,13 @@ export interface StoreReader {
    * copies them aside and lets go.
    */
   narrowTo(ids: string[]): Promise<void>;
-  /** All rows of a stored session, undone ones too, in the order of their ids, a page at a time. */
-  rows(id: string, detail: RowDetail): AsyncIterable<Row[]>;
+  /**
+   * All rows of a stored session, undone ones too, in the order of their ids, a page at a time.
+   * With `places`, which count from 0 and ascend, only those.
+   */
+  rows(id: string, detail: RowDetail, places?: number[]): AsyncIterable<Row[]>;
+  /** The places of the rows whose text holds one of the needles, in any ASCII case; all, for none. It may give more. */
+  placesContaining(id: string, needles: string[]): Promise<number[]>;
 }
 
 /** A reader that can also tell what a write would run into, for a dry run. */

@@ -22,3 +22,11 @@ export function preview(text: string, length: number): string {
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** A terminal's colours and cursor moves (CSI), titles and links (OSC), and character sets. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they begin with ESC
+const TERMINAL_CODES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78M])/g;
+
+export function withoutTerminalCodes(text: string): string {
+  return text.includes("\x1b") ? text.replace(TERMINAL_CODES, "") : text;
+}

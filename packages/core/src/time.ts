@@ -34,10 +34,16 @@ export function parseMoment(text: string, now: number = Date.now() / 1000): numb
   throw new UsageError(`'${text}' is not a time. Use an age such as 30m, 5h, 2d or 1w, or a date such as 2026-07-05.`);
 }
 
+let lastDay = { day: -1, date: "" };
+const twoDigits = (value: number): string => `${value < 10 ? "0" : ""}${Math.floor(value)}`;
+
 /** `2026-07-05T12:00:00Z`, or undefined for a time that no calendar shows. */
 export function isoTime(seconds: number | undefined): string | undefined {
   if (seconds === undefined || !(seconds >= 0 && seconds < 253_402_300_800)) return undefined;
-  return `${new Date(seconds * 1000).toISOString().slice(0, 19)}Z`;
+  // A transcript asks for every message, and a Date is slow to format.
+  const [day, second] = [Math.floor(seconds / 86_400), Math.floor(seconds % 86_400)];
+  if (day !== lastDay.day) lastDay = { day, date: new Date(day * 86_400_000).toISOString().slice(0, 10) };
+  return `${lastDay.date}T${twoDigits(second / 3600)}:${twoDigits((second / 60) % 60)}:${twoDigits(second % 60)}Z`;
 }
 
 /** `20260705_143000` in local time, as Hermes spells it in ids and file names. */

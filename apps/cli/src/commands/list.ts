@@ -1,18 +1,8 @@
-import { type ConversationSummary, formatCount, isoTime, listConversations, preview } from "@turnkeep/core";
+import { type ConversationSummary, formatCount, listConversations, preview } from "@turnkeep/core";
 import { openStore } from "@turnkeep/store";
 import type { Command } from "commander";
 import { type FilterFlags, profileOf, wholeNumber, withFilters } from "../options.js";
-import { notice, printJson, printTable } from "../terminal.js";
-
-/** `2026-07-05 14:30` in local time, which is how the filters read it. */
-export function localTime(seconds: number): string {
-  const offset = new Date(seconds * 1000).getTimezoneOffset() * 60;
-  return (
-    isoTime(seconds - offset)
-      ?.slice(0, 16)
-      .replace("T", " ") ?? ""
-  );
-}
+import { localTime, notice, printJson, printTable } from "../terminal.js";
 
 function cellsOf(found: ConversationSummary): string[] {
   const counts = [found.live, found.archived, found.undone].map(formatCount);

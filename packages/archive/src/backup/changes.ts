@@ -1,39 +1,31 @@
-import { type Conversation, groupConversations, recordsOf, type SessionSource, StoreError } from "@turnkeep/core";
+import { type Conversation, groupConversations, readEach, recordsOf, type SessionSource } from "@turnkeep/core";
 import { fingerprintOf } from "./ledger.js";
 
-/** In a database without WAL, a reader keeps Hermes waiting. */
-const TRANSACTION_MS = 250;
+/** More rows than this take too long to read while a writer may be waiting. */
 const LARGE = 20_000;
 
 export function conversationsOf(source: SessionSource): Promise<Conversation[]> {
   return source.read(async (reader) => groupConversations(await reader.links()).reverse());
 }
 
-/** Many to a transaction, since opening one costs more than most conversations do. One that cannot be read has none. */
+/** A conversation that cannot be read has none. */
 export async function fingerprintsOf(
   source: SessionSource,
   conversations: Conversation[],
 ): Promise<Map<Conversation, string>> {
   const fingerprints = new Map<Conversation, string>();
-  const waiting = conversations.toReversed();
-  while (waiting.length > 0) {
-    const before = waiting.length;
-    await source
-      .read(async (reader) => {
-        const ends = performance.now() + TRANSACTION_MS;
-        for (let next = waiting.pop(); next; next = performance.now() < ends ? waiting.pop() : undefined) {
-          const { ids } = next;
-          const [sessions, sizes] = [await recordsOf(reader, ids), await Promise.all(ids.map((id) => reader.size(id)))];
-          const isLarge = sizes.reduce((a, b) => a + b, 0) > LARGE;
-          if (isLarge) await reader.narrowTo(ids);
-          fingerprints.set(next, await fingerprintOf(sessions, (index) => reader.rows(ids[index] ?? "", "full")));
-          if (isLarge) return;
-        }
-      })
-      .catch((error) => {
-        // Whoever reads that conversation next meets the same error, and reports it.
-        if (!(error instanceof StoreError) || waiting.length === before) throw error;
-      });
-  }
+  await readEach(source, conversations, async (reader, conversation) => {
+    const { ids } = conversation;
+    try {
+      const [sessions, sizes] = [await recordsOf(reader, ids), await Promise.all(ids.map((id) => reader.size(id)))];
+      const isLarge = sizes.reduce((a, b) => a + b, 0) > LARGE;
+      if (isLarge) await reader.narrowTo(ids);
+      fingerprints.set(conversation, await fingerprintOf(sessions, (index) => reader.rows(ids[index] ?? "", "full")));
+      return isLarge ? "narrowed" : "on";
+    } catch {
+      // It then counts as changed, and whoever reads it next meets the same error and reports it.
+      return "narrowed";
+    }
+  });
   return fingerprints;
 }

@@ -2,9 +2,15 @@ import { randomBytes } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { type FileHandle, link, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { codeOf } from "@turnkeep/core";
+import { type Chunk, codeOf } from "@turnkeep/core";
 
-export type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
+export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
+
+/** `Buffer.from` would go through the text twice: once only to measure it. */
+function encode(text: string): Uint8Array {
+  const bytes = Buffer.allocUnsafe(text.length * 3);
+  return bytes.subarray(0, bytes.write(text));
+}
 
 const unfinished = new Set<string>();
 
@@ -38,7 +44,7 @@ export class Draft {
   async write(chunks: Chunks): Promise<void> {
     let pending = Promise.resolve();
     for await (const chunk of chunks) {
-      const bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+      const bytes = typeof chunk === "string" ? encode(chunk) : chunk;
       await pending;
       pending = this.handle.appendFile(bytes);
       // A failure is met at the next `await`, and must not count as unhandled until then.

@@ -1,4 +1,4 @@
-import { type Conversation, readSnapshot, type SaveSnapshot, snapshotJson } from "@turnkeep/core";
+import { type Chunk, type Conversation, readSnapshot, type SaveSnapshot, snapshotJson } from "@turnkeep/core";
 import { ScratchStore, Staging } from "@turnkeep/store";
 import { RESET_FIELDS } from "../import/heads.js";
 import { Importer } from "../import/importer.js";
@@ -24,11 +24,18 @@ export async function afterImport(
   }
 }
 
+async function* asText(chunks: AsyncIterable<Chunk>): AsyncGenerator<string> {
+  for await (const chunk of chunks) yield Buffer.from(chunk).toString();
+}
+
 /** Imports, exports, reads that export, and compares it with the file. Returns the first difference. */
 export function roundTrip(staged: Staged, conversation: Conversation, file: SaveSnapshot): Promise<string | undefined> {
   return afterImport(staged, conversation, (imported) =>
     Staging.use(async (staging) => {
-      const again = await stageInput(staging, { name: "The second export", text: () => snapshotJson(imported) });
+      const again = await stageInput(staging, {
+        name: "The second export",
+        text: () => asText(snapshotJson(imported)),
+      });
       const exported = await readSnapshot(
         again.file,
         again.conversations.flatMap(({ ids }) => ids),

@@ -22,7 +22,8 @@ export function sayingOf(
   if (role === "tool") return `result ${asText(row.tool_call_id)}`;
   if (calls.length > 0) return `${role} calls ${calls.map((call) => call.id ?? call.name).join(" ")}`;
   if (text.own.length === 0) return undefined;
-  return `${role} writes ${textOf(text.own).replace(IMAGE_STAND_IN, "").trim()}`;
+  const own = textOf(text.own);
+  return `${role} writes ${(own.includes("[") ? own.replace(IMAGE_STAND_IN, "") : own).trim()}`;
 }
 
 /** A 53-bit hash that is never 0. It stands for a saying, so that a million rows need no strings in memory. */

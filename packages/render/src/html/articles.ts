@@ -3,6 +3,7 @@ import { displayTime, speakerOf } from "../facts.js";
 import { folded, partsOf } from "./blocks.js";
 import { text } from "./escape.js";
 import { prose } from "./prose.js";
+import { terminal } from "./terminal.js";
 import { ToolUse } from "./tools/use.js";
 
 interface Numbered {
@@ -47,6 +48,8 @@ function callsOf({ calls }: MessageEntry, answers: Waiting["answers"]): string {
 }
 
 function contentOf(message: MessageEntry): string {
+  if (message.role === "notice" && /^shell|_output$/.test(message.name ?? ""))
+    return `<div class="prose">${partsOf(message.parts, (output) => `<figure>${terminal(output)}</figure>`)}</div>`;
   if (message.role !== "tool") return partsOf(message.parts, prose);
   const use = new ToolUse(message.name ?? "Result", "");
   return use.fold(use.output(message.parts));

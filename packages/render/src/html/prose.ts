@@ -12,6 +12,7 @@ const MAX_NESTING = 40;
 /** A text with none of these is one plain paragraph, and needs no parser. */
 const MARKUP = /[\n\r\\`*_~[<]|:\/\/|^(?:[\s>+-]|#+\s|\d+[.)])/;
 const VERBATIM = new RegExp(`${MASK.source}|\\\\\\n`, "y");
+const PASTED_DIFF = /^(?:diff --git |--- .*\n\+\+\+ |@@ -\d)/m;
 const WEB_ADDRESS = /^(?:https?:\/\/|mailto:)/i;
 const BARE_ADDRESS = /(https?:\/\/[^\s<>"'()[\]]*[\w/=#-])/;
 
@@ -113,6 +114,10 @@ function blocks(tokens: Token[], source: string): string {
 export function prose(given: string): string {
   const source = withoutControls(given);
   if (source === "") return "";
+  // As Markdown, the added and removed lines of a pasted diff would become the same bullets.
+  const pasted = source.includes("@@ -") && !source.includes("```") ? PASTED_DIFF.exec(source) : null;
+  if (pasted)
+    return `${prose(source.slice(0, pasted.index))}<div class="prose">${codeOf(source.slice(pasted.index), "diff")}</div>`;
   const tokens = MARKUP.test(source) ? parser.parse(source, {}) : undefined;
   const isParsed = tokens?.every(({ level }) => level < MAX_NESTING - 1);
   return `<div class="prose">${tokens && isParsed ? blocks(tokens, source) : `<p>${text(source)}</p>`}</div>`;

@@ -5,7 +5,7 @@
  */
 
 /** Text with none of these needs no closer look. */
-const SUSPECT = /[<`~%$]|!\[|\][(:]|^[ \t]*#/m;
+const SUSPECT = /[<`~%$]|!\[|\][(:]|^[ \t]*#|^@@/m;
 
 const FENCE = /^( {0,3})(`{3,}(?=[^`]*$)|~{3,})/;
 const FENCE_IN_LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)])[ \t][-*+\d.) \t]*(?:```|~~~)/;
@@ -20,6 +20,8 @@ const REACHES_OUT = [
   // A link definition is invisible, and applies to the whole file.
   /^[-*+>\d.) \t]*\[[^\]]*\]:/,
   /^[^[\]]*\]:/,
+  // A pasted diff, whose added and removed lines would become the same bullets.
+  /^@@ -\d/,
   // A heading that would pass for the next turn.
   /^[ \t]*#+[ \t]+(?:User|Assistant|Tool|Notice)(?:[ \t]*$|:| [·—-])/,
 ];

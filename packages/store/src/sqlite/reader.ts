@@ -1,20 +1,21 @@
 import {
   asNumber,
   asText,
-  OUTLINE_FIELDS,
   type Row,
   type RowCounts,
   type RowDetail,
   type SessionLink,
   type SessionRecord,
   type StoreReader,
-  TRANSCRIPT_FIELDS,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 import { columnOrNull, type Layout } from "./layout.js";
-import { inPages } from "./pages.js";
-import { Selection } from "./selection.js";
+import { MessagePages } from "./message-pages.js";
+import { inTurns } from "./pages.js";
+import { columnsFor, decoderOf, expressionOf } from "./selection.js";
 import type { SqlValue } from "./values.js";
+
+const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content"];
 
 function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, lastMessageAt]: SqlValue[]): SessionLink {
   return {
@@ -32,7 +33,8 @@ function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, la
 /** Reads inside a transaction that its owner has begun. */
 export class SqliteReader implements StoreReader {
   readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
-  #sessionColumns: Selection | undefined;
+  readonly #pages = new Map<RowDetail, MessagePages>();
+  #sessionQuery: { sql: string; decode(values: SqlValue[]): Row } | undefined;
 
   constructor(
     protected readonly db: Database,
@@ -48,10 +50,15 @@ export class SqliteReader implements StoreReader {
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {
-    this.#sessionColumns ??= new Selection(this.layout.sessions);
-    const values = this.query(`SELECT ${this.#sessionColumns.sql} FROM sessions WHERE id = ?`).get(id);
+    const { sessions } = this.layout;
+    if (!this.#sessionQuery) {
+      const columns = columnsFor(sessions);
+      const sql = `SELECT ${columns.map((name) => expressionOf(sessions, name))} FROM sessions WHERE id = ?`;
+      this.#sessionQuery = { sql, decode: decoderOf(sessions, columns, columns) };
+    }
+    const values = this.query(this.#sessionQuery.sql).get(id);
     if (!values) return undefined;
-    const session = { ...this.#sessionColumns.decode(values), id } as SessionRecord;
+    const session = { ...this.#sessionQuery.decode(values), id } as SessionRecord;
     if (asText(session.system_prompt_hash) && this.layout.tableNames.has("system_prompts")) {
       const [prompt] =
         this.query("SELECT prompt FROM system_prompts WHERE hash = ?").get(session.system_prompt_hash) ?? [];
@@ -124,19 +131,38 @@ export class SqliteReader implements StoreReader {
     db.exec("COMMIT");
     db.exec("CREATE INDEX temp.by_session ON messages(session_id, id); CREATE INDEX temp.by_id ON messages(id)");
     this.#statements.clear();
+    this.#pages.clear();
   }
 
-  #selectionFor(detail: RowDetail): Selection {
-    const { messages } = this.layout;
-    if (detail === "outline")
-      return new Selection(messages, OUTLINE_FIELDS, { content: "iif(role = 'tool', NULL, content)" });
-    return new Selection(messages, detail === "transcript" ? TRANSCRIPT_FIELDS : undefined);
+  #rowIds(id: string, condition = "1", ...parameters: string[]): number[] {
+    const sql = `SELECT id FROM messages WHERE session_id = ? AND (${condition}) ORDER BY id`;
+    return this.query(sql)
+      .pluck()
+      .all(id, ...parameters) as unknown as number[];
   }
 
-  async *rows(id: string, detail: RowDetail): AsyncGenerator<Row[]> {
-    const selection = this.#selectionFor(detail);
-    // Old schemas have no index on (session_id, id). This way SQLite sorts the ids and not the whole rows.
-    const sql = `SELECT ${selection.sql} FROM messages WHERE id IN (SELECT id FROM messages WHERE session_id = ?) ORDER BY id`;
-    yield* inPages(this.db.prepare<[string], SqlValue[]>(sql).raw().iterate(id), (values) => selection.decode(values));
+  async *rows(id: string, detail: RowDetail, places?: number[]): AsyncGenerator<Row[]> {
+    const pages = this.#pages.get(detail) ?? new MessagePages(this.db, this.layout.messages, detail);
+    this.#pages.set(detail, pages);
+    const all = this.#rowIds(id);
+    yield* inTurns(pages.read(places?.map((place) => all[place] ?? 0) ?? all));
+  }
+
+  async placesContaining(id: string, needles: string[]): Promise<number[]> {
+    const columns = SEARCHED.filter((name) => this.layout.messages.columns.has(name));
+    // LIKE is quick when it starts with an ASCII character, and stops at a NUL, which structured content starts with.
+    const isAscii = (needle: string): boolean => /^[ -~]*$/.test(needle);
+    const tests = columns.flatMap((name) =>
+      needles.map((needle) => (isAscii(needle) ? `${name} LIKE ? ESCAPE '"'` : `instr(${name}, ?)`)),
+    );
+    const values = columns.flatMap(() =>
+      needles.map((needle) => (isAscii(needle) ? `%${needle.replace(/["%_]/g, '"$&')}%` : needle)),
+    );
+    const isOpaque = "typeof(content) = 'blob' OR content <> '' AND content < char(1)";
+    const matching = new Set(this.#rowIds(id, needles.length > 0 ? [...tests, isOpaque].join(" OR ") : "1", ...values));
+    const places: number[] = [];
+    if (matching.size > 0)
+      for (const [place, rowId] of this.#rowIds(id).entries()) if (matching.has(rowId)) places.push(place);
+    return places;
   }
 }

@@ -15,9 +15,11 @@ import {
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 import { explainFailure } from "./failures.js";
-import { inPages } from "./pages.js";
+import { inTurns } from "./pages.js";
 import { openScratch, SCRATCH_NAME } from "./scratch.js";
-import type { SqlValue } from "./values.js";
+
+/** In characters. Small pages die young, which keeps the heap small. */
+const PAGE_SIZE = 128 * 1024;
 
 /** What is known of a session's rows as they arrive. A file may give them before it names the session. */
 interface Tally extends RowCounts {
@@ -140,21 +142,37 @@ export class StagedFile implements StoreReader, SessionSource {
 
   async narrowTo(): Promise<void> {}
 
-  async *rows(id: string, detail: RowDetail): AsyncGenerator<Row[]> {
-    const session = this.#sessions.get(id);
-    if (!session) return;
+  /** It has no index, so every row may. */
+  async placesContaining(id: string): Promise<number[]> {
+    return Array.from({ length: await this.size(id) }, (_, place) => place);
+  }
+
+  *#pages(
+    { link, tally }: { link: SessionLink; tally: Tally },
+    detail: RowDetail,
+    places?: Set<number>,
+  ): Generator<Row[]> {
     const text = detail === "outline" ? "iif(is_result, NULL, text)" : "text";
-    const select = this.db.prepare<[number], SqlValue[]>(
-      `SELECT record, ${text} FROM rows WHERE slot = ? ORDER BY rowid`,
-    );
-    let number = 0;
-    yield* inPages(select.raw().iterate(session.tally.slot), ([record, content]) => {
-      const row = JSON.parse(String(record)) as Row;
-      if (typeof content === "string") row.content = content;
+    const sql = `SELECT record, ${text} FROM rows WHERE slot = ? ORDER BY rowid`;
+    let [page, size, number]: [Row[], number, number] = [[], 0, 0];
+    for (const [record, content] of this.db.prepare<[number], [string, string | null]>(sql).raw().iterate(tally.slot)) {
       number++;
-      row.timestamp ??= madeUpTime(session.link.startedAt, number);
-      return row;
-    });
+      if (places && !places.has(number - 1)) continue;
+      const row = JSON.parse(record) as Row;
+      if (content !== null) row.content = content;
+      row.timestamp ??= madeUpTime(link.startedAt, number);
+      page.push(row);
+      size += record.length + (content?.length ?? 0);
+      if (size < PAGE_SIZE) continue;
+      yield page;
+      [page, size] = [[], 0];
+    }
+    yield page;
+  }
+
+  async *rows(id: string, detail: RowDetail, places?: number[]): AsyncGenerator<Row[]> {
+    const session = this.#sessions.get(id);
+    if (session) yield* inTurns(this.#pages(session, detail, places && new Set(places)));
   }
 }
 

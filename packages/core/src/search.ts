@@ -1,0 +1,133 @@
+/** Finding a phrase in the messages of transcripts. The phrase is only ever text. */
+import { textOf } from "./content.js";
+import { type Conversation, matchingConversations, readEach, recordsOf, titleOf } from "./conversations.js";
+import { UsageError } from "./errors.js";
+import type { ConversationFilter } from "./filter.js";
+import { type Json, unwrapJson } from "./json.js";
+import { readSnapshot } from "./snapshot.js";
+import type { SessionSource, StoreReader } from "./store.js";
+import { formatCount, withoutTerminalCodes } from "./text.js";
+import type { MessageEntry } from "./transcript.js";
+
+export interface SearchHit {
+  /** The conversation's tip. */
+  session_id: string;
+  title: string | null;
+  role: MessageEntry["role"];
+  timestamp: number | null;
+  archived: boolean;
+  /** On one line. The phrase is `excerpt.slice(...match)`. */
+  excerpt: string;
+  match: [start: number, end: number];
+}
+
+const MAX_PHRASE = 1000;
+const CONTEXT = 50;
+
+const spellingsOf = (character: string): string[] => [
+  ...new Set(
+    [character, character.toLowerCase(), character.toUpperCase()].flatMap((form) => [form, form.normalize("NFD")]),
+  ),
+];
+
+function patternOf(phrase: string): RegExp {
+  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  // The flag folds case letter by letter. It knows neither that ß is SS, nor that é may be two characters.
+  const pieces = phrase
+    .match(/ss|./gisu)
+    ?.map((piece) => (/^(?:ss|ß)$/iu.test(piece) ? ["ss", "ß"] : spellingsOf(piece)));
+  return new RegExp(pieces?.map((spellings) => `(?:${spellings.map(literal).join("|")})`).join("") ?? "", "iu");
+}
+
+const jsonEscaped = (text: string): string =>
+  text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** Texts of which any row with the phrase must hold one, however its JSON is spelled. None, if there are no such. */
+function needlesOf(phrase: string): string[] {
+  const longest = (runs: string[] | null): string => (runs ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
+  const ascii = longest(phrase.split(/s{2,}|[^ -~]|["'\\/<>&]/i));
+  const caseless = longest(phrase.match(/[\p{Lo}\p{So}]+/gu));
+  const letter = /[^\0-\x7fßẞσςΣ]/u.exec(phrase)?.[0];
+  if (ascii.length >= 3 || (!caseless && !letter)) return ascii ? [ascii] : [];
+  return spellingsOf(caseless || (letter ?? "")).flatMap((spelling) => [spelling, jsonEscaped(spelling)]);
+}
+
+function stringsIn(value: Json | undefined): string[] {
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [String(value)];
+}
+
+/** Tools speak JSON, and a transcript shows what is inside it. */
+function readable(text: string): string {
+  const inner = /^[[{]/.test(text) && text.includes("\\") ? unwrapJson(text) : undefined;
+  return withoutTerminalCodes(inner === undefined ? text : stringsIn(inner).join("\n"));
+}
+
+function findIn(message: MessageEntry, pattern: RegExp): Pick<SearchHit, "excerpt" | "match"> | undefined {
+  for (const given of [
+    textOf(message.parts),
+    message.reasoning ?? "",
+    ...message.calls.map((call) => call.arguments),
+  ]) {
+    const text = readable(given);
+    const found = pattern.exec(text);
+    if (!found) continue;
+    const [start, end] = [found.index, found.index + found[0].length];
+    const flat = (piece: string): string =>
+      piece.replace(/\p{Cs}/gu, "").replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ");
+    const before = (start > CONTEXT ? "…" : "") + flat(text.slice(Math.max(0, start - CONTEXT), start)).trimStart();
+    const after = flat(text.slice(end, end + CONTEXT)).trimEnd() + (end + CONTEXT < text.length ? "…" : "");
+    return { excerpt: before + flat(found[0]) + after, match: [before.length, before.length + flat(found[0]).length] };
+  }
+  return undefined;
+}
+
+/** The store names the rows that may match. Only where there are some does the projection have to run. */
+async function* hitsIn(
+  reader: StoreReader,
+  ids: string[],
+  candidates: number[][],
+  pattern: RegExp,
+): AsyncGenerator<SearchHit> {
+  const title = titleOf(await recordsOf(reader, ids)) ?? null;
+  const snapshot = await readSnapshot(reader, ids);
+  for await (const page of snapshot.transcript(candidates)) {
+    for (const entry of page) {
+      const found = entry.type === "message" && findIn(entry, pattern);
+      if (found)
+        yield {
+          session_id: snapshot.tip.id,
+          title,
+          role: entry.role,
+          timestamp: entry.time ?? null,
+          archived: entry.archived,
+          ...found,
+        };
+    }
+  }
+}
+
+/** Each live or archived message that holds the phrase, in any letter case: the latest conversations first. */
+export async function searchMessages(
+  source: SessionSource,
+  text: string,
+  { limit = Number.POSITIVE_INFINITY, ...filter }: ConversationFilter & { limit?: number } = {},
+): Promise<SearchHit[]> {
+  const phrase = text.toWellFormed().normalize("NFC");
+  if (phrase.trim() === "" || phrase.length > MAX_PHRASE)
+    throw new UsageError(`Give a phrase of 1 to ${formatCount(MAX_PHRASE)} characters.`);
+  const [pattern, needles] = [patternOf(phrase), needlesOf(phrase)];
+  const conversations: Conversation[] = [];
+  await source.read(async (reader) => {
+    for await (const conversation of matchingConversations(reader, filter)) conversations.push(conversation);
+  });
+  const hits: SearchHit[] = [];
+  await readEach(source, conversations, async (reader, { ids }) => {
+    if (hits.length >= limit) return "on";
+    const candidates: number[][] = [];
+    for (const id of ids) candidates.push(await reader.placesContaining(id, needles));
+    if (candidates.every((places) => places.length === 0)) return "on";
+    for await (const hit of hitsIn(reader, ids, candidates, pattern)) if (hits.push(hit) >= limit) break;
+    return "narrowed";
+  });
+  return hits;
+}

@@ -1,0 +1,115 @@
+/**
+ * Reads message rows in pages. Nearly all of a save's time in SQLite goes into handing values to JavaScript, one by
+ * one, so this hands over as few as it can: a page in one call, and no column that has been null so far.
+ */
+import { isUtf8 } from "node:buffer";
+import {
+  CONTENT_JSON,
+  type EncodedRow,
+  OUTLINE_FIELDS,
+  type Row,
+  type RowDetail,
+  TRANSCRIPT_FIELDS,
+} from "@turnkeep/core";
+import type { Database, Statement } from "better-sqlite3";
+import { quoted, type Table } from "./layout.js";
+import { columnsFor, decoderOf, expressionOf } from "./selection.js";
+import type { SqlValue } from "./values.js";
+
+const PAGE_ROWS = 128;
+/** A row with more content than this is a page of its own, so that no page is large. */
+const LARGE = 64 * 1024;
+
+/** The last value of each result says whether the others are all there is to the row. */
+const WHOLE = 0;
+const HAS_OTHER_COLUMNS = 1;
+const IS_LARGE = 2;
+const IS_ENCODED = 3;
+
+const FIELDS: Partial<Record<RowDetail, readonly string[]>> = {
+  outline: OUTLINE_FIELDS,
+  transcript: TRANSCRIPT_FIELDS,
+};
+const RANGE = "id BETWEEN ? AND ?";
+const LIST = "id IN (SELECT value FROM json_each(?))";
+
+export class MessagePages {
+  readonly #columns: string[];
+  #selected: string[];
+  #decode: (values: SqlValue[]) => Row;
+  readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly table: Table,
+    private readonly detail: RowDetail,
+  ) {
+    this.#columns = columnsFor(table, FIELDS[detail]);
+    this.#selected = this.#columns.filter((name) => name === "content");
+    this.#decode = decoderOf(table, this.#columns, this.#selected);
+  }
+
+  #sql(where: string, mayDefer: boolean): string {
+    const others = this.#columns.filter((name) => !this.#selected.includes(name)).map(quoted);
+    const hasContent = this.#selected.includes("content");
+    const isSkipped = this.detail === "outline" ? "role = 'tool'" : "0";
+    const isLarge = mayDefer && hasContent ? `octet_length(content) > ${LARGE}` : "0";
+    // Plain text, which SQLite spells as JSON just as JavaScript would. Structured content begins with a NUL.
+    const isEncoded = this.detail === "encoded" && hasContent ? "typeof(content) = 'text' AND content >= char(1)" : "0";
+    const content = `CASE WHEN ${isSkipped} OR ${isLarge} THEN NULL WHEN ${isEncoded} THEN CAST(json_quote(content) AS BLOB) ELSE content END`;
+    const status = `CASE WHEN coalesce(${[...others, "NULL", "NULL"]}) IS NOT NULL THEN ${HAS_OTHER_COLUMNS}
+      WHEN ${isSkipped} THEN ${WHOLE} WHEN ${isLarge} THEN ${IS_LARGE} WHEN ${isEncoded} THEN ${IS_ENCODED} ELSE ${WHOLE} END`;
+    const values = this.#selected.map((name) => (name === "content" ? content : expressionOf(this.table, name)));
+    return `SELECT ${[...values, status]} FROM messages WHERE ${where} ORDER BY id`;
+  }
+
+  #select(ids: number[], mayDefer: boolean): SqlValue[][] {
+    const [first = 0, last = 0] = [ids[0], ids.at(-1)];
+    const [where, parameters] = last - first < ids.length ? [RANGE, [first, last]] : [LIST, [JSON.stringify(ids)]];
+    const key = where + mayDefer;
+    const statement =
+      this.#statements.get(key) ?? this.db.prepare<unknown[], SqlValue[]>(this.#sql(where, mayDefer)).raw();
+    this.#statements.set(key, statement);
+    const results = statement.all(parameters);
+    if (!results.some((values) => values.at(-1) === HAS_OTHER_COLUMNS)) return results;
+
+    const counts = this.#columns.map((name) => `count(${quoted(name)})`);
+    const used = this.db
+      .prepare<unknown[], number[]>(`SELECT ${counts} FROM messages WHERE ${where}`)
+      .raw()
+      .get(parameters);
+    this.#selected = this.#columns.filter((name, at) => used?.[at] || this.#selected.includes(name));
+    this.#decode = decoderOf(this.table, this.#columns, this.#selected);
+    this.#statements.clear();
+    return this.#select(ids, mayDefer);
+  }
+
+  #rowOf(values: SqlValue[], decode: (values: SqlValue[]) => Row, contentAt: number): Row {
+    if (values.at(-1) !== IS_ENCODED) return decode(values);
+    const json = values[contentAt] as Buffer;
+    values[contentAt] = null;
+    const row: EncodedRow = decode(values);
+    if (isUtf8(json)) row[CONTENT_JSON] = json;
+    else row.content = JSON.parse(json.toString()) as string;
+    return row;
+  }
+
+  /** `ids` are in ascending order. */
+  *read(ids: number[], mayDefer = true): Generator<Row[]> {
+    for (let from = 0; from < ids.length; from += PAGE_ROWS) {
+      const results = this.#select(ids.slice(from, from + PAGE_ROWS), mayDefer);
+      const [decode, contentAt] = [this.#decode, this.#selected.indexOf("content")];
+      let page: Row[] = [];
+      for (let at = 0; at < results.length; at++) {
+        const values = results[at] ?? [];
+        if (values.at(-1) !== IS_LARGE) page.push(this.#rowOf(values, decode, contentAt));
+        else {
+          yield page;
+          page = [];
+          yield* this.read(ids.slice(from + at, from + at + 1), false);
+        }
+      }
+      yield page;
+    }
+  }
+}
