@@ -65,6 +65,15 @@ for (const rows of values.rows.split(",").map(Number)) {
   }
 }
 
+if (isWanted("small")) {
+  const report = (name, home, ...args) => {
+    const { seconds, megabytes } = median(runs, () => turnkeep("--home", home, ...args));
+    console.log(`\n${name}: ${(seconds * 1000).toFixed(0)} ms, ${megabytes.toFixed(0)} MB.`);
+  };
+  report("Save of 40 rows", bigHome({ rows: 40 }), "save", "json");
+  report("List of 50,000 sessions", bigHome({ rows: 200_000, sessions: 50_000 }), "sessions", "list");
+}
+
 if (isWanted("rpc")) {
   const { calls, p99, worst } = await latencyDuringSave(bigHome({ rows: 100_000 }));
   console.log(

@@ -4,8 +4,9 @@ import { ExportTooLargeError, StoreError, snapshotSchema } from "@turnkeep/core"
 import { openStore, resolveProfile } from "@turnkeep/store";
 import Ajv from "ajv/dist/2020.js";
 import { describe, expect, it } from "vitest";
-import { archived, assistant, hermesHome, ROOT, tempDir, undone, user } from "../../../testing/homes.js";
+import { archived, assistant, hermesHome, ROOT, tempDir, undone, user, withDatabase } from "../../../testing/homes.js";
 import { exportSessions, saveSession } from "../src/index.js";
+import { savedText } from "./helpers.js";
 
 function profileWith(sessions, cap = undefined) {
   const home = hermesHome(sessions);
@@ -132,4 +133,15 @@ describe("files", () => {
       saveSession(profile, { format: "md", target: join(profile.dir, "state.db"), force: true }),
     ).rejects.toThrow(/database/);
   });
+});
+
+it("writes any text exactly, in rows of any size and in columns that fill late", async () => {
+  const awkward = `"\\/\u0001\u001f\u007f\u2028\ufeff海🙂\0after`;
+  const texts = ["", "\0lead", awkward, awkward.repeat(9000), ...Array.from({ length: 300 }, (_, n) => `row ${n}`)];
+  const rows = [...texts.map((text) => user(text)), assistant("late", { reasoning: "why" })];
+  const home = hermesHome([{ id: "s", rows }]);
+  withDatabase(home, (db) => db.exec("UPDATE messages SET content = CAST(x'61ff62' AS TEXT) WHERE content = 'late'"));
+  const { messages } = JSON.parse(await savedText(home));
+  expect(messages.map(({ content }) => content)).toEqual([...texts, "a\ufffdb"]);
+  expect(messages.map(({ reasoning }) => reasoning)).toEqual([...texts.map(() => null), "why"]);
 });

@@ -59,7 +59,8 @@ export class Redactor {
       for (const { 1: number } of text.includes("[REDACTED ") ? text.matchAll(MASK) : []) {
         this.#highestNumber = Math.max(this.#highestNumber, Number(number));
       }
-      for (const view of new Set([text, withoutCodes(text)])) {
+      const plain = withoutCodes(text);
+      for (const view of plain === text ? [text] : [text, plain]) {
         for (const finding of this.#find(view, key))
           this.#secretOf(view.slice(finding.start, finding.end), finding, true);
       }

@@ -167,3 +167,16 @@ it("lists many pages in an index, with links that stay in its folder", () => {
     '<a href="./a%3Ab%20%22%23.html">Untitled</a><small>&lt;id&gt;</small></td><td>1970-01-01 00:00:00 UTC</td><td></td><td class="right">1,200</td>',
   );
 });
+
+it("names the files of a patch that came as free text", async () => {
+  const input = "*** Begin Patch\n*** Update File: a.ts\n-b\n+c\n*** End Patch";
+  expect(textOf(/<summary.*?<\/summary>/s.exec(await mainOf([call("c", "apply_patch", { input })]))[0])).toContain(
+    "a.ts",
+  );
+});
+
+it("shows a pasted diff as one, and not as a list", async () => {
+  const main = await mainOf([user("See:\n\ndiff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n- old\n+ new")]);
+  expect(main).not.toContain("<li>");
+  expect(textOf(main)).toMatch(/- old\s*\+ new/);
+});

@@ -2,7 +2,24 @@ import type { Finding } from "../finding.js";
 import { AT_WORD_START, UNMISTAKABLE } from "./shapes.js";
 
 /** A key is a long run of these. Most text has few such runs, so the table of shapes sees little of it. */
-const RUN = /[\w.~+/=:%$\\-]{16,}/g;
+const IN_RUN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.~+/=:%$\\-]/.test(String.fromCharCode(code))));
+const SHORTEST_RUN = 16;
+
+/** Looks back from where a run would end, and so skips most characters. A pattern would try each one. */
+function runsIn(text: string): [start: number, end: number][] {
+  const runs: [number, number][] = [];
+  const isIn = (code: number): boolean => code < 128 && IN_RUN[code] === 1;
+  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
+    let at = start + SHORTEST_RUN - 1;
+    while (at >= start && isIn(text.charCodeAt(at))) at--;
+    if (at < start) {
+      for (at = start + SHORTEST_RUN; at < text.length && isIn(text.charCodeAt(at)); ) at++;
+      runs.push([start, at]);
+    }
+    start = at + 1;
+  }
+  return runs;
+}
 
 /** The letter of an escape, or the end of a percent code, is no part of the word that follows. Nor is Telegram's /bot. */
 const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}|bot(?=\d)))`;
@@ -27,11 +44,11 @@ function findAwsSecrets(text: string, from: number, to: number, found: Finding[]
 }
 
 export function findByShape(text: string, found: Finding[]): void {
-  for (const run of text.matchAll(RUN)) {
-    for (const match of run[0].matchAll(ANY_SHAPE)) {
+  for (const [from, to] of runsIn(text)) {
+    for (const match of text.slice(from, to).matchAll(ANY_SHAPE)) {
       if (STAND_IN.test(match[0].slice(-200))) continue;
       const kind = KINDS[match.findIndex((group, at) => at > 0 && group !== undefined) - 1] ?? "key";
-      const start = run.index + match.index;
+      const start = from + match.index;
       const end = start + match[0].length;
       found.push({ start, end, kind });
       if (kind === "aws-key-id") findAwsSecrets(text, Math.max(0, start - NEARBY), end + NEARBY, found);

@@ -87,7 +87,7 @@ const WRITE: ToolView = {
 };
 const EDIT: ToolView = {
   kind: "edit",
-  subject: path,
+  subject: (input) => path(input) ?? patchedFiles(asText(input.peek("patch") ?? input.peek("input")) ?? ""),
   input: changes,
   freeText: (patch) => ({ subject: patchedFiles(patch), body: diff(patch) }),
   result: (result) => shown(result.text("diff"), (patch) => `<p class="note">Applied</p>${diff(patch)}`),

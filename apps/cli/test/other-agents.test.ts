@@ -1,0 +1,36 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { LOGS, storyOf } from "../../../testing/agent-logs.js";
+import { hermesHome, query, tempDir } from "../../../testing/homes.js";
+import { turnkeep } from "../../../testing/programs.js";
+
+function userWith(agent) {
+  const HOME = tempDir();
+  const folder = join(HOME, LOGS[agent].folder);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "log.jsonl"), storyOf(agent).lines.join(""));
+  return { env: { HOME }, log: join(folder, "log.jsonl") };
+}
+
+it.each(Object.keys(LOGS))("finds, verifies and converts the logs of %s", async (agent) => {
+  const { env, log } = userWith(agent);
+  const { stdout } = await turnkeep(join(tempDir(), "new"), ["sessions", "import", "--from", agent], { env });
+  expect(stdout).toContain("1 added");
+  expect(await turnkeep(undefined, ["verify", log])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^OK/) });
+  const markdown = (await turnkeep(undefined, ["convert", log, "md", "-"])).stdout;
+  expect(markdown.match(/^(?:first|mistake|last)$/gm)).toEqual(["first", "last"]);
+});
+
+it.each([
+  ["no answer", [], "", 0],
+  ["no", [], "n\n", 0],
+  ["yes", [], "y\n", 1],
+  ["--yes", ["--yes"], "", 1],
+])("asks before logs go into a Hermes home: %s", async (_, flags, input, count) => {
+  const home = hermesHome();
+  const run = await turnkeep(home, ["sessions", "import", "--from", "pi", ...flags], { ...userWith("pi"), input });
+  expect(run.status).toBe(1 - count);
+  expect(run.stderr.includes("[y/N]")).toBe(flags.length === 0);
+  expect(query(home, "SELECT id FROM sessions")).toHaveLength(count);
+});

@@ -1,0 +1,167 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { LOGS, PIXEL, storyOf } from "../../../testing/agent-logs.js";
+import { available, hermesHome, query, SHARED, tempDir } from "../../../testing/homes.js";
+import { importInto, newHome, rowsIn, saved, savedText } from "./helpers.js";
+
+function logFile(lines, path = join(tempDir(), "log.jsonl")) {
+  writeFileSync(path, lines.join(""));
+  return path;
+}
+async function imported(source) {
+  const home = newHome();
+  expect(await importInto(home, source)).toMatchObject({ refused: 0 });
+  return home;
+}
+const STATE = "CASE WHEN active THEN 'live' WHEN compacted THEN 'archived' ELSE 'undone' END";
+const outline = (home) =>
+  query(home, `SELECT role, content, ${STATE} AS state FROM messages ORDER BY id`).map(
+    ({ role, content, state }) => `${state} ${role} ${/first|so far/.exec(content)?.[0] ?? content}`,
+  );
+const snapshotRows = async (home) => rowsIn(await savedText(home));
+
+describe.each(Object.keys(LOGS))("a synthetic log of %s", (agent) => {
+  const { lines } = storyOf(agent);
+
+  it("archives what was compacted and undoes what was taken back", async () => {
+    expect(outline(await imported(logFile(lines)))).toEqual([
+      "archived user first",
+      "archived assistant looking",
+      "archived tool a.txt",
+      "archived user again",
+      "archived assistant done",
+      "live user so far",
+      "live user again",
+      "live assistant done",
+      "undone user mistake",
+      "undone assistant regret",
+      "live user last",
+      "live assistant bye",
+    ]);
+  });
+
+  it("keeps calls, reasoning, images, times, the model and token counts", async () => {
+    const { messages, ...session } = JSON.parse(await savedText(await imported(logFile(lines))));
+    expect(session).toMatchObject({ id: "log", model: "some-model", cwd: "/app", input_tokens: 50 });
+    expect(messages[0].content[1].image_url.url).toBe(`data:image/png;base64,${PIXEL}`);
+    expect(messages[1]).toMatchObject({
+      reasoning: "hm",
+      tool_calls: [{ id: "c1", function: { name: "shell", arguments: '{"command":"ls"}' } }],
+    });
+    expect(messages[2]).toMatchObject({ tool_call_id: "c1" });
+    expect(new Date(messages.at(-1).timestamp * 1000).toISOString()).toMatch(/^2026-01-01T00:00:/);
+  });
+
+  it("takes no message for a copy, even where all times are the same", async () => {
+    const frozen = lines.map((line) => line.replace(/T00:00:\d\d/g, "T00:00:00"));
+    const markdown = await savedText(await imported(logFile(frozen)), "md");
+    expect(markdown.match(/^(?:again|done|mistake|regret)$/gm)).toEqual(["again", "done", "again", "done"]);
+  });
+
+  it("comes to the same rows when it is imported after every line, each time with the next one torn", async () => {
+    const [home, path] = [newHome(), join(tempDir(), "log.jsonl")];
+    for (let count = 3; count <= lines.length; count++) {
+      const report = await importInto(
+        home,
+        logFile([...lines.slice(0, count), lines[count]?.slice(0, 30) ?? ""], path),
+      );
+      expect(report.conversations.filter(({ outcome }) => outcome === "refused")).toEqual([]);
+    }
+    expect(await snapshotRows(home)).toEqual(await snapshotRows(await imported(path)));
+    expect(await importInto(home, path)).toMatchObject({ added: 0, updated: 0, skipped: 1 });
+    expect(readFileSync(path, "utf8")).toBe(lines.join(""));
+  });
+
+  it("does not revive a turn from an older copy of the log", async () => {
+    const home = await imported(logFile(lines));
+    const before = outline(home);
+    await importInto(home, logFile(lines.slice(0, lines.findIndex((line) => line.includes("regret")) + 1)));
+    expect(outline(home)).toEqual(before);
+  });
+
+  it("counts records that it does not know", async () => {
+    const unknown = '{"type":"hologram","payload":{}}\n';
+    const { warnings, added } = await importInto(newHome(), logFile([...lines, unknown, unknown]));
+    expect({ added, warnings }).toEqual({ added: 1, warnings: [expect.stringMatching(/2.*hologram|hologram.*2/)] });
+  });
+});
+
+describe("synthetic logs with what only one agent does", () => {
+  function twoTurns(agent) {
+    const log = new LOGS[agent]();
+    log.prompt("first");
+    log.answer("one");
+    log.prompt("second");
+    log.answer("two");
+    return log;
+  }
+  const states = async (log) => outline(await imported(logFile(log.lines))).map((line) => line.split(" ")[0]);
+  const SECOND_KEPT = ["archived", "archived", "live", "live", "live"];
+
+  it("keeps the turns live that a pi compaction kept", async () => {
+    const log = twoTurns("pi");
+    log.link("compaction", { summary: "so far", firstKeptEntryId: "e3" });
+    expect(await states(log)).toEqual(SECOND_KEPT);
+  });
+
+  it("keeps Claude Code's preserved segment live", async () => {
+    const log = twoTurns("claude");
+    log.compact("so far");
+    log.records.at(-2).compactMetadata = { preservedSegment: { headUuid: "u3", tailUuid: "u5" } };
+    expect(await states(log)).toEqual(SECOND_KEPT);
+  });
+
+  it("marks Claude Code's notices, and links a subagent that shares the file", async () => {
+    const log = twoTurns("claude");
+    log.link("user", { message: { content: "[Request interrupted by user]" } });
+    log.link("user", { isSidechain: true, parentUuid: null, message: { content: "look into it" } });
+    const home = await imported(logFile(log.lines));
+    const sql = `SELECT parent_session_id AS parent, display_kind IS NULL AS typed FROM messages m
+      JOIN sessions s ON s.id = m.session_id WHERE role = 'user' ORDER BY parent, m.id`;
+    expect(query(home, sql).map(({ parent, typed }) => `${parent} ${typed}`)).toEqual([
+      "null 1",
+      "null 1",
+      "null 0",
+      "log 0",
+    ]);
+  });
+
+  it("drops a Codex compaction that was rolled back", async () => {
+    const log = twoTurns("codex");
+    log.compact("so far");
+    log.rewind();
+    expect(await states(log)).toEqual(["live", "live", "undone", "undone", "undone"]);
+  });
+});
+
+const SAMPLES = join(SHARED, "other-agents", "samples");
+
+describe.runIf(available("the sample logs", existsSync(SAMPLES)))("real logs", () => {
+  const table = existsSync(SAMPLES) ? readFileSync(join(SAMPLES, "SOURCES.md"), "utf8") : "";
+  const samples = [...table.matchAll(/^\| `([^`]+)` \|[^|]+\w \| (\d+) \| (\d+) \| (\d+) \| (\d+) \|/gm)];
+
+  it("has samples", () => expect(samples.length).toBeGreaterThan(8));
+
+  it.each(samples.map((match) => [match[1], match.slice(2).map(Number)]))("reads %s", async (file, counts) => {
+    const home = await imported(join(SAMPLES, file));
+    const [{ id }] = query(home, "SELECT id FROM sessions WHERE parent_session_id IS NULL");
+    const rows = query(home, `SELECT *, ${STATE} AS state FROM messages WHERE session_id = ?`, id);
+    const prompts = rows.filter(
+      (row) => row.role === "user" && !row.display_kind && !row.content.startsWith("[CONTEXT COMPACTION"),
+    );
+    expect([
+      ...["live", "archived", "undone"].map((state) => prompts.filter((row) => row.state === state).length),
+      rows.flatMap((row) => JSON.parse(row.tool_calls ?? "[]")).length,
+    ]).toEqual(counts);
+
+    const snapshot = await saved(home, "json", { id });
+    const kept = rowsIn(readFileSync(snapshot, "utf8"));
+    expect(kept).toHaveLength(rows.filter(({ state }) => state !== "undone").length);
+    const hermes = hermesHome();
+    await importInto(hermes, snapshot);
+    expect(rowsIn(await savedText(hermes, "json", { id })).map((row) => row.content)).toEqual(
+      kept.map((row) => row.content),
+    );
+  });
+});

@@ -1,0 +1,65 @@
+import { searchMessages } from "@turnkeep/core";
+import { openStore } from "@turnkeep/store";
+import { expect, it } from "vitest";
+import { archived, assistant, call, hermesHome, result, summaryText, undone, user } from "../../../testing/homes.js";
+import { at } from "./helpers.js";
+
+const search = (sessions, ...args) => searchMessages(openStore(at(hermesHome(sessions))), ...args);
+const matched = async (rows, phrase) =>
+  (await search([{ id: "s", rows }], phrase)).map(({ excerpt, match }) => excerpt.slice(...match));
+const asPython = (value) =>
+  JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+it.each([
+  ["Deploy Key", "dEPLOY kEY"],
+  ["ПРИВЕТ", "привет"],
+  ["οδος", "ΟΔΟΣ"],
+  ["Straße", "STRASSE"],
+  ["STRASSE", "straße"],
+  ["cafe\u0301", "CAFÉ"],
+  ["海図", "海図"],
+  ["🙂", "🙂"],
+  ["Ü", "ü"],
+  ['"a" OR b*', '"A" or B*'],
+  ["100%_(x)", "100%_(X)"],
+  ["C:\\temp", "c:\\TEMP"],
+])("finds %s as %s, in text, parts, results and arguments", async (text, phrase) => {
+  const rows = [
+    user(`1 ${text} 2`),
+    user(`\0json:${asPython([{ type: "text", text }])}`),
+    call("c", "terminal", { command: text }),
+    result("c", asPython({ output: text })),
+    assistant("100 1"),
+  ];
+  expect(await matched(rows, phrase)).toEqual([text, text, text, text]);
+});
+
+it("takes no character as syntax", async () => {
+  for (const phrase of ["%", "a_c", "a.c", "a*", "abc OR x"]) expect(await matched([user("abc")], phrase)).toEqual([]);
+});
+
+it("finds a carried message once, and one that was carried and then undone never", async () => {
+  const [kept, taken] = [user("needle needle", { timestamp: 10 }), user("needle, taken back", { timestamp: 11 })];
+  const summary = assistant(summaryText("so far"), { timestamp: 12 });
+  const rows = [
+    archived(user("old needle", { timestamp: 9 })),
+    archived(kept),
+    archived(taken),
+    summary,
+    kept,
+    undone(taken),
+  ];
+  const hits = await search([{ id: "s", title: "Hay", rows }], "needle");
+  expect(hits).toMatchObject([
+    { session_id: "s", title: "Hay", excerpt: "old needle", timestamp: 9, archived: true },
+    { excerpt: "needle needle", match: [0, 6] },
+  ]);
+});
+
+it("applies the filters and the limit, and refuses an empty phrase", async () => {
+  const sessions = ["cli", "telegram"].map((id) => ({ id, source: id, rows: [user("needle"), user("a needle")] }));
+  expect((await search(sessions, "needle", { source: "cli" })).map((hit) => hit.session_id)).toEqual(["cli", "cli"]);
+  expect(await search(sessions, "needle", { limit: 3 })).toHaveLength(3);
+  expect(await search(sessions, "x".repeat(1000))).toEqual([]);
+  for (const phrase of [" ", "x".repeat(1001)]) await expect(search(sessions, phrase)).rejects.toThrow("1 to 1,000");
+});

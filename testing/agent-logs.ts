@@ -1,0 +1,133 @@
+// Synthetic logs. Each agent can write the same story, so that one suite holds every reader to the same contract.
+const timeAt = (n) => new Date(Date.UTC(2026, 0, 1) + n * 1000).toISOString();
+export const PIXEL = Buffer.from("not really a picture").toString("base64");
+const text = (value, type = "text") => ({ type, text: value });
+
+class Log {
+  records = [];
+  #turns = [];
+  leaf = null;
+
+  add(record) {
+    this.records.push({ timestamp: timeAt(this.records.length), ...record });
+  }
+  beginTurn() {
+    this.#turns.push(this.leaf);
+  }
+  /** In a tree, the next prompt then forks from where the last one did. */
+  rewind() {
+    this.leaf = this.#turns.pop();
+  }
+  get lines() {
+    return this.records.map((record) => `${JSON.stringify(record)}\n`);
+  }
+}
+
+class ClaudeLog extends Log {
+  static folder = ".claude/projects/-app";
+
+  link(type, fields) {
+    const uuid = `u${this.records.length}`;
+    this.add({ type, uuid, parentUuid: this.leaf, sessionId: "log", cwd: "/app", ...fields });
+    this.leaf = uuid;
+  }
+  prompt(value, withImage) {
+    const image = { type: "image", source: { type: "base64", media_type: "image/png", data: PIXEL } };
+    this.beginTurn();
+    this.link("user", { message: { role: "user", content: withImage ? [text(value), image] : value } });
+  }
+  answer(value, call) {
+    const message = { id: `m${this.records.length}`, model: "some-model", usage: { input_tokens: 10 } };
+    const blocks = [{ type: "thinking", thinking: "hm" }, text(value)];
+    if (call) blocks.push({ type: "tool_use", id: call, name: "shell", input: { command: "ls" } });
+    for (const block of blocks) this.link("assistant", { message: { ...message, content: [block] } });
+    if (call)
+      this.link("user", { message: { content: [{ type: "tool_result", tool_use_id: call, content: "a.txt" }] } });
+  }
+  compact(summary) {
+    this.link("system", { subtype: "compact_boundary", parentUuid: null, logicalParentUuid: this.leaf });
+    this.link("user", { isCompactSummary: true, message: { content: summary } });
+  }
+}
+
+class CodexLog extends Log {
+  static folder = ".codex/sessions/2026/01/01";
+  #tokens = 0;
+
+  constructor() {
+    super();
+    this.add({ type: "session_meta", payload: { id: "log", timestamp: timeAt(0), cwd: "/app" } });
+    this.add({ type: "turn_context", payload: { model: "some-model" } });
+  }
+  item(payload) {
+    this.add({ type: "response_item", payload });
+  }
+  prompt(value, withImage) {
+    const image = { type: "input_image", image_url: `data:image/png;base64,${PIXEL}` };
+    this.item({ type: "message", role: "user", content: [text(value, "input_text"), ...(withImage ? [image] : [])] });
+    this.add({ type: "event_msg", payload: { type: "user_message", message: value } });
+  }
+  answer(value, call) {
+    this.item({ type: "reasoning", summary: [text("hm", "summary_text")] });
+    this.item({ type: "message", role: "assistant", content: [text(value, "output_text")] });
+    if (call) this.item({ type: "function_call", call_id: call, name: "shell", arguments: '{"command":"ls"}' });
+    if (call) this.item({ type: "function_call_output", call_id: call, output: "a.txt" });
+    this.#tokens += 10;
+    const info = { total_token_usage: { input_tokens: this.#tokens } };
+    this.add({ type: "event_msg", payload: { type: "token_count", info } });
+  }
+  rewind() {
+    this.add({ type: "event_msg", payload: { type: "thread_rolled_back", num_turns: 1 } });
+  }
+  compact(message) {
+    this.add({ type: "compacted", payload: { message, replacement_history: [{ role: "user", content: "first" }] } });
+  }
+}
+
+class PiLog extends Log {
+  static folder = ".pi/agent/sessions/--app--";
+
+  constructor() {
+    super();
+    this.add({ type: "session", version: 3, id: "log", cwd: "/app" });
+  }
+  link(type, fields) {
+    const id = `e${this.records.length}`;
+    this.add({ type, id, parentId: this.leaf, ...fields });
+    this.leaf = id;
+  }
+  prompt(value, withImage) {
+    const image = { type: "image", mimeType: "image/png", data: PIXEL };
+    this.beginTurn();
+    this.link("message", { message: { role: "user", content: [text(value), ...(withImage ? [image] : [])] } });
+  }
+  answer(value, call) {
+    const content = [{ type: "thinking", thinking: "hm" }, text(value)];
+    if (call) content.push({ type: "toolCall", id: call, name: "shell", arguments: { command: "ls" } });
+    this.link("message", { message: { role: "assistant", content, model: "some-model", usage: { input: 10 } } });
+    if (call) this.link("message", { message: { role: "toolResult", toolCallId: call, content: [text("a.txt")] } });
+  }
+  compact(summary) {
+    this.link("compaction", { summary, firstKeptEntryId: `e${this.records.length}` });
+  }
+}
+
+export const LOGS = { claude: ClaudeLog, codex: CodexLog, pi: PiLog };
+
+/** A tool call, a compaction, the same prompt on both sides of it, and a turn that is taken back. */
+export function storyOf(agent) {
+  const log = new LOGS[agent]();
+  log.prompt("first", true);
+  log.answer("looking", "c1");
+  log.prompt("again");
+  log.answer("done");
+  log.compact("so far");
+  log.prompt("again");
+  log.answer("done");
+  log.prompt("mistake");
+  log.answer("regret");
+  log.rewind();
+  log.prompt("last");
+  log.answer("bye");
+  return log;
+}
