@@ -137,11 +137,20 @@ describe("files", () => {
 
 it("writes any text exactly, in rows of any size and in columns that fill late", async () => {
   const awkward = `"\\/\u0001\u001f\u007f\u2028\ufeff海🙂\0after`;
-  const texts = ["", "\0lead", awkward, awkward.repeat(9000), ...Array.from({ length: 300 }, (_, n) => `row ${n}`)];
+  const texts = [
+    "",
+    "\0lead",
+    awkward,
+    awkward.repeat(50),
+    awkward.repeat(9000),
+    ...Array.from({ length: 300 }, (_, n) => `row ${n}`),
+  ];
   const rows = [...texts.map((text) => user(text)), assistant("late", { reasoning: "why" })];
   const home = hermesHome([{ id: "s", rows }]);
-  withDatabase(home, (db) => db.exec("UPDATE messages SET content = CAST(x'61ff62' AS TEXT) WHERE content = 'late'"));
+  withDatabase(home, (db) =>
+    db.exec("UPDATE messages SET content = hex(zeroblob(300)) || x'ff62' WHERE content = 'late'"),
+  );
   const { messages } = JSON.parse(await savedText(home));
-  expect(messages.map(({ content }) => content)).toEqual([...texts, "a\ufffdb"]);
+  expect(messages.map(({ content }) => content)).toEqual([...texts, `${"0".repeat(600)}\ufffdb`]);
   expect(messages.map(({ reasoning }) => reasoning)).toEqual([...texts.map(() => null), "why"]);
 });

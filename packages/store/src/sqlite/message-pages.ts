@@ -19,6 +19,8 @@ import type { SqlValue } from "./values.js";
 const PAGE_ROWS = 128;
 /** A row with more content than this is a page of its own, so that no page is large. */
 const LARGE = 64 * 1024;
+/** Up to this many bytes, a string is cheaper to hand over than a buffer. */
+const SHORT = 400;
 
 /** The last value of each result says whether the others are all there is to the row. */
 const WHOLE = 0;
@@ -55,7 +57,8 @@ export class MessagePages {
     const isSkipped = this.detail === "outline" ? "role = 'tool'" : "0";
     const isLarge = mayDefer && hasContent ? `octet_length(content) > ${LARGE}` : "0";
     // Plain text, which SQLite spells as JSON just as JavaScript would. Structured content begins with a NUL.
-    const isEncoded = this.detail === "encoded" && hasContent ? "typeof(content) = 'text' AND content >= char(1)" : "0";
+    const isPlain = `octet_length(content) > ${SHORT} AND typeof(content) = 'text' AND content >= char(1)`;
+    const isEncoded = this.detail === "encoded" && hasContent ? isPlain : "0";
     const content = `CASE WHEN ${isSkipped} OR ${isLarge} THEN NULL WHEN ${isEncoded} THEN CAST(json_quote(content) AS BLOB) ELSE content END`;
     const status = `CASE WHEN coalesce(${[...others, "NULL", "NULL"]}) IS NOT NULL THEN ${HAS_OTHER_COLUMNS}
       WHEN ${isSkipped} THEN ${WHOLE} WHEN ${isLarge} THEN ${IS_LARGE} WHEN ${isEncoded} THEN ${IS_ENCODED} ELSE ${WHOLE} END`;

@@ -48,7 +48,7 @@ function noticeText(kind: string, text: string): string {
 }
 
 /** What was typed, or a notice. Nothing if the user saw nothing. */
-export function typedRow(content: Json | undefined): Row | undefined {
+function typedRow(content: Json | undefined): Row | undefined {
   const parts = blocksOf(content)
     .filter((block) => block.type !== "tool_result")
     .map((block) => (typeof block.text === "string" ? textPart(withoutSpans(block.text)) : partOf(block)))
