@@ -63,3 +63,8 @@ it("applies the filters and the limit, and refuses an empty phrase", async () =>
   expect(await search(sessions, "x".repeat(1000))).toEqual([]);
   for (const phrase of [" ", "x".repeat(1001)]) await expect(search(sessions, phrase)).rejects.toThrow("1 to 1,000");
 });
+
+it("finds text behind a NUL, and the names of a result's fields", async () => {
+  const rows = [user("a\0 needle"), assistant("", { reasoning: "a\0 needle" }), result("c", '{"needle":"a\\nb"}')];
+  expect(await matched(rows, "needle")).toHaveLength(3);
+});

@@ -3,7 +3,7 @@ import { textOf } from "./content.js";
 import { type Conversation, matchingConversations, readEach, recordsOf, titleOf } from "./conversations.js";
 import { UsageError } from "./errors.js";
 import type { ConversationFilter } from "./filter.js";
-import { type Json, unwrapJson } from "./json.js";
+import { isObject, type Json, unwrapJson } from "./json.js";
 import { readSnapshot } from "./snapshot.js";
 import type { SessionSource, StoreReader } from "./store.js";
 import { formatCount, withoutTerminalCodes } from "./text.js";
@@ -53,7 +53,9 @@ function needlesOf(phrase: string): string[] {
 }
 
 function stringsIn(value: Json | undefined): string[] {
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [String(value)];
+  if (Array.isArray(value)) return value.flatMap(stringsIn);
+  if (!isObject(value)) return [String(value)];
+  return Object.entries(value).map(([name, inner]) => `${name}: ${stringsIn(inner).join("\n")}`);
 }
 
 /** Tools speak JSON, and a transcript shows what is inside it. */

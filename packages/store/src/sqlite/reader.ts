@@ -150,7 +150,7 @@ export class SqliteReader implements StoreReader {
 
   async placesContaining(id: string, needles: string[]): Promise<number[]> {
     const columns = SEARCHED.filter((name) => this.layout.messages.columns.has(name));
-    // LIKE is quick when it starts with an ASCII character, and stops at a NUL, which structured content starts with.
+    // LIKE is quick when it starts with an ASCII character.
     const isAscii = (needle: string): boolean => /^[ -~]*$/.test(needle);
     const tests = columns.flatMap((name) =>
       needles.map((needle) => (isAscii(needle) ? `${name} LIKE ? ESCAPE '"'` : `instr(${name}, ?)`)),
@@ -158,7 +158,10 @@ export class SqliteReader implements StoreReader {
     const values = columns.flatMap(() =>
       needles.map((needle) => (isAscii(needle) ? `%${needle.replace(/["%_]/g, '"$&')}%` : needle)),
     );
-    const isOpaque = "typeof(content) = 'blob' OR content <> '' AND content < char(1)";
+    // LIKE stops at a NUL. So does format, which finds one far sooner than instr does.
+    const isOpaque = columns
+      .map((name) => `typeof(${name}) = 'blob' OR octet_length(format('%s', ${name})) < octet_length(${name})`)
+      .join(" OR ");
     const matching = new Set(this.#rowIds(id, needles.length > 0 ? [...tests, isOpaque].join(" OR ") : "1", ...values));
     const places: number[] = [];
     if (matching.size > 0)
