@@ -29,6 +29,10 @@ export class KnownSecrets<T> {
   readonly #root = newNode<T>(0);
   #isLinked = true;
 
+  get isEmpty(): boolean {
+    return !this.#root.child;
+  }
+
   add(text: string, value: T): void {
     let node = this.#root;
     for (let at = 0; at < text.length; at++) {
@@ -70,7 +74,7 @@ export class KnownSecrets<T> {
   }
 
   find(text: string, report: (start: number, end: number, value: T, isWhole: boolean) => void): void {
-    if (!this.#root.child) return;
+    if (this.isEmpty) return;
     if (!this.#isLinked) this.#link();
     let node = this.#root;
     for (let at = 0; at <= text.length; at++) {

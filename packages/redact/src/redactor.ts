@@ -1,3 +1,4 @@
+import { CleanTexts } from "./clean-texts.js";
 import type { Finding } from "./finding.js";
 import { type Rewrite, rewriteJson } from "./json-text.js";
 import { KnownSecrets } from "./known-secrets.js";
@@ -33,6 +34,12 @@ const FINDERS: Finder[] = [findPrivateKeys, findByShape, findByContext, findAssi
 const MAX_LAYERS = 8;
 /** A longer secret is recognised elsewhere by this much of its start and of its end. */
 const LONGEST_REMEMBERED = 4096;
+/** Looking a text up in a set reads all of it, and no field name is longer than this. */
+const LONGEST_KEPT = 100;
+
+/** What the rules find in such a value depends on its text alone. */
+const isUnnamedText = (value: unknown, name: string | undefined): value is string =>
+  typeof value === "string" && !(name && judgeName(name));
 
 /**
  * Masks secrets in two passes. Show it everything with `learn`, then ask for it again with `mask`: that way a secret
@@ -42,6 +49,7 @@ export class Redactor {
   readonly #secrets = new Map<string, Secret>();
   readonly #known = new KnownSecrets<Secret>();
   readonly #masked: Secret[] = [];
+  readonly #clean = new CleanTexts();
   #highestNumber = 0;
 
   private constructor(
@@ -55,17 +63,20 @@ export class Redactor {
 
   /** Takes note of the secrets in a text or any JSON value. `name` is the key that it stands under. */
   learn(value: unknown, name?: string): void {
+    let isClean = true;
     this.#walk(value, name, (text, key) => {
       for (const { 1: number } of text.includes("[REDACTED ") ? text.matchAll(MASK) : []) {
         this.#highestNumber = Math.max(this.#highestNumber, Number(number));
       }
       const plain = withoutCodes(text);
       for (const view of plain === text ? [text] : [text, plain]) {
-        for (const finding of this.#find(view, key))
-          this.#secretOf(view.slice(finding.start, finding.end), finding, true);
+        const findings = this.#find(view, key);
+        for (const finding of findings) this.#secretOf(view.slice(finding.start, finding.end), finding, true);
+        isClean &&= findings.length === 0 && view === text;
       }
       return text;
     });
+    if (isClean && isUnnamedText(value, name)) this.#clean.add(value);
   }
 
   /** Like `learn`, for a file of settings: there a long random value is a secret whatever its name. */
@@ -90,12 +101,17 @@ export class Redactor {
 
   /** The same value with its secrets masked. JSON inside a string is masked by value, and still parses. */
   mask<T>(value: T, name?: string): T {
+    // The rules need not search it again. Only a secret that is known from elsewhere can be in it.
+    const isClean = isUnnamedText(value, name) && this.#clean.has(value);
+    if (isClean && this.#known.isEmpty) return value;
     return this.#walk(value, name, (text, key) => {
+      if (isClean) return this.#maskText(text, []);
       // Colours can split a secret, as grep's do, and a transcript would join it again. Such a text loses them.
       const plain = withoutCodes(text);
-      const masked = this.#maskText(plain, key);
+      const masked = this.#maskText(plain, this.#find(plain, key));
       if (plain === text) return masked;
-      return this.#maskText(masked === plain ? text : masked, undefined);
+      const rest = masked === plain ? text : masked;
+      return this.#maskText(rest, this.#find(rest, undefined));
     }) as T;
   }
 
@@ -110,7 +126,8 @@ export class Redactor {
     const inLayer =
       (layer: number): Rewrite =>
       (text, key) => {
-        if (text === "" || (this.keep.has(text) && !(key && judgeName(key))) || isBareImage(text)) return text;
+        const isKept = text.length <= LONGEST_KEPT && this.keep.has(text) && !(key && judgeName(key));
+        if (text === "" || isKept || isBareImage(text)) return text;
         return (layer < MAX_LAYERS ? rewriteJson(text, inLayer(layer + 1), key) : undefined) ?? visit(text, key);
       };
     if (typeof value === "string") return inLayer(0)(value, name);
@@ -156,8 +173,8 @@ export class Redactor {
     return secret.mask;
   }
 
-  #maskText(text: string, key: string | undefined): string {
-    const spans: Span[] = this.#find(text, key).map((found) => {
+  #maskText(text: string, findings: Finding[]): string {
+    const spans: Span[] = findings.map((found) => {
       return { ...found, secret: this.#secretOf(text.slice(found.start, found.end), found, false) };
     });
     this.#known.find(searchable(text), (start, end, secret, isWhole) => {

@@ -186,3 +186,13 @@ it.each([
   const text = unit.repeat(1e6 / unit.length);
   expect(await redact(`${text}\n${KEYS["npm-token"]()} end`)).toMatch(/\] end$/);
 });
+
+it("masks a long text that seemed clean, once a later one shows its secret", async () => {
+  const secret = ["q7Lm", "2xVb", "9Rt4", "Zk1w"].join("");
+  const long = `${"plain words ".repeat(50)}${secret}`;
+  const redactor = await Redactor.create();
+  redactor.learn(long);
+  expect(redactor.mask(long)).toBe(long);
+  redactor.learn(`DB_PASSWORD=${secret}`);
+  expect(redactor.mask(long)).toMatch(/words \[REDACTED [\w-]+ 1\]$/);
+});
