@@ -1,10 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { hermesHome, tempDir, user, withDatabase } from "../../../testing/homes.js";
+import { available, hermesHome, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { start, turnkeep } from "../../../testing/programs.js";
 
 const addTurn = (home, text) =>
@@ -52,3 +53,21 @@ it("keeps the earlier backup whole when the disk takes no more", async () => {
   });
   expect((await turnkeep(home, ["verify", folder])).status).toBe(0);
 });
+
+it.runIf(available("the age tool", spawnSync("age", ["--version"]).status === 0))(
+  "removes the plain file that a killed encrypted run left behind",
+  async () => {
+    const [home, folder, TMPDIR] = [hermesHome([{ id: "s", rows: [user("first")] }]), tempDir(), tempDir()];
+    addTurn(home, randomBytes(4_000_000).toString("hex"));
+    const key = String(spawnSync("age-keygen").stdout);
+    const args = ["--home", home, "backup", folder, "--encrypt-to", /age1\w+/.exec(key)[0]];
+    const run = start("cli", args, { env: { TMPDIR } });
+    const left = () => readdirSync(TMPDIR).filter((name) => name.startsWith(".turnkeep"));
+    while (left().length === 0 && run.child.exitCode === null) await sleep(2);
+    run.child.kill("SIGKILL");
+    await run.done;
+    expect(left()).toHaveLength(1);
+    expect((await start("cli", args, { env: { TMPDIR } }).done).status).toBe(0);
+    expect(left()).toEqual([]);
+  },
+);

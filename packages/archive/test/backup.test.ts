@@ -121,6 +121,15 @@ describe("a later run", () => {
     expect(await backup(moved, folder)).toMatchObject({ ok: true, warnings: [] });
     expect(filesIn(folder)).toHaveLength(3);
   });
+
+  it("lets a turn leave that was undone after a restore", async () => {
+    const { folder } = await backedUp();
+    const moved = hermesHome([{ id: "other", rows: [user("x")] }]);
+    await restore(moved, folder);
+    change(moved, "UPDATE messages SET active = 0 WHERE content = 'two'");
+    expect(await backup(moved, folder)).toMatchObject({ ok: true, warnings: [] });
+    expect(textsIn(folder)).not.toContain('"two"');
+  });
 });
 
 describe("trouble", () => {

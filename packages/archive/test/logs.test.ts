@@ -127,6 +127,22 @@ describe("synthetic logs with what only one agent does", () => {
     ]);
   });
 
+  it("takes no title from a turn that was rewound", async () => {
+    const log = twoTurns("claude");
+    log.add({ type: "summary", summary: "Kept", leafUuid: "u2" });
+    log.add({ type: "summary", summary: "Taken back", leafUuid: "u5" });
+    log.rewind();
+    log.prompt("third");
+    expect(query(await imported(logFile(log.lines)), "SELECT title FROM sessions")).toEqual([{ title: "Kept" }]);
+  });
+
+  it("tells a prompt about AGENTS.md from the file that Codex sends", async () => {
+    const log = new LOGS.codex();
+    log.prompt("# AGENTS.md instructions for /app\n\nBe brief.");
+    log.prompt("# AGENTS.md is wrong");
+    expect(outline(await imported(logFile(log.lines)))).toEqual(["live user # AGENTS.md is wrong"]);
+  });
+
   it("drops a Codex compaction that was rolled back", async () => {
     const log = twoTurns("codex");
     log.compact("so far");

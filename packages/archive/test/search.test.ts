@@ -68,3 +68,8 @@ it("finds text behind a NUL, and the names of a result's fields", async () => {
   const rows = [user("a\0 needle"), assistant("", { reasoning: "a\0 needle" }), result("c", '{"needle":"a\\nb"}')];
   expect(await matched(rows, "needle")).toHaveLength(3);
 });
+
+it("finds a phrase that is coloured or wrapped", async () => {
+  const rows = [result("c", "\x1b[31merror\x1b[0m: cannot go"), user("error:\n    cannot"), user("error: we cannot")];
+  expect(await matched(rows, "error: cannot")).toEqual(["error: cannot", "error: cannot"]);
+});

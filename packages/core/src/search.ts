@@ -5,7 +5,7 @@ import { UsageError } from "./errors.js";
 import type { ConversationFilter } from "./filter.js";
 import { isObject, type Json, unwrapJson } from "./json.js";
 import { readSnapshot } from "./snapshot.js";
-import type { SessionSource, StoreReader } from "./store.js";
+import type { Needle, SessionSource, StoreReader } from "./store.js";
 import { formatCount, withoutTerminalCodes } from "./text.js";
 import type { MessageEntry } from "./transcript.js";
 
@@ -23,6 +23,7 @@ export interface SearchHit {
 
 const MAX_PHRASE = 1000;
 const CONTEXT = 50;
+const LONGEST_GAP = 40;
 
 const spellingsOf = (character: string): string[] => [
   ...new Set(
@@ -33,23 +34,25 @@ const spellingsOf = (character: string): string[] => [
 function patternOf(phrase: string): RegExp {
   const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   // The flag folds case letter by letter. It knows neither that ß is SS, nor that é may be two characters.
-  const pieces = phrase
-    .match(/ss|./gisu)
-    ?.map((piece) => (/^(?:ss|ß)$/iu.test(piece) ? ["ss", "ß"] : spellingsOf(piece)));
-  return new RegExp(pieces?.map((spellings) => `(?:${spellings.map(literal).join("|")})`).join("") ?? "", "iu");
+  const pieces = phrase.match(/ss|\s+|./gisu)?.map((piece) => {
+    // A phrase may be wrapped, and the line after it indented.
+    if (/^\s/.test(piece)) return `\\s{1,${piece.length + LONGEST_GAP}}`;
+    return `(?:${(/^(?:ss|ß)$/iu.test(piece) ? ["ss", "ß"] : spellingsOf(piece)).map(literal).join("|")})`;
+  });
+  return new RegExp(pieces?.join("") ?? "", "iu");
 }
 
 const jsonEscaped = (text: string): string =>
   text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** Texts of which any row with the phrase must hold one, however its JSON is spelled. None, if there are no such. */
-function needlesOf(phrase: string): string[] {
+/** Any row with the phrase holds one of these, however its JSON is spelled, or its words are coloured or wrapped. */
+function needlesOf(phrase: string): Needle[] {
   const longest = (runs: string[] | null): string => (runs ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
-  const ascii = longest(phrase.split(/s{2,}|[^ -~]|["'\\/<>&]/i));
+  const words = phrase.split(/s{2,}|\W/i).filter(Boolean);
   const caseless = longest(phrase.match(/[\p{Lo}\p{So}]+/gu));
   const letter = /[^\0-\x7fßẞσςΣ]/u.exec(phrase)?.[0];
-  if (ascii.length >= 3 || (!caseless && !letter)) return ascii ? [ascii] : [];
-  return spellingsOf(caseless || (letter ?? "")).flatMap((spelling) => [spelling, jsonEscaped(spelling)]);
+  if (longest(words).length >= 3 || (!caseless && !letter)) return words.length > 0 ? [words] : [];
+  return spellingsOf(caseless || (letter ?? "")).flatMap((spelling) => [[spelling], [jsonEscaped(spelling)]]);
 }
 
 function stringsIn(value: Json | undefined): string[] {

@@ -71,7 +71,7 @@ export interface StoreReader {
    */
   rows(id: string, detail: RowDetail, places?: number[]): AsyncIterable<Row[]>;
   /** The places of the rows whose text holds one of the needles, in any ASCII case; all, for none. It may give more. */
-  placesContaining(id: string, needles: string[]): Promise<number[]>;
+  placesContaining(id: string, needles: Needle[]): Promise<number[]>;
 }
 
 /** A reader that can also tell what a write would run into, for a dry run. */
@@ -106,3 +106,6 @@ export interface SessionStore extends SessionSource {
   /** Commits what `use` wrote, or nothing if it throws. */
   write<T>(use: (writer: StoreWriter) => Promise<T>): Promise<T>;
 }
+
+/** Texts that stand in a field in this order, with anything between them. */
+export type Needle = string[];

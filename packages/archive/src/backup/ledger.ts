@@ -54,19 +54,20 @@ export async function ledgerOf(snapshot: SaveSnapshot, index: number): Promise<S
 }
 
 /**
- * Whether the database still has every row that a file holds, in any state. It looks in two ways: by row id, which
- * sees through an undo, and by position, which sees through the new ids that a restore gives.
+ * Whether the database still has every row that a file holds, in any state. It looks by row id, which sees through
+ * an undo; among the kept rows, which sees through the new ids of a restore; and among all, for an undo after that.
  */
 export async function isStillStored(snapshot: SaveSnapshot, ledger: SessionLedger): Promise<boolean> {
   const index = snapshot.sessions.findIndex(({ id }) => id === ledger.id);
   if (index < 0) return ledger.rows === 0;
-  const [byId, byPosition] = [createHash("sha256"), createHash("sha256")];
-  let [position, range] = [0, 0];
+  const [byId, amongKept, amongAll] = [createHash("sha256"), createHash("sha256"), createHash("sha256")];
+  let [kept, all, range] = [0, 0, 0];
   await eachStoredRow(snapshot, index, (row, isKept) => {
     const id = asNumber(row.id) ?? 0;
     while (id > (ledger.left_out[range]?.[1] ?? id)) range++;
     if (id <= ledger.last_row_id && id < (ledger.left_out[range]?.[0] ?? id + 1)) add(byId, row);
-    if (isKept && position++ < ledger.rows) add(byPosition, row);
+    if (isKept && kept++ < ledger.rows) add(amongKept, row);
+    if (all++ < ledger.rows) add(amongAll, row);
   });
-  return byId.digest("hex") === ledger.digest || byPosition.digest("hex") === ledger.digest;
+  return [byId, amongKept, amongAll].some((hash) => hash.digest("hex") === ledger.digest);
 }

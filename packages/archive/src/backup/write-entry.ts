@@ -1,5 +1,6 @@
 /** One conversation into a backup: written, proven, perhaps encrypted, and only then given its name. */
-import { mkdir, stat } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { asText, isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core";
@@ -20,6 +21,17 @@ export interface Destination {
   folder: string;
   profile: string;
   encryption: { recipients: string[]; encrypt: Cipher } | undefined;
+}
+
+const plainPrefixOf = (folder: string): string =>
+  `.turnkeep-plain-${createHash("sha256").update(folder).digest("hex").slice(0, 16)}-`;
+
+/** A killed run leaves the file that it had yet to encrypt. Call it while holding the folder's lock. */
+export async function removePlainDrafts(folder: string): Promise<void> {
+  const prefix = plainPrefixOf(folder);
+  const names = await readdir(tmpdir()).catch(() => []);
+  // Another user's file is not ours to remove.
+  for (const name of names) if (name.startsWith(prefix)) await rm(join(tmpdir(), name)).catch(() => {});
 }
 
 /** Reads the file back, imports it into a scratch store, and compares that with the database's rows. */
@@ -48,7 +60,7 @@ async function writeFile(
   const place = join(folder, FILES, profile);
   await mkdir(place, { recursive: true, mode: 0o700 });
   // With encryption, no plain byte touches the backup's disk.
-  const plain = await Draft.create(encryption ? tmpdir() : place);
+  const plain = await (encryption ? Draft.create(tmpdir(), plainPrefixOf(folder)) : Draft.create(place));
   let final = plain;
   try {
     await writeGzipped(plain, snapshotJson(snapshot));

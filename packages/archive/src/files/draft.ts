@@ -32,8 +32,8 @@ export class Draft {
     private readonly handle: FileHandle,
   ) {}
 
-  static async create(folder: string): Promise<Draft> {
-    const path = join(folder, `.turnkeep-${randomBytes(6).toString("hex")}.tmp`);
+  static async create(folder: string, prefix = ".turnkeep-"): Promise<Draft> {
+    const path = join(folder, `${prefix}${randomBytes(6).toString("hex")}.tmp`);
     if (!process.listeners("exit").includes(removeUnfinished)) process.on("exit", removeUnfinished);
     const handle = await open(path, "wx", 0o600);
     unfinished.add(path);

@@ -1,6 +1,7 @@
 import {
   asNumber,
   asText,
+  type Needle,
   type Row,
   type RowCounts,
   type RowDetail,
@@ -9,6 +10,7 @@ import {
   type StoreReader,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
+
 import { columnOrNull, type Layout } from "./layout.js";
 import { MessagePages } from "./message-pages.js";
 import { inTurns } from "./pages.js";
@@ -148,16 +150,15 @@ export class SqliteReader implements StoreReader {
     yield* inTurns(pages.read(places?.map((place) => all[place] ?? 0) ?? all));
   }
 
-  async placesContaining(id: string, needles: string[]): Promise<number[]> {
+  async placesContaining(id: string, needles: Needle[]): Promise<number[]> {
     const columns = SEARCHED.filter((name) => this.layout.messages.columns.has(name));
     // LIKE is quick when it starts with an ASCII character.
-    const isAscii = (needle: string): boolean => /^[ -~]*$/.test(needle);
+    const isAscii = (needle: Needle): boolean => /^[ -~]*$/.test(needle.join(""));
+    const like = (needle: Needle): string => `%${needle.map((text) => text.replace(/["%_]/g, '"$&')).join("%")}%`;
     const tests = columns.flatMap((name) =>
       needles.map((needle) => (isAscii(needle) ? `${name} LIKE ? ESCAPE '"'` : `instr(${name}, ?)`)),
     );
-    const values = columns.flatMap(() =>
-      needles.map((needle) => (isAscii(needle) ? `%${needle.replace(/["%_]/g, '"$&')}%` : needle)),
-    );
+    const values = columns.flatMap(() => needles.map((needle) => (isAscii(needle) ? like(needle) : String(needle[0]))));
     // LIKE stops at a NUL. So does format, which finds one far sooner than instr does.
     const isOpaque = columns
       .map((name) => `typeof(${name}) = 'blob' OR octet_length(format('%s', ${name})) < octet_length(${name})`)

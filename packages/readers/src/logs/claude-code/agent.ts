@@ -54,7 +54,7 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
   const id = ids.has(fileName) || ids.size === 0 ? fileName : [...ids].at(-1);
   const named =
     titles.findLast((record) => record.customTitle) ??
-    titles.findLast((record) => record.aiTitle || main.tree.has(String(record.leafUuid)));
+    titles.findLast((record) => record.aiTitle || main.isKept(String(record.leafUuid)));
   main.out.fields.title = asText(named?.customTitle ?? named?.aiTitle ?? named?.summary);
   yield* main.out.end(id, SOURCE);
   for (const [name, { out }] of threads.subagents) {

@@ -49,6 +49,11 @@ export class Thread {
     this.out = new SessionOut(key);
   }
 
+  /** Whether the record is in this conversation, and was not rewound. Ask after reading. */
+  isKept(uuid: string): boolean {
+    return (this.#states?.get(this.tree.lineOf(uuid) ?? -1) ?? "undone") !== "undone";
+  }
+
   survey({ line, record }: LogRecord): void {
     if (!this.tree.add(line, record)) return;
     const { id, content } = objectOf(record.message);

@@ -24,14 +24,14 @@ export class Tree {
   readonly #nodes: Node[] = [];
   readonly #byUuid = new Map<string, Node>();
 
-  has(uuid: string): boolean {
-    return this.#byUuid.has(uuid);
+  lineOf(uuid: string): number | undefined {
+    return this.#byUuid.get(uuid)?.line;
   }
 
   /** Hidden records are links too, so add them all. False for a replay of an earlier one. */
   add(line: number, record: JsonObject): boolean {
     const uuid = asText(record.uuid);
-    if (uuid && this.has(uuid)) return false;
+    if (uuid && this.#byUuid.has(uuid)) return false;
     const named = asText(record.parentUuid) ?? asText(record.logicalParentUuid);
     // Linking only backwards also rules out cycles.
     const parent =

@@ -4,7 +4,7 @@ import { type Answer, blocksOf, contentOf, imagePart, textPart, toolCall } from 
 
 /** What Codex says in the user's name. */
 const UNSEEN =
-  /^\s*(?:# AGENTS\.md|<(?:environment_context|user_instructions|INSTRUCTIONS|skill|turn_aborted|subagent_notification|user_shell_command|recommended_plugins)>|<\/?image(?: name=[^>]*)?>\s*$)/;
+  /^\s*(?:# AGENTS\.md(?: instructions| *\r?\n)|<(?:environment_context|user_instructions|INSTRUCTIONS|skill|turn_aborted|subagent_notification|user_shell_command|recommended_plugins)>|<\/?image(?: name=[^>]*)?>\s*$)/;
 
 function partOf(block: JsonObject): JsonObject {
   if (block.type === "input_image" && asText(block.image_url)) return imagePart(String(block.image_url));
