@@ -5,3 +5,4 @@ packages:
 onlyBuiltDependencies:
   - better-sqlite3
   - esbuild
+ignoreScripts: false

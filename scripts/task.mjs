@@ -6,7 +6,10 @@ import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const { packageManager } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const manifestOf = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
+const { packageManager } = manifestOf(".");
+// .npmrc turns install scripts off for npm, which hands that on. pnpm has to run SQLite's.
+delete process.env.npm_config_ignore_scripts;
 const env = {
   ...process.env,
   // pnpm is also a dev dependency, so that turbo finds it here.
@@ -35,7 +38,7 @@ function install() {
   const found = existsSync(stamp) ? readFileSync(stamp, "utf8") : undefined;
   if (found === wanted) return;
   console.error("Installing dependencies. If SQLite has to be compiled, this takes a few minutes, once.");
-  const pnpm = (...args) => run("npx", ["--yes", packageManager, ...args], { stdio: STDERR_ONLY, env: process.env });
+  const pnpm = (...args) => run("npx", ["--yes", "--no-ignore-scripts", packageManager, ...args], { stdio: STDERR_ONLY, env: process.env });
   pnpm("install", "--frozen-lockfile", "--config.confirmModulesPurge=false");
   // An addon that was built for another Node does not load.
   if (found) pnpm("rebuild", "--recursive", "better-sqlite3");
@@ -60,6 +63,19 @@ const tasks = {
     run("biome", ["ci", "--error-on-warnings", "."]);
     run("turbo", ["run", "typecheck", "--output-logs=errors-only"]);
     node("scripts/check-imports.mjs");
+  },
+  "check:packages"() {
+    build();
+    node("scripts/bundle.mjs");
+    node("scripts/check-packages.mjs");
+  },
+  changeset(args) {
+    run("changeset", args);
+    // The root is what a git URL installs, and changesets does not see it.
+    const { version } = manifestOf("apps/cli");
+    const manifest = manifestOf(".");
+    if (manifest.version === version) return;
+    writeFileSync(join(root, "package.json"), `${JSON.stringify({ ...manifest, version }, null, 2)}\n`);
   },
   bench(args) {
     build();

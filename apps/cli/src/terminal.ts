@@ -1,5 +1,4 @@
 /** Results go to stdout; notices and progress go to stderr. */
-import { createRequire } from "node:module";
 import { ExportTooLargeError, isoTime, oneLine, UsageError } from "@turnkeep/core";
 import type { SingleBar } from "cli-progress";
 
@@ -43,14 +42,14 @@ export async function withProgress<T>(
   work: (onProgress: Progress | undefined) => Promise<T>,
 ): Promise<T> {
   if (!process.stderr.isTTY) return work(undefined);
+  const { default: bars } = await import("cli-progress");
   const showsAt = performance.now() + 500;
   let bar: SingleBar | undefined;
   try {
     return await work((done, total) => {
       if (performance.now() < showsAt) return;
       if (!bar) {
-        const { SingleBar } = createRequire(import.meta.url)("cli-progress") as typeof import("cli-progress");
-        bar = new SingleBar({ format: `${label} [{bar}] {percentage}%`, clearOnComplete: true, linewrap: true });
+        bar = new bars.SingleBar({ format: `${label} [{bar}] {percentage}%`, clearOnComplete: true, linewrap: true });
         bar.start(total, done);
       }
       bar.setTotal(total);

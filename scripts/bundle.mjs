@@ -1,0 +1,35 @@
+// Bundles the three programs for an install from a git URL, where the workspace's packages cannot be resolved.
+import "../packages/render/scripts/embed.mjs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const { bin, dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const apps = Object.values(bin).map((file) => basename(file, ".js"));
+const packages = readdirSync(join(root, "packages"));
+
+// Bundled CommonJS still calls `require` for Node's own modules.
+const REQUIRE = `import { createRequire as makeRequire } from "node:module";
+const require = makeRequire(import.meta.url);`;
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: Object.fromEntries(apps.map((app) => [app, `apps/${app}/src/main.ts`])),
+  // From source, so that an install does not wait for type declarations.
+  alias: Object.fromEntries(packages.map((name) => [`@turnkeep/${name}`, `./packages/${name}/src/index.ts`])),
+  external: Object.keys(dependencies),
+  outdir: "dist",
+  bundle: true,
+  // What is imported lazily stays lazy.
+  splitting: true,
+  // node-fetch knows an AbortSignal by the name of its class.
+  keepNames: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  banner: { js: REQUIRE },
+  logLevel: "warning",
+});
