@@ -222,6 +222,9 @@ importers:
       '@turnkeep/core':
         specifier: workspace:^
         version: link:../core
+      '@types/better-sqlite3':
+        specifier: ^9.6.0
+        version: 9.6.0
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1

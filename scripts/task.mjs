@@ -38,7 +38,8 @@ function install() {
   const found = existsSync(stamp) ? readFileSync(stamp, "utf8") : undefined;
   if (found === wanted) return;
   console.error("Installing dependencies. If SQLite has to be compiled, this takes a few minutes, once.");
-  const pnpm = (...args) => run("npx", ["--yes", "--no-ignore-scripts", packageManager, ...args], { stdio: STDERR_ONLY, env: process.env });
+  const pnpm = (...args) =>
+    run("npx", ["--yes", "--no-ignore-scripts", packageManager, ...args], { stdio: STDERR_ONLY, env: process.env });
   pnpm("install", "--frozen-lockfile", "--config.confirmModulesPurge=false");
   // An addon that was built for another Node does not load.
   if (found) pnpm("rebuild", "--recursive", "better-sqlite3");

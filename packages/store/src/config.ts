@@ -63,7 +63,8 @@ export class Config {
 }
 
 async function parseYaml(text: string, path: string): Promise<unknown> {
-  const { parse } = await import("yaml");
+  // A bundle gives a lazily loaded CommonJS module no named exports.
+  const { parse } = (await import("yaml")).default;
   try {
     // Hermes reads YAML 1.1, where `off` is false and the last of two equal keys wins.
     return parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error" });
