@@ -157,6 +157,7 @@ async function runPrograms(pathOf) {
   await program("turnkeep", ["save", "json", "chat.json", "redact"]);
   assert.match(await program("turnkeep", ["verify", "chat.json"]), /^OK/m);
 
+  // With turn_isolation, the save runs in the server's child process.
   const { id } = JSON.parse(readFileSync(join(cwd, "chat.json"), "utf8"));
   const request = { jsonrpc: "2.0", id: 1, method: "session.save", params: { session_id: id, format: "html" } };
   assert.match(await program("turnkeep-rpc", [], { input: `${JSON.stringify(request)}\n` }), /"file":".*\.html"/);
