@@ -13,8 +13,10 @@ export function textInput(text, size = 4096) {
 export async function readAll(input) {
   const [rows, heads, warnings] = [new Map(), [], []];
   for await (const event of readConversations(input)) {
-    if (event.type === "rows") rows.set(event.key, [...(rows.get(event.key) ?? []), ...event.rows]);
-    else if (event.type === "session") heads.push(event);
+    if (event.type === "rows") {
+      if (!rows.has(event.key)) rows.set(event.key, []);
+      for (const row of event.rows) rows.get(event.key).push(row);
+    } else if (event.type === "session") heads.push(event);
     else if (event.type === "warning") warnings.push(event.text);
   }
   return { sessions: heads.map(({ key, session }) => ({ ...session, messages: rows.get(key) ?? [] })), warnings };

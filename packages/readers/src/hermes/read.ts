@@ -152,7 +152,7 @@ class HermesFile {
   }
 
   #checkVersion(notes: Json | undefined): void {
-    const version = isObject(notes) ? Number(notes.version) : Number.NaN;
+    const version = isObject(notes) && typeof notes.version !== "object" ? Number(notes.version) : Number.NaN;
     this.#isOurs = true;
     if (version === FORMAT_VERSION) return;
     if (version > FORMAT_VERSION) {

@@ -17,6 +17,10 @@ import type { ReadEvent } from "../input.js";
 
 export const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
+/** Any value as text. `String` and templates throw on an object that has a key `toString`. */
+export const spelled = (value: Json | undefined): string =>
+  typeof value === "object" ? JSON.stringify(value) : String(value);
+
 /** Content as a list of blocks, also where it is one text. */
 export function blocksOf(content: Json | undefined): JsonObject[] {
   if (content === undefined || content === null) return [];
@@ -52,7 +56,17 @@ export class Answer {
   readonly parts: JsonObject[] = [];
   readonly thoughts: string[] = [];
   readonly calls: JsonObject[] = [];
+  readonly #callIds = new Set<Json | undefined>();
   finishReason: string | undefined;
+
+  addCall(call: JsonObject): void {
+    this.calls.push(call);
+    if (call.id) this.#callIds.add(call.id);
+  }
+
+  hasCall(id: Json | undefined): boolean {
+    return this.#callIds.has(id);
+  }
 
   get row(): Row {
     return {

@@ -3,6 +3,7 @@ import { asText, type JsonObject } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
+import { spelled } from "../rows.js";
 import { Thread } from "./thread.js";
 
 const SOURCE = "claude-code";
@@ -42,7 +43,7 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
   const isLinked = (record: JsonObject): boolean => "uuid" in record || "message" in record;
   for await (const entry of log.records()) {
     const { record } = entry;
-    if (!KNOWN_TYPES.has(String(record.type))) log.noteUnknown(record.type);
+    if (!KNOWN_TYPES.has(spelled(record.type))) log.noteUnknown(record.type);
     if (record.customTitle || record.aiTitle || record.type === "summary") titles.push(record);
     if (asText(record.sessionId)) ids.add(String(record.sessionId));
     if (isLinked(record)) threads.of(record).survey(entry);
@@ -54,7 +55,7 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
   const id = ids.has(fileName) || ids.size === 0 ? fileName : [...ids].at(-1);
   const named =
     titles.findLast((record) => record.customTitle) ??
-    titles.findLast((record) => record.aiTitle || main.tree.has(String(record.leafUuid)));
+    titles.findLast((record) => record.aiTitle || main.tree.has(spelled(record.leafUuid)));
   main.out.fields.title = asText(named?.customTitle ?? named?.aiTitle ?? named?.summary);
   yield* main.out.end(id, SOURCE);
   for (const [name, { out }] of threads.subagents) {

@@ -2,7 +2,7 @@
 import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
 import type { LogRecord } from "../log-file.js";
-import { Answer, blocksOf, objectOf, SessionOut, textPart, timeOf, toolCall } from "../rows.js";
+import { Answer, blocksOf, objectOf, SessionOut, spelled, textPart, timeOf, toolCall } from "../rows.js";
 import { Tree } from "./tree.js";
 import { partOf, sideRows, userRows } from "./user-text.js";
 
@@ -14,21 +14,23 @@ interface Waiting {
   until: number;
 }
 
+/** How far back a repeat is looked for. Without a bound, an answer of many pieces would take quadratic time. */
+const RECENT_PIECES = 100;
+
 /** A piece may repeat or extend the one before it. */
 function extend(texts: string[], piece: string): void {
   const last = texts.at(-1);
   if (last !== undefined && piece.startsWith(last)) texts[texts.length - 1] = piece;
-  else if (!texts.some((text) => text.startsWith(piece))) texts.push(piece);
+  else if (!texts.slice(-RECENT_PIECES).some((text) => text.startsWith(piece))) texts.push(piece);
 }
 
 function addPiece(answer: Answer, message: JsonObject): void {
   for (const block of blocksOf(message.content)) {
     if (block.type === "thinking") extend(answer.thoughts, asText(block.thinking) ?? "");
     else if (block.type === "tool_use") {
-      if (!answer.calls.some(({ id }) => id && id === block.id))
-        answer.calls.push(toolCall(block.id, block.name, block.input));
+      if (!answer.hasCall(block.id)) answer.addCall(toolCall(block.id, block.name, block.input));
     } else if (typeof block.text === "string") {
-      const texts = answer.parts.at(-1)?.type === "text" ? [String(answer.parts.pop()?.text)] : [];
+      const texts = answer.parts.at(-1)?.type === "text" ? [spelled(answer.parts.pop()?.text)] : [];
       extend(texts, block.text);
       answer.parts.push(...texts.filter(Boolean).map(textPart));
     } else if (block.type !== "redacted_thinking") answer.parts.push(partOf(block));
@@ -94,10 +96,10 @@ export class Thread {
     if (record.type === "assistant") this.#takePiece(entry, state);
     else {
       const rows = record.type === "user" ? userRows(record) : sideRows(record);
-      this.#waiting.push(...rows.map((row) => ({ row, state, time: timeOf(record.timestamp), until: line })));
+      for (const row of rows) this.#waiting.push({ row, state, time: timeOf(record.timestamp), until: line });
     }
-    for (let next = this.#waiting[0]; next && next.until <= line; next = this.#waiting[0]) {
-      this.#waiting.shift();
+    const unfinished = this.#waiting.findIndex(({ until }) => until > line);
+    for (const next of this.#waiting.splice(0, unfinished < 0 ? this.#waiting.length : unfinished)) {
       yield this.out.row(next.row instanceof Answer ? next.row.row : next.row, next.state, next.time);
     }
   }

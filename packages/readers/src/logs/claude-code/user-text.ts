@@ -1,6 +1,6 @@
 /** A `user` record may be a prompt, a tool's result, or something that Claude Code wrote in the user's name. */
 import { asText, isObject, type Json, type JsonObject, type Row } from "@turnkeep/core";
-import { blocksOf, contentOf, imagePart, noticeRow, objectOf, summaryRow, textPart } from "../rows.js";
+import { blocksOf, contentOf, imagePart, noticeRow, objectOf, spelled, summaryRow, textPart } from "../rows.js";
 
 const UNSEEN_SPANS = ["system-reminder", "ide_opened_file", "ide_selection"];
 
@@ -31,7 +31,8 @@ function withoutSpans(text: string): string {
 
 export function partOf(block: JsonObject): JsonObject {
   const { data, media_type, url } = objectOf(block.source);
-  if (block.type === "image") return imagePart(asText(data) ? `data:${media_type};base64,${data}` : String(url));
+  if (block.type === "image")
+    return imagePart(asText(data) ? `data:${spelled(media_type)};base64,${data}` : spelled(url));
   return typeof block.text === "string" ? textPart(block.text) : block;
 }
 
@@ -52,7 +53,7 @@ function typedRow(content: Json | undefined): Row | undefined {
   const parts = blocksOf(content)
     .filter((block) => block.type !== "tool_result")
     .map((block) => (typeof block.text === "string" ? textPart(withoutSpans(block.text)) : partOf(block)))
-    .filter((part) => part.type !== "text" || String(part.text).trim() !== "");
+    .filter((part) => part.type !== "text" || spelled(part.text).trim() !== "");
   if (parts.length === 0) return undefined;
   const opening = asText(parts[0]?.text)?.trimStart() ?? "";
   const kind = NOTICES.find(([pattern]) => pattern.test(opening))?.[1];
@@ -64,7 +65,7 @@ function typedRow(content: Json | undefined): Row | undefined {
 export function userRows(record: JsonObject): Row[] {
   const { content } = objectOf(record.message);
   if (record.isCompactSummary)
-    return [summaryRow(String(contentOf(blocksOf(content).filter((block) => block.type === "text"))))];
+    return [summaryRow(spelled(contentOf(blocksOf(content).filter((block) => block.type === "text"))))];
   if (record.isMeta) return [];
   const results = blocksOf(content).filter((block) => block.type === "tool_result");
   const rows: Row[] = results.map((block) => ({

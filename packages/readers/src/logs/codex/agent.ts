@@ -3,7 +3,7 @@ import { asNumber, asText, type JsonObject, type RowState } from "@turnkeep/core
 import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
-import { Answer, objectOf, SessionOut, summaryRow, timeOf } from "../rows.js";
+import { Answer, objectOf, SessionOut, spelled, summaryRow, timeOf } from "../rows.js";
 import { addToAnswer, continues, isOfAnswer, promptOf, resultOf } from "./items.js";
 
 const KNOWN_RECORDS = [
@@ -22,7 +22,7 @@ const isBareHeader = (record: JsonObject): boolean =>
 
 /** Early logs have no wrapper around their header and items. */
 function unwrap(record: JsonObject): { type: string; payload: JsonObject } {
-  if ("payload" in record) return { type: String(record.type), payload: objectOf(record.payload) };
+  if ("payload" in record) return { type: spelled(record.type), payload: objectOf(record.payload) };
   return {
     type: isBareHeader(record) ? "session_meta" : (asText(record.record_type) ?? "response_item"),
     payload: record,
@@ -115,7 +115,7 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
       if (open && !(open.state === state && continues(open.answer, payload))) yield* flush();
       open ??= { answer: new Answer(), state, time };
       addToAnswer(open.answer, payload);
-    } else if (!HIDDEN_ITEMS.includes(String(payload.type))) log.noteUnknown(payload.type);
+    } else if (!HIDDEN_ITEMS.includes(spelled(payload.type))) log.noteUnknown(payload.type);
   }
   yield* [...flush(), ...out.end(id, "codex")];
 }

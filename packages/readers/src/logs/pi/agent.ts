@@ -11,6 +11,7 @@ import {
   noticeRow,
   objectOf,
   SessionOut,
+  spelled,
   summaryRow,
   textPart,
   timeOf,
@@ -54,7 +55,7 @@ async function surveyStates(log: LogFile): Promise<(line: number) => RowState> {
 }
 
 function partOf(block: JsonObject): JsonObject {
-  if (block.type === "image") return imagePart(`data:${block.mimeType};base64,${block.data}`);
+  if (block.type === "image") return imagePart(`data:${spelled(block.mimeType)};base64,${spelled(block.data)}`);
   return typeof block.text === "string" ? textPart(block.text) : block;
 }
 
@@ -64,7 +65,7 @@ function answerRows(message: JsonObject): Row[] {
   const answer = new Answer();
   for (const block of blocksOf(message.content)) {
     if (block.type === "thinking") answer.thoughts.push(asText(block.thinking) ?? "");
-    else if (block.type === "toolCall") answer.calls.push(toolCall(block.id, block.name, block.arguments));
+    else if (block.type === "toolCall") answer.addCall(toolCall(block.id, block.name, block.arguments));
     else answer.parts.push(partOf(block));
   }
   answer.finishReason = asText(message.stopReason);
@@ -77,7 +78,7 @@ function answerRows(message: JsonObject): Row[] {
 /** Undefined for a record that we do not know. */
 function rowsOf(record: JsonObject): Row[] | undefined {
   const message = record.type === "message" ? objectOf(record.message) : record;
-  switch (record.type === "message" ? `role ${message.role}` : record.type) {
+  switch (record.type === "message" ? `role ${spelled(message.role)}` : record.type) {
     case "role user":
       return [{ role: "user", content: shown(message.content) }];
     case "role assistant":
@@ -94,7 +95,7 @@ function rowsOf(record: JsonObject): Row[] | undefined {
       ];
     }
     case "role bashExecution":
-      return [noticeRow("shell", shown(`$ ${message.command}\n${asText(message.output) ?? ""}`))];
+      return [noticeRow("shell", shown(`$ ${spelled(message.command)}\n${asText(message.output) ?? ""}`))];
     case "role custom":
     case "role hookMessage":
     case "custom_message":
@@ -104,7 +105,7 @@ function rowsOf(record: JsonObject): Row[] | undefined {
     case "compaction":
       return [summaryRow(asText(record.summary) ?? "")];
     default:
-      return WITHOUT_ROWS.includes(String(record.type)) ? [] : undefined;
+      return WITHOUT_ROWS.includes(spelled(record.type)) ? [] : undefined;
   }
 }
 
