@@ -16,8 +16,10 @@ export function found(find) {
   });
 }
 
-export async function startServer(home, { port = false } = {}) {
-  const run = start("rpc", ["--home", home, ...(port ? ["--port", "0"] : [])], { env: { TURNKEEP_RPC_TOKEN: TOKEN } });
+export async function startServer(home, { port = false, env = {} } = {}) {
+  const run = start("rpc", ["--home", home, ...(port ? ["--port", "0"] : [])], {
+    env: { TURNKEEP_RPC_TOKEN: TOKEN, ...env },
+  });
   onTestFinished(async () => {
     run.child.kill();
     await run.done;
@@ -27,8 +29,8 @@ export async function startServer(home, { port = false } = {}) {
   return { ...run, url, hostPid };
 }
 
-export async function connect(home, { port = false } = {}) {
-  const server = await startServer(home, { port });
+export async function connect(home, { port = false, env = {} } = {}) {
+  const server = await startServer(home, { port, env });
   const frames = [];
   let write = (text) => server.child.stdin.write(`${text}\n`);
   if (port) {

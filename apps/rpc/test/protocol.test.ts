@@ -166,8 +166,9 @@ it("lets a client download what it saved, and import that elsewhere", async () =
   expect(messages[1]).toEqual({ role: "tool", name: "terminal", context: '{"command":"ls"}', args: { command: "ls" } });
 });
 
-it("answers bad frames, no notification, and outlives any of them", async () => {
-  const { write, call, frames, server } = await connect(model.configure());
+it("answers bad frames, no notification, and outlives any of them under a cap on memory", async () => {
+  const env = { NODE_OPTIONS: "--max-old-space-size=128" };
+  const { write, call, frames, server } = await connect(model.configure(), { env });
   const padded = (size) => JSON.stringify({ id: "edge", method: "session.list" }).padEnd(size);
   for (const text of ["{", "[]", "null", '{"id":1}', '{"method":"session.list"}', padded(2 ** 24 + 1), padded(2 ** 24)])
     write(text);
@@ -208,6 +209,10 @@ it("answers bad frames, no notification, and outlives any of them", async () => 
     write(JSON.stringify({ id: 2, method, params: { session_id, ...params } }));
   }
   write(`{"id":2,"method":"session.import","params":{"sessions":${"[".repeat(50_000)}${"]".repeat(50_000)}}}`);
+  // A line that is larger than the heap must be dropped as it arrives.
+  const piece = Buffer.alloc(2 ** 20, "x");
+  for (let count = 0; count < 160; count++) server.child.stdin.write(piece);
+  write("");
   for (const bytes of fc.sample(fc.uint8Array(), { seed: 8, numRuns: 200 })) server.child.stdin.write(bytes);
   server.child.stdin.end();
   expect(await server.done).toMatchObject({ status: 0, stderr: "" });
