@@ -138,9 +138,9 @@ export class SqliteReader implements StoreReader {
 
   #rowIds(id: string, condition = "1", ...parameters: string[]): number[] {
     const sql = `SELECT id FROM messages WHERE session_id = ? AND (${condition}) ORDER BY id`;
-    return this.query(sql)
-      .pluck()
-      .all(id, ...parameters) as unknown as number[];
+    // One value, since handing over a million takes far more memory.
+    const list = this.query(`SELECT json_group_array(id) FROM (${sql})`).get(id, ...parameters)?.[0];
+    return JSON.parse(String(list)) as number[];
   }
 
   async *rows(id: string, detail: RowDetail, places?: number[]): AsyncGenerator<Row[]> {
