@@ -6,11 +6,8 @@ import { type Chunk, codeOf } from "@turnkeep/core";
 
 export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
 
-/** `Buffer.from` would go through the text twice: once only to measure it. */
-function encode(text: string): Uint8Array {
-  const bytes = Buffer.allocUnsafe(text.length * 3);
-  return bytes.subarray(0, bytes.write(text));
-}
+/** After so many bytes the disk is told to catch up, so that the sync at the end has little left to wait for. */
+const SYNC_EVERY = 16 * 2 ** 20;
 
 const unfinished = new Set<string>();
 
@@ -23,6 +20,24 @@ async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder, "r").catch(() => undefined);
   await handle?.sync().catch(() => {});
   await handle?.close();
+}
+
+/** Takes turns between two buffers, since new memory for each chunk costs as much as encoding it. */
+async function* encoded(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  let [buffer, spare] = [Buffer.alloc(0), Buffer.alloc(0)];
+  for await (const chunk of chunks) {
+    if (typeof chunk !== "string") yield chunk;
+    else {
+      [buffer, spare] = [spare.length < 3 * chunk.length ? Buffer.allocUnsafe(3 * chunk.length) : spare, buffer];
+      yield buffer.subarray(0, buffer.write(chunk));
+    }
+  }
+}
+
+/** A failure is met at a later `await`, and must not count as unhandled until then. */
+function metLater(work: Promise<void>): Promise<void> {
+  work.catch(() => {});
+  return work;
 }
 
 /** A file that only its owner can read, and that nobody sees under its real name until it is whole. */
@@ -42,15 +57,17 @@ export class Draft {
 
   /** Appends. The next chunk is made while the last one is being written. */
   async write(chunks: Chunks): Promise<void> {
-    let pending = Promise.resolve();
-    for await (const chunk of chunks) {
-      const bytes = typeof chunk === "string" ? encode(chunk) : chunk;
-      await pending;
-      pending = this.handle.appendFile(bytes);
-      // A failure is met at the next `await`, and must not count as unhandled until then.
-      pending.catch(() => {});
+    let [written, synced] = [Promise.resolve(), Promise.resolve()];
+    let unsynced = 0;
+    for await (const bytes of encoded(chunks)) {
+      await written;
+      written = metLater(this.handle.appendFile(bytes));
+      unsynced += bytes.length;
+      if (unsynced < SYNC_EVERY) continue;
+      synced = metLater(synced.then(() => this.handle.datasync()));
+      unsynced = 0;
     }
-    await pending;
+    await Promise.all([written, synced]);
   }
 
   async replace(target: string): Promise<void> {

@@ -5,7 +5,7 @@
  */
 
 /** Text with none of these needs no closer look. */
-const SUSPECT = /[<`~%$]|!\[|\][(:]|^[ \t]*#|^@@/m;
+const SUSPECT = /[<`~%$#]|!\[|\][(:]|@@/;
 
 const FENCE = /^( {0,3})(`{3,}(?=[^`]*$)|~{3,})/;
 const FENCE_IN_LIST_ITEM = /^[ \t]*(?:[-*+]|\d+[.)])[ \t][-*+\d.) \t]*(?:```|~~~)/;

@@ -13,7 +13,7 @@ import {
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 import { quoted, type Table } from "./layout.js";
-import { columnsFor, decoderOf, expressionOf } from "./selection.js";
+import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";
 import type { SqlValue } from "./values.js";
 
 const PAGE_ROWS = 128;
@@ -38,7 +38,7 @@ const LIST = "id IN (SELECT value FROM json_each(?))";
 export class MessagePages {
   readonly #columns: string[];
   #selected: string[];
-  #decode: (values: SqlValue[]) => Row;
+  #decode: Decode;
   readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
 
   constructor(
@@ -48,7 +48,11 @@ export class MessagePages {
   ) {
     this.#columns = columnsFor(table, FIELDS[detail]);
     this.#selected = this.#columns.filter((name) => name === "content");
-    this.#decode = decoderOf(table, this.#columns, this.#selected);
+    this.#decode = this.#decoder();
+  }
+
+  #decoder(): Decode {
+    return decoderOf(this.table, this.#columns, this.#selected, this.detail === "encoded" ? [CONTENT_JSON] : []);
   }
 
   #sql(where: string, mayDefer: boolean): string {
@@ -82,12 +86,12 @@ export class MessagePages {
       .raw()
       .get(parameters);
     this.#selected = this.#columns.filter((name, at) => used?.[at] || this.#selected.includes(name));
-    this.#decode = decoderOf(this.table, this.#columns, this.#selected);
+    this.#decode = this.#decoder();
     this.#statements.clear();
     return this.#select(ids, mayDefer);
   }
 
-  #rowOf(values: SqlValue[], decode: (values: SqlValue[]) => Row, contentAt: number): Row {
+  #rowOf(values: SqlValue[], decode: Decode, contentAt: number): Row {
     if (values.at(-1) !== IS_ENCODED) return decode(values);
     const json = values[contentAt] as Buffer;
     values[contentAt] = null;

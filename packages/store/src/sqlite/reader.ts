@@ -14,7 +14,7 @@ import type { Database, Statement } from "better-sqlite3";
 import { columnOrNull, type Layout } from "./layout.js";
 import { MessagePages } from "./message-pages.js";
 import { inTurns } from "./pages.js";
-import { columnsFor, decoderOf, expressionOf } from "./selection.js";
+import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";
 import type { SqlValue } from "./values.js";
 
 const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content"];
@@ -36,7 +36,7 @@ function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, la
 export class SqliteReader implements StoreReader {
   readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
   readonly #pages = new Map<RowDetail, MessagePages>();
-  #sessionQuery: { sql: string; decode(values: SqlValue[]): Row } | undefined;
+  #sessionQuery: { sql: string; decode: Decode } | undefined;
 
   constructor(
     protected readonly db: Database,
