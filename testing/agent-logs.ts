@@ -41,8 +41,10 @@ class ClaudeLog extends Log {
     const blocks = [{ type: "thinking", thinking: "hm" }, text(value)];
     if (call) blocks.push({ type: "tool_use", id: call, name: "shell", input: { command: "ls" } });
     for (const block of blocks) this.link("assistant", { message: { ...message, content: [block] } });
-    if (call)
-      this.link("user", { message: { content: [{ type: "tool_result", tool_use_id: call, content: "a.txt" }] } });
+    if (call) this.result(call, "a.txt");
+  }
+  result(call, content, toolUseResult) {
+    this.link("user", { message: { content: [{ type: "tool_result", tool_use_id: call, content }] }, toolUseResult });
   }
   compact(summary) {
     this.link("system", { subtype: "compact_boundary", parentUuid: null, logicalParentUuid: this.leaf });

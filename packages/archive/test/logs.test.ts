@@ -151,6 +151,39 @@ describe("synthetic logs with what only one agent does", () => {
   });
 });
 
+describe("reminders in Claude Code's tool results", () => {
+  const reminder = (body) => `<system-reminder>\n${body}\n</system-reminder>`;
+  async function shown(content, toolUseResult) {
+    const log = new LOGS.claude();
+    log.prompt("go");
+    log.result("c1", content, toolUseResult);
+    return (await snapshotRows(await imported(logFile(log.lines))))[1].content;
+  }
+
+  it.each([
+    ["one", `out\n\n${reminder("memory")}\n`],
+    ["several", `out\n\n${reminder("memory")}\n${reminder("more")}\n\n<system-reminder>short</system-reminder>`],
+    [
+      "one that quotes others",
+      `out\n\n${reminder(`memory\n\n${reminder("inner")}\nends in </system-reminder>\nrest`)}`,
+    ],
+    ["a block of its own", ["out", reminder("memory")].map((text) => ({ type: "text", text }))],
+  ])("drops what was appended: %s", async (_, content) => {
+    expect(await shown(content)).toBe("out");
+  });
+
+  it.each([
+    ["a search hit", "a.md:3:<system-reminder>x</system-reminder>"],
+    ["numbered lines", "1→<system-reminder>\n2→x\n3→</system-reminder>"],
+    ["the middle of a text", `before\n\n${reminder("x")}\n\nafter`],
+    ["a tag that is never closed", "before\n\n<system-reminder>\nafter"],
+    ["the end of what a command printed", `before\n\n${reminder("x")}`],
+  ])("keeps output that quotes the tag: %s", async (_, stdout) => {
+    expect(await shown(stdout, { stdout })).toBe(stdout);
+    expect(await shown(`${stdout}\n\n${reminder("memory")}\n`, { stdout })).toBe(stdout);
+  });
+});
+
 const SAMPLES = join(SHARED, "other-agents", "samples");
 
 describe.runIf(available("the sample logs", existsSync(SAMPLES)))("real logs", () => {

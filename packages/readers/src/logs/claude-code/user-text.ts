@@ -1,6 +1,7 @@
 /** A `user` record may be a prompt, a tool's result, or something that Claude Code wrote in the user's name. */
 import { asText, isObject, type Json, type JsonObject, type Row } from "@turnkeep/core";
 import { blocksOf, contentOf, imagePart, noticeRow, objectOf, spelled, summaryRow, textPart } from "../rows.js";
+import { withoutReminders } from "./reminders.js";
 
 const UNSEEN_SPANS = ["system-reminder", "ide_opened_file", "ide_selection"];
 
@@ -71,7 +72,7 @@ export function userRows(record: JsonObject): Row[] {
   const rows: Row[] = results.map((block) => ({
     role: "tool",
     tool_call_id: asText(block.tool_use_id),
-    content: contentOf(blocksOf(block.content).map(partOf)),
+    content: contentOf(withoutReminders(blocksOf(block.content).map(partOf), record.toolUseResult)),
     display_metadata: block.is_error ? { is_error: true } : undefined,
   }));
   const typed = typedRow(content);
