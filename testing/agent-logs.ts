@@ -26,9 +26,14 @@ class Log {
 class ClaudeLog extends Log {
   static folder = ".claude/projects/-app";
 
+  /** `common` goes into every record. */
+  constructor(common = {}) {
+    super();
+    this.common = common;
+  }
   link(type, fields) {
-    const uuid = `u${this.records.length}`;
-    this.add({ type, uuid, parentUuid: this.leaf, sessionId: "log", cwd: "/app", ...fields });
+    const uuid = `${this.common.isSidechain ? this.common.name : "u"}${this.records.length}`;
+    this.add({ type, uuid, parentUuid: this.leaf, sessionId: "log", cwd: "/app", ...this.common, ...fields });
     this.leaf = uuid;
   }
   prompt(value, withImage) {
@@ -45,6 +50,15 @@ class ClaudeLog extends Log {
   }
   result(call, content, toolUseResult) {
     this.link("user", { message: { content: [{ type: "tool_result", tool_use_id: call, content }] }, toolUseResult });
+  }
+  /** Calls a subagent, and returns its log. `common` says what the log has that links it. */
+  delegate(task, common = {}) {
+    const call = { type: "tool_use", id: `c${this.records.length}`, name: "Task", input: { prompt: task } };
+    this.link("assistant", { message: { content: [call] } });
+    const subagent = new ClaudeLog({ isSidechain: true, name: call.id, ...common });
+    subagent.prompt(task);
+    subagent.answer(`did ${task}`);
+    return subagent;
   }
   compact(summary) {
     this.link("system", { subtype: "compact_boundary", parentUuid: null, logicalParentUuid: this.leaf });

@@ -1,11 +1,12 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { LOGS, PIXEL, storyOf } from "../../../testing/agent-logs.js";
 import { available, hermesHome, query, SHARED, tempDir } from "../../../testing/homes.js";
 import { importInto, newHome, rowsIn, saved, savedText } from "./helpers.js";
 
 function logFile(lines, path = join(tempDir(), "log.jsonl")) {
+  mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, lines.join(""));
   return path;
 }
@@ -181,6 +182,82 @@ describe("reminders in Claude Code's tool results", () => {
   ])("keeps output that quotes the tag: %s", async (_, stdout) => {
     expect(await shown(stdout, { stdout })).toBe(stdout);
     expect(await shown(`${stdout}\n\n${reminder("memory")}\n`, { stdout })).toBe(stdout);
+  });
+});
+
+describe("a Claude Code subagent", () => {
+  function started() {
+    const log = new LOGS.claude();
+    log.prompt("first");
+    log.answer("one");
+    return { log, folder: tempDir(), home: newHome() };
+  }
+  const tasks = (home) => outline(home).filter((line) => line.includes(" did "));
+
+  it.each([
+    ["its own folder", "log/subagents"],
+    ["its parent's folder", "."],
+  ])("is undone with the turn that started it, from %s", async (_, place) => {
+    const { log, folder, home } = started();
+    const run = (agentId) => {
+      log.prompt("go");
+      logFile(log.delegate("it", { agentId }).lines, join(folder, place, `agent-${agentId}.jsonl`));
+      log.result("c", "report", { agentId });
+      logFile(log.lines, join(folder, "log.jsonl"));
+    };
+    run("a");
+    await importInto(home, folder);
+    expect(tasks(home)).toEqual(["live assistant did it"]);
+    log.rewind();
+    run("b");
+    expect(await importInto(home, folder)).toMatchObject({ refused: 0, added: 1, updated: 2 });
+    expect(tasks(home)).toEqual(["undone assistant did it", "live assistant did it"]);
+    expect(await savedText(home, "json", { session: "agent-a-log" })).not.toContain("did it");
+    expect(tasks(await imported(join(folder, place, "agent-a.jsonl")))).toEqual(["undone assistant did it"]);
+  });
+
+  it("is undone by its task where it shares the file and has no id", async () => {
+    const { log } = started();
+    const inner = log.delegate("this").lines;
+    log.prompt("go");
+    inner.push(...log.delegate("that").lines);
+    log.rewind();
+    log.prompt("other");
+    const home = await imported(logFile([...log.lines, ...inner]));
+    expect(tasks(home)).toEqual(["live assistant did this", "undone assistant did that"]);
+  });
+
+  it("is undone by its turn where it was interrupted, and then given the same task again", async () => {
+    const { log, folder } = started();
+    for (const name of ["a", "b"]) {
+      if (name === "b") log.rewind();
+      log.common = { promptId: name };
+      log.prompt("go");
+      const { lines } = log.delegate("it", { agentId: name, promptId: name });
+      logFile(lines, join(folder, "log/subagents", `agent-${name}.jsonl`));
+    }
+    const home = await imported(logFile(log.lines, join(folder, "log.jsonl")));
+    expect(tasks(home)).toEqual(["undone assistant did it", "live assistant did it"]);
+  });
+
+  it("loses only the later task when the turn that resumed it is rewound", async () => {
+    const { log } = started();
+    const subagent = log.delegate("this", { agentId: "a" });
+    log.result("c", "report", { agentId: "a" });
+    log.prompt("go on");
+    log.delegate("that");
+    subagent.prompt("that");
+    subagent.answer("did that");
+    log.result("c", "report", { agentId: "a" });
+    log.rewind();
+    log.prompt("other");
+    const home = await imported(logFile([...log.lines, ...subagent.lines]));
+    expect(tasks(home)).toEqual(["live assistant did this", "undone assistant did that"]);
+  });
+
+  it("stays where its parent's log is missing", async () => {
+    const { lines } = started().log.delegate("it", { agentId: "a" });
+    expect(tasks(await imported(logFile(lines)))).toEqual(["live assistant did it"]);
   });
 });
 

@@ -4,7 +4,9 @@ import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { spelled } from "../rows.js";
+import { askParentLog } from "./parent-log.js";
 import { Thread } from "./thread.js";
+import { isLinked } from "./tree.js";
 
 const SOURCE = "claude-code";
 const KNOWN_TYPES = new Set(
@@ -40,7 +42,6 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
   const { main } = threads;
   const ids = new Set<string>();
   const titles: JsonObject[] = [];
-  const isLinked = (record: JsonObject): boolean => "uuid" in record || "message" in record;
   for await (const entry of log.records()) {
     const { record } = entry;
     if (!KNOWN_TYPES.has(spelled(record.type))) log.noteUnknown(record.type);
@@ -48,11 +49,15 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
     if (asText(record.sessionId)) ids.add(String(record.sessionId));
     if (isLinked(record)) threads.of(record).survey(entry);
   }
-  for await (const entry of log.records()) if (isLinked(entry.record)) yield* threads.of(entry.record).read(entry);
-
   // A resumed log opens with records of the session that it came from, and a summary may be that of any other.
-  const fileName = basename(log.input.path ?? "", ".jsonl");
+  const { path } = log.input;
+  const fileName = basename(path ?? "", ".jsonl");
   const id = ids.has(fileName) || ids.size === 0 ? fileName : [...ids].at(-1);
+  const isSubagentFile = main.tree.isEmpty && threads.subagents.size > 0;
+  const isTakenBack = (isSubagentFile && path && id && (await askParentLog(path, id))) || main.judgeSubagents();
+  for await (const entry of log.records())
+    if (isLinked(entry.record)) yield* threads.of(entry.record).read(entry, isTakenBack);
+
   const named =
     titles.findLast((record) => record.customTitle) ??
     titles.findLast((record) => record.aiTitle || main.isKept(spelled(record.leafUuid)));

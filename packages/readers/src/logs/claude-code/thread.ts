@@ -3,6 +3,7 @@ import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core
 import type { ReadEvent } from "../../input.js";
 import type { LogRecord } from "../log-file.js";
 import { Answer, blocksOf, objectOf, SessionOut, spelled, textPart, timeOf, toolCall } from "../rows.js";
+import { Delegations, type IsTakenBack } from "./delegations.js";
 import { Tree } from "./tree.js";
 import { partOf, sideRows, userRows } from "./user-text.js";
 
@@ -40,12 +41,15 @@ function addPiece(answer: Answer, message: JsonObject): void {
 
 export class Thread {
   readonly tree = new Tree();
+  readonly #delegations = new Delegations();
   readonly out: SessionOut;
   /** One answer spans several records, sometimes with results between them. Line of a piece → that answer's lines. */
   readonly #pieces = new Map<number, { last: number; answer?: Answer }>();
   readonly #openAnswers = new Map<string, { last: number }>();
   readonly #waiting: Waiting[] = [];
   #states: Map<number, RowState> | undefined;
+  /** In a subagent: whether the task at hand was taken back. Undefined before the first. */
+  #isTaskUndone: boolean | undefined;
 
   constructor(key: number) {
     this.out = new SessionOut(key);
@@ -56,8 +60,15 @@ export class Thread {
     return (this.#states?.get(this.tree.lineOf(uuid) ?? -1) ?? "undone") !== "undone";
   }
 
+  /** The verdict on this conversation's subagents. Ask after the survey. */
+  judgeSubagents(): IsTakenBack {
+    this.#states ??= this.tree.states();
+    return this.#delegations.judge(this.#states);
+  }
+
   survey({ line, record }: LogRecord): void {
     if (!this.tree.add(line, record)) return;
+    if (!record.isSidechain) this.#delegations.add({ line, record });
     const { id, content } = objectOf(record.message);
     if (record.type === "user" && !record.isMeta && !blocksOf(content).some(({ type }) => type === "tool_result"))
       this.#openAnswers.clear();
@@ -91,18 +102,20 @@ export class Thread {
     if (asText(message.model) && message.model !== "<synthetic>") this.out.fields.model = message.model;
   }
 
-  *read(entry: LogRecord): Generator<ReadEvent> {
+  *read(entry: LogRecord, isTakenBack: IsTakenBack): Generator<ReadEvent> {
     const { line, record } = entry;
     this.#states ??= this.tree.states();
-    const state = this.#states.get(line);
-    if (!state) return;
+    const ownState = this.#states.get(line);
+    if (!ownState) return;
+    const rows = record.type === "assistant" ? [] : record.type === "user" ? userRows(record) : sideRows(record);
+    const isFirst = this.#isTaskUndone === undefined;
+    if (record.isSidechain && (isFirst || rows[0]?.display_kind === "delegation"))
+      this.#isTaskUndone = isTakenBack(record, isFirst);
+    const state = this.#isTaskUndone ? "undone" : ownState;
     this.out.fields.cwd ??= asText(record.cwd);
     this.out.fields.git_branch ??= asText(record.gitBranch);
     if (record.type === "assistant") this.#takePiece(entry, state);
-    else {
-      const rows = record.type === "user" ? userRows(record) : sideRows(record);
-      for (const row of rows) this.#waiting.push({ row, state, time: timeOf(record.timestamp), until: line });
-    }
+    for (const row of rows) this.#waiting.push({ row, state, time: timeOf(record.timestamp), until: line });
     const unfinished = this.#waiting.findIndex(({ until }) => until > line);
     for (const next of this.#waiting.splice(0, unfinished < 0 ? this.#waiting.length : unfinished)) {
       yield this.out.row(next.row instanceof Answer ? next.row.row : next.row, next.state, next.time);

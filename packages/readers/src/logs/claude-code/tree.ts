@@ -13,6 +13,8 @@ interface Node {
   boundary?: { head?: string; tail?: string };
 }
 
+export const isLinked = (record: JsonObject): boolean => "uuid" in record || "message" in record;
+
 function speechOf(record: JsonObject): Node["speech"] {
   if (record.type !== "user" && record.type !== "assistant") return "none";
   if (record.isMeta) return "meta";
@@ -23,6 +25,10 @@ function speechOf(record: JsonObject): Node["speech"] {
 export class Tree {
   readonly #nodes: Node[] = [];
   readonly #byUuid = new Map<string, Node>();
+
+  get isEmpty(): boolean {
+    return this.#nodes.length === 0;
+  }
 
   lineOf(uuid: string): number | undefined {
     return this.#byUuid.get(uuid)?.line;
