@@ -10,6 +10,7 @@ import {
   type Row,
   rowState,
   type SaveSnapshot,
+  type SessionRecord,
   type StoreReader,
   textOf,
   toolCallsOf,
@@ -29,12 +30,19 @@ function isStartOf(stored: Row, whole: Row): boolean {
   );
 }
 
-async function compare(id: string, log: RowQueue, stored: RowQueue): Promise<Relation> {
+/** Codex writes a turn's token counts after its last row. */
+function hasMoreTokens(log: SessionRecord, stored: SessionRecord | undefined): boolean {
+  return ["input_tokens", "output_tokens"].some(
+    (name) => stored?.[name] !== undefined && (asNumber(log[name]) ?? 0) > (asNumber(stored[name]) ?? 0),
+  );
+}
+
+async function compare(id: string, log: RowQueue, stored: RowQueue, hasNewCounts: boolean): Promise<Relation> {
   const catchup: Catchup = { ...noChanges(), ofStoredRows: true };
   const ahead = (): Relation =>
     revived ? { kind: "apart", where: revived } : { kind: "ahead", catchups: new Map([[id, catchup]]) };
   let revived: string | undefined;
-  let isChanged = false;
+  let isChanged = hasNewCounts;
   let ours = await stored.next();
   for (let theirs = await log.next(); theirs; theirs = await log.next()) {
     if (!ours) return ahead();
@@ -62,8 +70,9 @@ export async function relateLog(reader: StoreReader, log: SaveSnapshot): Promise
   const link = await reader.link(id);
   if (!link) return { kind: "new" };
   await reader.narrowTo([id]);
+  const hasNewCounts = link.endReason !== ROTATED && hasMoreTokens(log.tip, await reader.session(id));
   const relation = await RowQueue.pair(log.storedRows(0), reader.rows(id, "full"), (theirs, ours) =>
-    compare(id, theirs, ours),
+    compare(id, theirs, ours, hasNewCounts),
   );
   return relation.kind === "ahead" && link.endReason === ROTATED
     ? { kind: "apart", where: `the home has rotated session '${id}'` }
