@@ -1,5 +1,8 @@
 // Synthetic logs. Each agent can write the same story, so that one suite holds every reader to the same contract.
 const timeAt = (n) => new Date(Date.UTC(2026, 0, 1) + n * 1000).toISOString();
+/** A UUID of version 7, as Codex gives to threads and turns. */
+export const idAt = (n) =>
+  Date.parse(timeAt(n)).toString(16).padStart(12, "0").replace(/.{8}/, "$&-").concat("-7000-8000-000000000000");
 export const PIXEL = Buffer.from("not really a picture").toString("base64");
 const text = (value, type = "text") => ({ type, text: value });
 
@@ -70,10 +73,26 @@ class CodexLog extends Log {
   static folder = ".codex/sessions/2026/01/01";
   #tokens = 0;
 
-  constructor() {
+  constructor(header = {}) {
     super();
-    this.add({ type: "session_meta", payload: { id: "log", timestamp: timeAt(0), cwd: "/app" } });
+    this.header = header;
+    this.add({ type: "session_meta", payload: { id: "log", timestamp: timeAt(0), cwd: "/app", ...header } });
     this.add({ type: "turn_context", payload: { model: "some-model" } });
+  }
+  add(record) {
+    const { history_mode, history_base } = this.header;
+    const ordinal = (history_base?.end_ordinal_exclusive ?? 0) + this.records.length;
+    super.add(history_mode === "paginated" ? { ...record, ordinal } : record);
+  }
+  event(type, fields) {
+    this.add({ type: "event_msg", payload: { type, ...fields } });
+  }
+  /** A whole turn that began `second` seconds after the log did. */
+  turn(second, prompt, answer) {
+    this.event("task_started", { turn_id: idAt(second) });
+    this.add({ type: "turn_context", payload: { turn_id: idAt(second), model: "some-model" } });
+    this.prompt(prompt);
+    this.answer(answer);
   }
   item(payload) {
     this.add({ type: "response_item", payload });

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { LOGS, PIXEL, storyOf } from "../../../testing/agent-logs.js";
+import { idAt, LOGS, PIXEL, storyOf } from "../../../testing/agent-logs.js";
 import { available, hermesHome, query, SHARED, tempDir } from "../../../testing/homes.js";
 import { importInto, newHome, rowsIn, saved, savedText } from "./helpers.js";
 
@@ -70,6 +70,7 @@ describe.each(Object.keys(LOGS))("a synthetic log of %s", (agent) => {
       expect(report.conversations.filter(({ outcome }) => outcome === "refused")).toEqual([]);
     }
     expect(await snapshotRows(home)).toEqual(await snapshotRows(await imported(path)));
+    expect(query(home, "SELECT input_tokens FROM sessions")).toEqual([{ input_tokens: 50 }]);
     expect(await importInto(home, path)).toMatchObject({ added: 0, updated: 0, skipped: 1 });
     expect(readFileSync(path, "utf8")).toBe(lines.join(""));
   });
@@ -258,6 +259,179 @@ describe("a Claude Code subagent", () => {
   it("stays where its parent's log is missing", async () => {
     const { lines } = started().log.delegate("it", { agentId: "a" });
     expect(tasks(await imported(logFile(lines)))).toEqual(["live assistant did it"]);
+  });
+});
+
+describe("a Codex log", () => {
+  const said = (home) =>
+    query(
+      home,
+      `SELECT content, coalesce(display_kind, role) AS kind, ${STATE} AS state FROM messages ORDER BY id`,
+    ).map(({ state, kind, content }) => `${state} ${kind} ${content}`);
+  const parts = (...texts) => texts.map((text) => ({ type: "input_text", text }));
+
+  /** Imports it after every line, and checks that this comes to the same as one import. */
+  async function grown({ lines }) {
+    const [home, path] = [newHome(), join(tempDir(), "log.jsonl")];
+    for (let count = 1; count <= lines.length; count++) await importInto(home, logFile(lines.slice(0, count), path));
+    expect(await importInto(home, path)).toMatchObject({ skipped: 1, warnings: [] });
+    expect(said(home)).toEqual(said(await imported(path)));
+    return home;
+  }
+
+  it("has one notice for an interruption, and none for a turn that was replaced", async () => {
+    const log = new LOGS.codex();
+    log.turn(1, "go", "half");
+    log.item({ type: "message", role: "user", content: parts("<turn_aborted>\nfor the model\n</turn_aborted>") });
+    log.event("turn_aborted", { reason: "interrupted" });
+    log.turn(2, "on", "rest");
+    log.event("turn_aborted", { reason: "replaced" });
+    expect(said(await grown(log))).toEqual([
+      "live user go",
+      "live assistant half",
+      "live interruption Interrupted by the user",
+      "live user on",
+      "live assistant rest",
+    ]);
+  });
+
+  it.each([
+    [['<codex_internal_context source="goal">\nx\n</codex_internal_context>'], []],
+    [["<goal_context>x</goal_context>"], []],
+    [["<external_page>x</external_page>"], []],
+    [["<user_shell_command>ls</user_shell_command>"], []],
+    [["Warning: The maximum number of unified exec processes you can keep open is 9"], []],
+    [["<environment_context>x</environment_context>", "<novelty>x</novelty>"], []],
+    [['<hook_prompt hook_run_id="1">a &amp;lt; b</hook_prompt>'], ["undone hook a &lt; b"]],
+  ])("rolls back to the prompt, past %j", async (texts, rows) => {
+    const log = new LOGS.codex();
+    log.turn(1, "mistake", "regret");
+    log.item({ type: "message", role: "user", content: parts(...texts) });
+    log.rewind();
+    expect(said(await imported(logFile(log.lines)))).toEqual([
+      "undone user mistake",
+      "undone assistant regret",
+      ...rows,
+    ]);
+  });
+
+  it("shows what other agents sent as notices, and nothing that is encrypted", async () => {
+    const log = new LOGS.codex();
+    const mail = { author: "/root/a", recipient: "/root", trigger_turn: false };
+    const sealed = { type: "encrypted_content", encrypted_content: "opaque" };
+    log.item({ type: "message", role: "assistant", content: parts(JSON.stringify({ ...mail, content: "one" })) });
+    log.add({ type: "inter_agent_communication", payload: { ...mail, content: "two" } });
+    log.add({ type: "inter_agent_communication_metadata", payload: { trigger_turn: false } });
+    log.item({ type: "agent_message", ...mail, content: [...parts("three"), sealed] });
+    log.item({ type: "function_call_output", call_id: "c", output: [...parts("four"), sealed] });
+    expect(said(await grown(log))).toEqual([
+      ...["one", "two", "three"].map((text) => `live agent_message ${text}`),
+      "live tool four",
+    ]);
+  });
+
+  it("keeps its name and a generated image", async () => {
+    const log = new LOGS.codex();
+    log.event("thread_name_updated", { thread_name: "Cats" });
+    log.item({ type: "image_generation_call", id: "i", revised_prompt: "a cat", result: PIXEL });
+    expect(JSON.parse(await savedText(await imported(logFile(log.lines))))).toMatchObject({
+      title: "Cats",
+      messages: [{ content: [{ image_url: { url: `data:image/png;base64,${PIXEL}` } }] }],
+    });
+  });
+
+  it("has a summary once, without the instruction to the model", async () => {
+    const log = new LOGS.codex();
+    log.turn(1, "go", "done");
+    const payload = { type: "message", role: "assistant", content: parts("so far") };
+    log.add({ type: "response_item", payload, metadata: { compaction_output: true } });
+    log.item({ type: "context_compaction" });
+    log.compact("Another language model was here. Here is the summary:\nso far");
+    const markdown = await savedText(await grown(log), "md");
+    expect(markdown.match(/so far|Another language model/g)).toEqual(["so far"]);
+  });
+
+  describe("that opens with its parent's turns", () => {
+    function child(header) {
+      const log = new LOGS.codex({ id: idAt(0), forked_from_id: "parent", ...header });
+      log.add({ type: "session_meta", payload: { id: "parent" } });
+      return log;
+    }
+    const OWN = ["live delegation task", "live assistant report"];
+
+    it("leaves them and their tokens out of a subagent", async () => {
+      const log = child({ parent_thread_id: "parent" });
+      log.turn(-9, "old", "older");
+      log.compact("so far");
+      log.event("task_started", { turn_id: "not a UUID", started_at: Date.UTC(2026, 0, 1) / 1000 - 5 });
+      log.add({ type: "turn_context", payload: { turn_id: "not a UUID" } });
+      log.prompt("ask a subagent");
+      log.turn(0, "task", "report");
+      const home = await grown(log);
+      expect(said(home)).toEqual(OWN);
+      expect(query(home, "SELECT input_tokens FROM sessions")).toEqual([{ input_tokens: 10 }]);
+    });
+
+    it("finds their end by the header where they have no ids", async () => {
+      const log = child({ parent_thread_id: "parent", history_mode: "paginated", subagent_history_start_ordinal: 4 });
+      log.item({ type: "message", role: "user", content: parts("old") });
+      log.turn(1, "task", "report");
+      expect(said(await grown(log))).toEqual(OWN);
+    });
+
+    it("keeps a task that comes before its turn's context", async () => {
+      const log = child({ parent_thread_id: "parent" });
+      log.turn(-9, "old", "older");
+      log.prompt("task");
+      log.add({ type: "turn_context", payload: { turn_id: idAt(1) } });
+      log.answer("report");
+      expect(said(await grown(log))).toEqual(OWN);
+    });
+
+    it("keeps them in a fork, where the user saw them", async () => {
+      const log = child();
+      log.turn(-9, "old", "older");
+      log.turn(1, "new", "newer");
+      expect(said(await imported(logFile(log.lines)))).toHaveLength(4);
+    });
+  });
+
+  describe("that a revert has continued in another file", () => {
+    const header = { id: idAt(0), history_mode: "paginated" };
+    const pathOf = (root, day, suffix = "") =>
+      join(root, "sessions/2026/01", day, `rollout-2026-01-${day}T00-00-00-${idAt(0)}${suffix}.jsonl`);
+    function reverted() {
+      const first = new LOGS.codex(header);
+      first.turn(1, "go", "done");
+      const history_base = { thread_id: idAt(0), end_ordinal_exclusive: first.records.length };
+      first.turn(2, "mistake", "regret");
+      first.compact("so far");
+      const second = new LOGS.codex({ ...header, history_base });
+      second.turn(4, "last", "bye");
+      return { first, second, root: tempDir() };
+    }
+    const kept = (home) => said(home).filter((row) => !row.startsWith("undone"));
+
+    it("is one conversation from any of its files, without what was taken back", async () => {
+      const { first, second, root } = reverted();
+      const home = await imported(logFile(first.lines, pathOf(root, "01")));
+      const later = logFile(second.lines, pathOf(root, "02", `_${idAt(3)}`));
+      expect(await importInto(home, root)).toMatchObject({ refused: 0, updated: 1, warnings: [] });
+      expect(kept(home)).toEqual(["live user go", "live assistant done", "live user last", "live assistant bye"]);
+      for (const path of [pathOf(root, "01"), later]) expect(said(await imported(path))).toEqual(said(home));
+
+      const third = new LOGS.codex(header);
+      third.turn(6, "anew", "fine");
+      expect(await importInto(home, logFile(third.lines, pathOf(root, "03", `_${idAt(5)}`)))).toMatchObject({
+        updated: 1,
+      });
+      expect(kept(home)).toEqual(["live user anew", "live assistant fine"]);
+    });
+
+    it("says so when the earlier file is missing", async () => {
+      const report = await importInto(newHome(), logFile(reverted().second.lines));
+      expect(report).toMatchObject({ added: 1, warnings: [expect.stringContaining("earlier turns")] });
+    });
   });
 });
 

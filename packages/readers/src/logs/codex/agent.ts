@@ -3,61 +3,59 @@ import { asNumber, asText, type JsonObject, type RowState } from "@turnkeep/core
 import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
-import { Answer, objectOf, SessionOut, spelled, summaryRow, timeOf } from "../rows.js";
-import { addToAnswer, continues, isOfAnswer, promptOf, resultOf } from "./items.js";
+import { Answer, objectOf, SessionOut, spelled, timeOf } from "../rows.js";
+import { FOLDERS } from "./files.js";
+import { Inheritance } from "./inheritance.js";
+import { addToAnswer, continues, inputOf, isOfAnswer, markerOf, resultOf } from "./items.js";
+import { type Entry, isBareHeader, Rollout } from "./rollout.js";
+import { States } from "./states.js";
 
 const KNOWN_RECORDS = [
-  "session_meta",
-  "response_item",
-  "event_msg",
-  "turn_context",
-  "compacted",
-  "world_state",
-  "state",
+  ...["session_meta", "response_item", "event_msg", "turn_context", "compacted", "world_state", "state"],
+  ...["inter_agent_communication", "inter_agent_communication_metadata", "token_usage_record"],
+  ...["retained_context", "security_risk_score"],
 ];
-const HIDDEN_ITEMS = ["message", "ghost_snapshot", "world_state", "compaction", "compaction_summary"];
+const HIDDEN_ITEMS = [
+  ...["message", "ghost_snapshot", "world_state", "additional_tools", "configuration_update"],
+  ...["compaction", "compaction_summary", "context_compaction"],
+];
+const COUNTERS = {
+  input_tokens: "input_tokens",
+  output_tokens: "output_tokens",
+  cache_read_tokens: "cached_input_tokens",
+  reasoning_tokens: "reasoning_output_tokens",
+};
 
-const isBareHeader = (record: JsonObject): boolean =>
-  !("type" in record) && ["id", "timestamp", "instructions"].every((key) => key in record);
+const spawnerOf = ({ parent_thread_id, source }: JsonObject): string | undefined =>
+  asText(parent_thread_id ?? objectOf(objectOf(objectOf(source).subagent).thread_spawn).parent_thread_id);
 
-/** Early logs have no wrapper around their header and items. */
-function unwrap(record: JsonObject): { type: string; payload: JsonObject } {
-  if ("payload" in record) return { type: spelled(record.type), payload: objectOf(record.payload) };
-  return {
-    type: isBareHeader(record) ? "session_meta" : (asText(record.record_type) ?? "response_item"),
-    payload: record,
-  };
+interface Survey {
+  header: JsonObject;
+  isSubagent: boolean;
+  states: States;
+  /** The records up to this place are the parent's. */
+  inherited: number;
 }
 
-/** The first pass: line → state. */
-async function surveyStates(log: LogFile): Promise<(line: number) => RowState> {
-  const prompts: number[] = [];
-  let compactions: number[] = [];
-  const rolledBack: [from: number, to: number][] = [];
-  for await (const { line, record } of log.records()) {
-    const { type, payload } = unwrap(record);
-    if (type === "compacted") compactions.push(line);
-    if (type === "response_item" && promptOf(payload)) prompts.push(line);
-    if (type !== "event_msg" || payload.type !== "thread_rolled_back") continue;
-    const [from] = prompts.splice(Math.max(0, prompts.length - (asNumber(payload.num_turns) ?? 0)));
-    if (from === undefined) continue;
-    while ((rolledBack.at(-1)?.[0] ?? 0) > from) rolledBack.pop();
-    rolledBack.push([from, line]);
-    compactions = compactions.filter((compaction) => compaction < from);
+async function survey(rollout: Rollout): Promise<Survey> {
+  const states = new States();
+  let header: JsonObject | undefined;
+  let inheritance: Inheritance | undefined;
+  for await (const entry of rollout.entries()) {
+    // A copy of the parent's turns brings the parent's header along.
+    if (entry.type === "session_meta" && !header) {
+      header = entry.payload;
+      // A fork keeps its copy: the user saw those turns in it, and went on from them.
+      if (spawnerOf(header) ?? objectOf(header.source).subagent) inheritance = new Inheritance(header);
+    }
+    inheritance?.survey(entry);
+    states.survey(entry, inheritance !== undefined);
   }
-  // Asked in the order of the lines, so ranges that have passed are dropped.
-  rolledBack.reverse();
-  return (line) => {
-    while ((rolledBack.at(-1)?.[1] ?? line) < line) rolledBack.pop();
-    if ((rolledBack.at(-1)?.[0] ?? line + 1) <= line) return "undone";
-    return line < (compactions.at(-1) ?? 0) ? "archived" : "live";
-  };
+  return { header: header ?? {}, isSubagent: inheritance !== undefined, states, inherited: inheritance?.end ?? 0 };
 }
 
-/** Returns whether this is a subagent's log. */
-function readHeader(out: SessionOut, header: JsonObject): boolean {
-  const { subagent } = objectOf(header.source);
-  const spawner = asText(header.parent_thread_id ?? objectOf(objectOf(subagent).thread_spawn).parent_thread_id);
+function readHeader(out: SessionOut, header: JsonObject): void {
+  const spawner = spawnerOf(header);
   out.linkTo(spawner ?? asText(header.forked_from_id), spawner ? "_delegate_from" : "_branched_from");
   const { cwd, git, model_provider, timestamp } = header;
   Object.assign(out.fields, {
@@ -66,25 +64,32 @@ function readHeader(out: SessionOut, header: JsonObject): boolean {
     git_branch: asText(objectOf(git).branch),
     billing_provider: asText(model_provider),
   });
-  return Boolean(spawner ?? subagent);
 }
 
-function readUsage(out: SessionOut, event: JsonObject): void {
-  const total = objectOf(objectOf(event.info).total_token_usage);
-  const names = {
-    input_tokens: "input_tokens",
-    output_tokens: "output_tokens",
-    cache_read_tokens: "cached_input_tokens",
-    reasoning_tokens: "reasoning_output_tokens",
-  };
-  for (const [ours, theirs] of Object.entries(names)) out.fields[ours] = asNumber(total[theirs]) ?? out.fields[ours];
+const usageOf = ({ type, payload }: Entry): JsonObject | undefined =>
+  type === "event_msg" && payload.type === "token_count" && payload.info
+    ? objectOf(objectOf(payload.info).total_token_usage)
+    : undefined;
+
+/** Codex keeps running totals, which go on from `inheritedUsage`. */
+function readFacts({ fields }: SessionOut, entry: Entry, inheritedUsage: JsonObject): void {
+  const { type, payload } = entry;
+  if (type === "turn_context") fields.model = asText(payload.model) ?? fields.model;
+  if (type === "event_msg" && payload.type === "thread_name_updated") fields.title = asText(payload.thread_name);
+  const usage = usageOf(entry);
+  if (!usage) return;
+  for (const [ours, theirs] of Object.entries(COUNTERS)) {
+    const [total, before = 0] = [asNumber(usage[theirs]), asNumber(inheritedUsage[theirs])];
+    if (total !== undefined) fields[ours] = total < before ? total : total - before;
+  }
 }
 
 async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
-  const stateAt = await surveyStates(log);
+  const rollout = await Rollout.of(log);
+  const { header, isSubagent, states, inherited } = await survey(rollout);
   const out = new SessionOut(0);
-  let id: string | undefined;
-  let isSubagent = false;
+  readHeader(out, header);
+  let inheritedUsage: JsonObject = {};
   let open: { answer: Answer; state: RowState; time: number | undefined } | undefined;
   const flush = (): ReadEvent[] => {
     const [done, row] = [open, open?.answer.row];
@@ -93,37 +98,36 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
     return done && row && (row.content || row.tool_calls || row.reasoning) ? [out.row(row, done.state, done.time)] : [];
   };
 
-  for await (const { line, record } of log.records()) {
-    const { type, payload } = unwrap(record);
-    const [state, time] = [stateAt(line), timeOf(record.timestamp)];
+  for await (const entry of rollout.entries()) {
+    const { at, type, payload, time } = entry;
+    if (at <= inherited) {
+      inheritedUsage = usageOf(entry) ?? inheritedUsage;
+      continue;
+    }
     if (!KNOWN_RECORDS.includes(type)) log.noteUnknown(type);
-    // A fork repeats its parent's header after its own.
-    if (type === "session_meta" && id === undefined) [id, isSubagent] = [asText(payload.id), readHeader(out, payload)];
-    if (type === "turn_context") out.fields.model = asText(payload.model) ?? out.fields.model;
-    if (type === "event_msg" && payload.type === "token_count") readUsage(out, payload);
-    // Its replacement_history repeats old prompts, and is left out.
-    if (type === "compacted") yield* [...flush(), out.row(summaryRow(asText(payload.message) ?? ""), state, time)];
-    if (type !== "response_item") continue;
+    readFacts(out, entry, inheritedUsage);
+    // The model writing the summary, which the compaction's own record has.
+    if (entry.metadata.compaction_output) continue;
 
-    const [prompt, result] = [promptOf(payload), resultOf(payload)];
-    if (prompt || result)
-      yield* [
-        ...flush(),
-        out.row(result ?? { ...prompt, display_kind: isSubagent ? "delegation" : undefined }, state, time),
-      ];
-    else if (isOfAnswer(payload)) {
+    const [state, isItem] = [states.of(at), type === "response_item"];
+    const row = markerOf(entry) ?? inputOf(entry, isSubagent) ?? (isItem ? resultOf(payload) : undefined);
+    if (row) yield* [...flush(), out.row(row, state, time)];
+    else if (isItem && isOfAnswer(payload)) {
       if (open && !(open.state === state && continues(open.answer, payload))) yield* flush();
       open ??= { answer: new Answer(), state, time };
       addToAnswer(open.answer, payload);
-    } else if (!HIDDEN_ITEMS.includes(spelled(payload.type))) log.noteUnknown(payload.type);
+    } else if (isItem && !HIDDEN_ITEMS.includes(spelled(payload.type))) log.noteUnknown(payload.type);
   }
-  yield* [...flush(), ...out.end(id, "codex")];
+  yield* [...flush(), ...out.end(asText(header.id), "codex")];
+  const base = asText(objectOf(header.history_base).thread_id);
+  if (base && !isSubagent)
+    yield { type: "warning", text: `its earlier turns are not in it, but in the log of ${base}.` };
+  for (const text of rollout.warnings) yield { type: "warning", text };
 }
 
 export const codex: Agent = {
   name: "codex",
-  folders: (env, userHome) =>
-    ["sessions", "archived_sessions"].map((name) => join(env.CODEX_HOME || join(userHome, ".codex"), name)),
+  folders: (env, userHome) => FOLDERS.map((name) => join(env.CODEX_HOME || join(userHome, ".codex"), name)),
   recognises: (record) => (record.type === "session_meta" && "payload" in record) || isBareHeader(record),
   read,
 };

@@ -1,0 +1,49 @@
+/** A subagent's log may open with a copy of its parent's turns. The copy has new timestamps, but old turn ids. */
+import { asNumber, asText, type JsonObject } from "@turnkeep/core";
+import { timeOf } from "../rows.js";
+import { inputOf, isOfAnswer } from "./items.js";
+import type { Entry } from "./rollout.js";
+
+/** A UUID of version 7 opens with the time at which it was made. */
+function timeInId(id: string | undefined): number | undefined {
+  const [, high, low] = /^([\da-f]{8})-([\da-f]{4})-7/i.exec(id ?? "") ?? [];
+  return high ? Number.parseInt(high + low, 16) / 1000 : undefined;
+}
+
+export class Inheritance {
+  /** The place of the copy's last record. */
+  end = 0;
+  readonly #born: number;
+  readonly #firstOwnOrdinal: number;
+  #inheritedTurn: string | undefined;
+  #unanswered: number | undefined;
+  #isOver = false;
+
+  constructor(header: JsonObject) {
+    this.#born = timeInId(asText(header.id)) ?? timeOf(header.timestamp) ?? 0;
+    this.#firstOwnOrdinal = asNumber(header.subagent_history_start_ordinal) ?? 0;
+  }
+
+  /** A turn of unknown age counts as the subagent's own. */
+  #isInherited(turn: string, { started_at }: JsonObject): boolean {
+    // `started_at` is in whole seconds.
+    const time = timeInId(turn) ?? (asNumber(started_at) ?? this.#born) + 1;
+    return turn === this.#inheritedTurn || time < this.#born;
+  }
+
+  survey(entry: Entry): void {
+    if (this.#isOver) return;
+    const { at, type, payload, ordinal } = entry;
+    const turn = type === "turn_context" || payload.type === "task_started" ? asText(payload.turn_id) : undefined;
+    if (turn && !this.#isInherited(turn, payload)) {
+      this.#isOver = true;
+      // A prompt can come before its turn's context.
+      if (type === "turn_context" && this.#unanswered) this.end = Math.min(this.end, this.#unanswered - 1);
+      return;
+    }
+    this.#inheritedTurn = turn ?? this.#inheritedTurn;
+    if (inputOf(entry, true)) this.#unanswered = at;
+    else if (turn || (type === "response_item" && isOfAnswer(payload))) this.#unanswered = undefined;
+    if (this.#inheritedTurn || (ordinal !== undefined && ordinal < this.#firstOwnOrdinal)) this.end = at;
+  }
+}

@@ -1,0 +1,46 @@
+/** What a Codex thread has compacted, rolled back and reverted. */
+import { asNumber, type RowState } from "@turnkeep/core";
+import { inputOf } from "./items.js";
+import type { Entry } from "./rollout.js";
+
+function dropFrom(places: number[], from: number): void {
+  while ((places.at(-1) ?? 0) >= from) places.pop();
+}
+
+export class States {
+  /** These three hold only what survives so far. */
+  readonly #prompts: number[] = [];
+  readonly #compactions: number[] = [];
+  readonly #numbered: [ordinal: number, at: number][] = [];
+  readonly #undone: [from: number, to: number][] = [];
+  #nextRange = 0;
+
+  survey(entry: Entry, isSubagent: boolean): void {
+    const { at, type, payload, ordinal, revertsFrom } = entry;
+    if (revertsFrom !== undefined) {
+      const first = this.#numbered.findLastIndex(([number]) => number < revertsFrom) + 1;
+      this.#undo(this.#numbered.splice(first)[0]?.[1], at);
+    }
+    if (ordinal !== undefined) this.#numbered.push([ordinal, at]);
+    if (type === "compacted") this.#compactions.push(at);
+    const input = inputOf(entry, isSubagent);
+    if (input && (!input.display_kind || input.display_kind === "delegation")) this.#prompts.push(at);
+    if (type === "event_msg" && payload.type === "thread_rolled_back")
+      this.#undo(this.#prompts[Math.max(0, this.#prompts.length - (asNumber(payload.num_turns) ?? 0))], at);
+  }
+
+  #undo(from: number | undefined, to: number): void {
+    if (from === undefined) return;
+    while ((this.#undone.at(-1)?.[0] ?? 0) >= from) this.#undone.pop();
+    this.#undone.push([from, to]);
+    dropFrom(this.#prompts, from);
+    dropFrom(this.#compactions, from);
+  }
+
+  /** Ask after the survey, in the order of the records. */
+  of(at: number): RowState {
+    while ((this.#undone[this.#nextRange]?.[1] ?? at) < at) this.#nextRange++;
+    if ((this.#undone[this.#nextRange]?.[0] ?? at + 1) <= at) return "undone";
+    return at < (this.#compactions.at(-1) ?? 0) ? "archived" : "live";
+  }
+}
