@@ -1,5 +1,8 @@
 // Synthetic logs. Each agent can write the same story, so that one suite holds every reader to the same contract.
 const timeAt = (n) => new Date(Date.UTC(2026, 0, 1) + n * 1000).toISOString();
+/** A UUID of version 7, as Codex gives to threads and turns. */
+export const idAt = (n) =>
+  Date.parse(timeAt(n)).toString(16).padStart(12, "0").replace(/.{8}/, "$&-").concat("-7000-8000-000000000000");
 export const PIXEL = Buffer.from("not really a picture").toString("base64");
 const text = (value, type = "text") => ({ type, text: value });
 
@@ -26,9 +29,14 @@ class Log {
 class ClaudeLog extends Log {
   static folder = ".claude/projects/-app";
 
+  /** `common` goes into every record. */
+  constructor(common = {}) {
+    super();
+    this.common = common;
+  }
   link(type, fields) {
-    const uuid = `u${this.records.length}`;
-    this.add({ type, uuid, parentUuid: this.leaf, sessionId: "log", cwd: "/app", ...fields });
+    const uuid = `${this.common.isSidechain ? this.common.name : "u"}${this.records.length}`;
+    this.add({ type, uuid, parentUuid: this.leaf, sessionId: "log", cwd: "/app", ...this.common, ...fields });
     this.leaf = uuid;
   }
   prompt(value, withImage) {
@@ -41,8 +49,19 @@ class ClaudeLog extends Log {
     const blocks = [{ type: "thinking", thinking: "hm" }, text(value)];
     if (call) blocks.push({ type: "tool_use", id: call, name: "shell", input: { command: "ls" } });
     for (const block of blocks) this.link("assistant", { message: { ...message, content: [block] } });
-    if (call)
-      this.link("user", { message: { content: [{ type: "tool_result", tool_use_id: call, content: "a.txt" }] } });
+    if (call) this.result(call, "a.txt");
+  }
+  result(call, content, toolUseResult) {
+    this.link("user", { message: { content: [{ type: "tool_result", tool_use_id: call, content }] }, toolUseResult });
+  }
+  /** Calls a subagent, and returns its log. `common` says what the log has that links it. */
+  delegate(task, common = {}) {
+    const call = { type: "tool_use", id: `c${this.records.length}`, name: "Task", input: { prompt: task } };
+    this.link("assistant", { message: { content: [call] } });
+    const subagent = new ClaudeLog({ isSidechain: true, name: call.id, ...common });
+    subagent.prompt(task);
+    subagent.answer(`did ${task}`);
+    return subagent;
   }
   compact(summary) {
     this.link("system", { subtype: "compact_boundary", parentUuid: null, logicalParentUuid: this.leaf });
@@ -54,10 +73,26 @@ class CodexLog extends Log {
   static folder = ".codex/sessions/2026/01/01";
   #tokens = 0;
 
-  constructor() {
+  constructor(header = {}) {
     super();
-    this.add({ type: "session_meta", payload: { id: "log", timestamp: timeAt(0), cwd: "/app" } });
+    this.header = header;
+    this.add({ type: "session_meta", payload: { id: "log", timestamp: timeAt(0), cwd: "/app", ...header } });
     this.add({ type: "turn_context", payload: { model: "some-model" } });
+  }
+  add(record) {
+    const { history_mode, history_base } = this.header;
+    const ordinal = (history_base?.end_ordinal_exclusive ?? 0) + this.records.length;
+    super.add(history_mode === "paginated" ? { ...record, ordinal } : record);
+  }
+  event(type, fields) {
+    this.add({ type: "event_msg", payload: { type, ...fields } });
+  }
+  /** A whole turn that began `second` seconds after the log did. */
+  turn(second, prompt, answer) {
+    this.event("task_started", { turn_id: idAt(second) });
+    this.add({ type: "turn_context", payload: { turn_id: idAt(second), model: "some-model" } });
+    this.prompt(prompt);
+    this.answer(answer);
   }
   item(payload) {
     this.add({ type: "response_item", payload });
