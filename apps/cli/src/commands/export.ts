@@ -1,5 +1,5 @@
 import { describeMasked, type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
-import { oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
+import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
 import { EXIT, notice, print, printJson, printTable, withProgress } from "../terminal.js";
@@ -42,8 +42,7 @@ export function addExport(sessions: Command): void {
     .option("--dry-run", "show what would be exported, and write nothing");
   withFilters(withFileOptions(command)).action(async (output: string | undefined, flags: Flags) => {
     const format = formatOf(output, flags.format);
-    if (/^redact$/i.test(output ?? ""))
-      throw new UsageError("Write --redact here, or ./redact for a file of that name.");
+    if (output !== undefined) assertNotMeantAsRedact(output);
     if (output === undefined && format === "jsonl" && !flags.dryRun) {
       throw new UsageError("Name the file to write, or - for stdout: turnkeep sessions export OUTPUT.");
     }
