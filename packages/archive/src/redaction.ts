@@ -81,13 +81,11 @@ export class Redaction {
         ? config.wrong("redact.extra", `usable, but ${error.message}`)
         : error;
     });
-    if (profile && config) {
-      redactor.learnSettings({ ...config.values, redact: undefined });
-      // An agent in any profile can read the root's files too.
-      for (const place of [profile, profileAt(profile.home, "default")]) {
-        redactor.learnSettings(await readEnvFile(place));
-        redactor.learnSettings(parseJson(readTextFile(join(place.dir, "auth.json")) ?? "null"));
-      }
+    // An agent in any profile can read the root's files too.
+    for (const place of profile ? [profile, profileAt(profile.home, "default")] : []) {
+      redactor.learnSettings({ ...(await readConfig(place)).values, redact: undefined });
+      redactor.learnSettings(await readEnvFile(place));
+      redactor.learnSettings(parseJson(readTextFile(join(place.dir, "auth.json")) ?? "null"));
     }
     return new Redaction(redactor);
   }

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { resolveProfile } from "@turnkeep/store";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import {
@@ -127,6 +128,15 @@ it("masks the profile's own secrets and words, also in a converted file", async 
   expect(readFileSync(file, "utf8")).toMatch(/\n(\[REDACTED [\w-]+ \d\] ){4}small-model-2024\n/);
   writeFileSync(join(home, "config.yaml"), "redact: {extra: ['/(/']}");
   await expect(saved(home, "md", REDACT)).rejects.toThrow(/redact.extra in .*entry 1/);
+});
+
+it("masks the secrets in the root's settings for a named profile too", async () => {
+  const secret = `${alnum(12)}2`;
+  const home = tempDir();
+  hermesHome([{ id: "s", rows: [user(`try ${secret} now`)] }], { home: join(home, "profiles", "work") });
+  writeFileSync(join(home, "config.yaml"), `model: {api_key: ${secret}}`);
+  const { file } = await saveSession(resolveProfile({ home, profile: "work" }), { format: "md", redact: true });
+  expect(readFileSync(file, "utf8")).toContain("try [REDACTED api-key 1] now");
 });
 
 it("masks across the conversations of one export", async () => {
