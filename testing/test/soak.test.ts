@@ -5,8 +5,11 @@ import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { expect, it, onTestFinished } from "vitest";
+import { saveSession } from "../../packages/archive/dist/index.js";
+import { resolveProfile } from "../../packages/store/dist/index.js";
 import { archived, assistant, hermesHome, ROOT, tempDir, user, withDatabase } from "../homes.js";
 import { start, turnkeep } from "../programs.js";
 import { randomFrom } from "../random.mjs";
@@ -25,22 +28,28 @@ function fileOf(...records) {
   return path;
 }
 
+const [SHORT, GROWN] = [60, 120];
+
 /** A rotated conversation to import, so that half of it could be a session as well as some rows. */
-function guest(id) {
-  const rows = (of) => Array.from({ length: 60 }, (_, at) => (at % 2 ? assistant : user)(textOf(`${of} ${at}`)));
+function guest(id, tipLength = SHORT) {
+  const rows = (of, length = SHORT) =>
+    Array.from({ length }, (_, at) =>
+      (at % 2 ? assistant : user)(textOf(`${of} ${at}`), { timestamp: (of === id ? 2000 : 1000) + at }),
+    );
   const parent = { id: `${id}-old`, started_at: 1000, ended_at: 2000, end_reason: "compression" };
   return {
     id,
     started_at: 2000,
     parent_session_id: parent.id,
     ancestors: [{ ...parent, messages: rows(parent.id).map((row, at) => (at < 10 ? archived(row) : row)) }],
-    messages: rows(id),
+    messages: rows(id, tipLength),
   };
 }
 
 const sessionsOf = (snapshot) => [...(snapshot.ancestors ?? []), snapshot];
 const rowsOf = (snapshot) => sessionsOf(snapshot).flatMap(({ messages }) => messages);
 const plain = (rows) => rows.map(({ role, content, active = 1 }) => `${role} ${active} ${content}`).join("\n");
+const isWholeGuest = (id, rows) => [SHORT, GROWN].some((length) => plain(rows) === plain(rowsOf(guest(id, length))));
 
 /** Returns the number of steps that the snapshot has. */
 function expectTrueSnapshot(snapshot) {
@@ -58,11 +67,33 @@ function expectTrueSnapshot(snapshot) {
   return steps;
 }
 
+/** Returns a step from `from` to `to` whose state the file shows. */
 function expectTrueFile(path, from, to) {
   const text = readFileSync(path, "utf8");
-  if (path.endsWith(".json")) return expect(expectTrueSnapshot(JSON.parse(text))).toBeGreaterThanOrEqual(from);
+  if (path.endsWith(".json")) {
+    const steps = expectTrueSnapshot(JSON.parse(text));
+    expect(steps).toBeGreaterThanOrEqual(from);
+    return steps;
+  }
   if (path.endsWith(".html")) expect(text).toMatch(/<\/html>\s*$/);
-  expect(STATES.slice(from, to + 1).map(({ said }) => said.join())).toContain(namesIn(text).join());
+  const possible = STATES.slice(from, to + 1).map(({ said }) => said.join());
+  expect(possible).toContain(namesIn(text).join());
+  return from + possible.indexOf(namesIn(text).join());
+}
+
+/** A program takes longer to start than a step does, so these saves are made here, one after another, until `end`. */
+async function saveUntil(end, home, format) {
+  const [files, target] = [[], tempDir()];
+  let isOver = false;
+  void Promise.allSettled([end]).then(() => (isOver = true));
+  while (!isOver) {
+    await saveSession(resolveProfile({ home }), { format, session: ROOT_ID, target }).then(
+      ({ file }) => files.push(file),
+      ({ message }) => expect(message).toMatch(EXCUSED),
+    );
+    await sleep(5);
+  }
+  return files;
 }
 
 /** Looks at a copy: opening the database itself would do the recovery that the next program must do. */
@@ -75,9 +106,10 @@ function inspect(home) {
     const ids = db.prepare("SELECT DISTINCT replace(id, '-old', '') FROM sessions WHERE id LIKE 'guest%'").pluck();
     const rows = db.prepare("SELECT role, content, active FROM messages WHERE session_id IN (?, ?) ORDER BY id");
     const guests = ids.all();
-    for (const id of guests) expect(plain(rows.all(id, `${id}-old`)) === plain(rowsOf(guest(id))), id).toBe(true);
+    for (const id of guests) expect(isWholeGuest(id, rows.all(id, `${id}-old`)), id).toBe(true);
     const steps = db.prepare("SELECT output_tokens FROM sessions WHERE id = ?").pluck().get(ROOT_ID) ?? 0;
-    return { guests, steps };
+    const grown = guests.filter((id) => rows.all(id, id).length === GROWN);
+    return { guests, grown, steps };
   });
 }
 
@@ -92,7 +124,7 @@ async function expectTrueBackup(folder) {
     expect(earlier).toEqual([]);
     const snapshot = JSON.parse(gunzipSync(readFileSync(join(folder, file))).toString());
     if (!id.startsWith("guest")) return [expectTrueSnapshot(snapshot)];
-    expect(plain(rowsOf(snapshot)) === plain(rowsOf(guest(id))), id).toBe(true);
+    expect(isWholeGuest(id, rowsOf(snapshot)), id).toBe(true);
     return [];
   });
   expect(steps.length).toBeLessThanOrEqual(1);
@@ -123,13 +155,14 @@ async function ownHome() {
 
 it.each([
   ["our own database", ownHome],
+  ["Hermes' database", () => hermesHome([{ id: ROOT_ID }])],
   ["Hermes' database without WAL", () => hermesHome([{ id: ROOT_ID }], { wal: false })],
 ])(
   "keeps every file, import and backup true through kills, in %s",
   async (name, makeHome) => {
     const { fraction, below, pick } = randomFrom(`${SEED} ${name}`);
     const [home, backup, temporary] = [await makeHome(), tempDir(), tempDir()];
-    const [durations, guestFiles] = [new Map(), []];
+    const [durations, guestFiles, seenMidway] = [new Map(), [], new Set()];
     let [steps, backedUp, kills, guests] = [0, 0, 0, []];
 
     /** A kill comes some way through the last whole run's time, or just after the first change in `folder`. */
@@ -153,10 +186,13 @@ it.each([
     for (let round = 0; round < ROUNDS; round++) {
       const [out, format] = [tempDir(), ["json", "md", "html"][round % 3]];
       const last = (round + 1) * STEPS_A_ROUND;
-      guestFiles.push(fileOf(guest(`guest${round}a`), guest(`guest${round}b`)));
+      const update = round > 0 ? [guest(`guest${round - 1}a`, GROWN)] : [];
+      guestFiles.push(fileOf(guest(`guest${round}a`), guest(`guest${round}b`), ...update));
+      const writing = write(home, last, last - 1 - below(STEPS_A_ROUND / 2), below(30));
       // The first round measures how long each command takes.
-      const [reported, isSaved, isImported, isBackedUp] = await Promise.all([
-        write(home, last, last - 1 - below(STEPS_A_ROUND / 2), below(30)),
+      const [reported, steadyFiles, isSaved, isImported, isBackedUp] = await Promise.all([
+        writing,
+        saveUntil(writing, home, format),
         run(["save", format, out, "--session", ROOT_ID], out, round === 0),
         run(["sessions", "import", ...guestFiles.slice(-2)], undefined, round === 0),
         run(["backup", backup], backup, round === 0),
@@ -169,12 +205,17 @@ it.each([
       const files = readdirSync(out).filter((file) => !file.startsWith(".turnkeep-"));
       if (isSaved) expect(files).toHaveLength(1);
       for (const file of files) expectTrueFile(join(out, file), steps, now.steps);
+      for (const file of steadyFiles) {
+        const step = expectTrueFile(file, steps, now.steps);
+        if (step > steps && step < now.steps) seenMidway.add(format);
+      }
       const inBackup = await expectTrueBackup(backup);
       expect(inBackup).toBeGreaterThanOrEqual(isBackedUp ? steps : backedUp);
       [steps, guests, backedUp] = [now.steps, now.guests, inBackup];
     }
     expect(steps).toBeGreaterThan((ROUNDS - 1) * STEPS_A_ROUND);
     expect(kills).toBeGreaterThan(0);
+    expect(seenMidway.size).toBeGreaterThan(0);
 
     // Left in peace, and once Hermes has opened its database, everything catches up. The backup alone gives it all back.
     if (name.startsWith("Hermes")) withDatabase(home, (db) => db.pragma("schema_version"));
@@ -189,7 +230,8 @@ it.each([
       expect(await turnkeep(where, args)).toMatchObject({ status: 0 });
     expect(readdirSync(out)).toHaveLength(3);
     for (const file of readdirSync(out)) expectTrueFile(join(out, file), steps, steps);
-    for (const place of [home, restored]) expect(inspect(place).guests).toHaveLength(2 * ROUNDS);
+    for (const { guests, grown } of [home, restored].map(inspect))
+      expect([guests.length, grown.length]).toEqual([2 * ROUNDS, ROUNDS - 1]);
     expect(readdirSync(backup, { recursive: true }).filter((file) => file.endsWith(".tmp"))).toEqual([]);
   },
   ROUNDS * 120_000,
