@@ -35,12 +35,17 @@ jobs:
       fail-fast: false
       matrix:
         package: ${{ fromJSON(needs.build.outputs.packages) }}
+        node: [20, 22, 24]
     env:
+      # Otherwise the tests on recorded conversations would fail, since those are not in the repository.
+      CI: "false"
       CHROMIUM: /usr/bin/google-chrome
       PACKAGE: ${{ matrix.package }}
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
+        with:
+          node: ${{ matrix.node }}
       - run: sudo apt-get update -qq && sudo apt-get install -y -qq age fonts-liberation
       - run: npm test -- --filter "$PACKAGE"
 
@@ -53,3 +58,21 @@ jobs:
       - uses: ./.github/actions/setup
       - run: npm run check
       - run: npm run check:packages
+
+  install-from-git:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - working-directory: ${{ runner.temp }}
+        run: |
+          mkdir project && cd project && npm init -y
+          npm install "git+file://$GITHUB_WORKSPACE#$GITHUB_SHA"
+          npx --no turnkeep demo
+          npx --no -- turnkeep-rpc --version
+          npx --no -- turnkeep-bot --version

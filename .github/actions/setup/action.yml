@@ -1,13 +1,18 @@
 name: Set up
 description: Node, and the caches of dependencies and builds. The root scripts install whatever is missing.
 
+inputs:
+  node:
+    description: The major version of Node
+    default: "20"
+
 runs:
   using: composite
   steps:
     - id: node
       uses: actions/setup-node@v4
       with:
-        node-version: 20
+        node-version: ${{ inputs.node }}
     - uses: actions/cache@v4
       with:
         path: |
@@ -19,4 +24,4 @@ runs:
     - uses: actions/cache@v4
       with:
         path: .turbo/cache
-        key: turbo-${{ runner.os }}-${{ github.sha }}
+        key: turbo-${{ runner.os }}-${{ inputs.node }}-${{ github.sha }}
