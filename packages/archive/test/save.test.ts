@@ -1,11 +1,11 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ExportTooLargeError, StoreError, snapshotSchema } from "@turnkeep/core";
 import { openStore, resolveProfile } from "@turnkeep/store";
 import Ajv from "ajv/dist/2020.js";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { archived, assistant, hermesHome, ROOT, tempDir, undone, user, withDatabase } from "../../../testing/homes.js";
-import { exportSessions, saveSession } from "../src/index.js";
+import { exportSessions, importSessions, saveSession } from "../src/index.js";
 import { savedText } from "./helpers.js";
 
 function profileWith(sessions, cap = undefined) {
@@ -153,4 +153,32 @@ it("writes any text exactly, in rows of any size and in columns that fill late",
   const { messages } = JSON.parse(await savedText(home));
   expect(messages.map(({ content }) => content)).toEqual([...texts, `${"0".repeat(600)}\ufffdb`]);
   expect(messages.map(({ reasoning }) => reasoning)).toEqual([...texts.map(() => null), "why"]);
+});
+
+describe("temporary files", () => {
+  it("removes a draft that was abandoned a day ago, and no other file", async () => {
+    const target = tempDir();
+    const hoursOld = { ".turnkeep-0123456789ab.tmp": 25, ".turnkeep-ba9876543210.tmp": 23, ".turnkeep-notes.tmp": 25 };
+    for (const [name, hours] of Object.entries(hoursOld)) {
+      writeFileSync(join(target, name), "");
+      utimesSync(join(target, name), 0, Date.now() / 1000 - hours * 3600);
+    }
+    const { file } = await saveSession(profileWith(ROTATED), { format: "md", target });
+    expect(readdirSync(target).sort()).toEqual([...Object.keys(hoursOld).slice(1), basename(file)]);
+  });
+
+  it("gives no name to the copy of a stream", async () => {
+    const [profile, temporary] = [resolveProfile({ home: tempDir() }), tempDir()];
+    vi.stubEnv("TMPDIR", temporary);
+    onTestFinished(vi.unstubAllEnvs);
+    let meanwhile = ["not looked at"];
+    function* bytes() {
+      yield Buffer.from('{"id":"s","messages":');
+      meanwhile = readdirSync(temporary);
+      yield Buffer.from('[{"role":"user","content":"hello"}]}');
+    }
+    const report = await importSessions(profile, { sources: [{ name: "stdin", bytes: bytes() }] });
+    expect(report.conversations).toMatchObject([{ id: "s" }]);
+    expect(meanwhile).toEqual([]);
+  });
 });

@@ -47,7 +47,8 @@ export function isoTime(seconds: number | undefined): string | undefined {
 }
 
 /** `20260705_143000` in local time, as Hermes spells it in ids and file names. */
-export function localStamp(date: Date = new Date()): string {
+export function localStamp(): string {
+  const date = new Date();
   const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
   return shifted.toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "_");
 }

@@ -1,6 +1,5 @@
 import { createReadStream } from "node:fs";
-import { open } from "node:fs/promises";
-import { pipeline, type Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { codeOf, FileError, messageOf, type Row, type SessionRecord } from "@turnkeep/core";
 
@@ -42,21 +41,17 @@ function explain(error: unknown, name: string): FileError {
   return new FileError(`Cannot read ${name}: ${reason}. Check the path and its permissions.`, { cause: error });
 }
 
-async function isGzip(path: string): Promise<boolean> {
-  const file = await open(path);
-  try {
-    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
-    return buffer[0] === 0x1f && buffer[1] === 0x8b;
-  } finally {
-    await file.close();
-  }
+/** Gives the same bytes from their start, each time that it is called. */
+export type OpenBytes = () => AsyncIterable<Uint8Array>;
+
+async function isGzip(open: OpenBytes): Promise<boolean> {
+  for await (const first of open()) return first[0] === 0x1f && first[1] === 0x8b;
+  return false;
 }
 
-async function* textOfFile(path: string, name: string, fatal: boolean): AsyncGenerator<string> {
+async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGenerator<string> {
   try {
-    const zipped = await isGzip(path);
-    const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-    const bytes: Readable = zipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+    const bytes = (await isGzip(open)) ? pipeline(open(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : open();
     const decoder = new TextDecoder("utf-8", { fatal });
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();
@@ -65,11 +60,12 @@ async function* textOfFile(path: string, name: string, fatal: boolean): AsyncGen
   }
 }
 
-/** A file, gzipped or not. Pass `name` when the path is only that of a temporary copy. */
-export function fileInput(path: string, name?: string): Input {
-  return {
-    name: name ?? path,
-    path: name === undefined ? path : undefined,
-    text: (lenient) => textOfFile(path, name ?? path, !lenient),
-  };
+/** Bytes that have no path, gzipped or not. */
+export function bytesInput(name: string, open: OpenBytes): Input {
+  return { name, text: (lenient) => textOf(open, name, !lenient) };
+}
+
+/** A file, gzipped or not. */
+export function fileInput(path: string): Input {
+  return { ...bytesInput(path, () => createReadStream(path, { highWaterMark: CHUNK_BYTES })), path };
 }

@@ -6,7 +6,7 @@ import { conversationsOf, fingerprintsOf } from "./changes.js";
 import { BackupFolder } from "./folder.js";
 import { isStillStored } from "./ledger.js";
 import { type BackupFile, damageOf, type Entry } from "./manifest.js";
-import { type Destination, removePlainDrafts, writeEntry } from "./write-entry.js";
+import { type Destination, writeEntry } from "./write-entry.js";
 
 export interface BackupRequest {
   /** age recipients, or files of them. */
@@ -134,7 +134,6 @@ export async function backUp(profiles: Profile[], path: string, request: BackupR
     warnings: [],
   };
   await BackupFolder.use(report.folder, encryption !== undefined, async (folder) => {
-    if (encryption) await removePlainDrafts(folder.path);
     const run = new BackupRun(folder, encryption, report, request.onProgress);
     for (const profile of profiles) {
       await run.backUp(profile).catch((error) => {

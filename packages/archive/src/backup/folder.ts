@@ -1,8 +1,9 @@
 /** A backup folder while one run holds it. At every moment, the manifest on disk names only whole, proven files. */
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { FileError, UsageError } from "@turnkeep/core";
 import { tryLock } from "@turnkeep/store";
+import { isDraftName } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 import { fileSafeId } from "../files/names.js";
 import { type BackupFile, type Entry, FILES, hasManifest, LOCK, readManifest, writeManifest } from "./manifest.js";
@@ -93,8 +94,8 @@ export class BackupFolder {
       : [];
     for (const file of [...readdirSync(this.path), ...inside.map((name) => `${FILES}/${name.replaceAll("\\", "/")}`)]) {
       const [, key = ""] = /^profiles\/([^/]+\/[^.]+)\.[0-9a-f]{16}\.json\.gz(?:\.age)?$/.exec(file) ?? [];
-      const isDraft = /(?:^|\/)\.turnkeep-[0-9a-f]+\.tmp$/.test(file);
-      if (isDraft || (this.#confirmed.has(key) && !named.has(file))) rmSync(join(this.path, file), { force: true });
+      if (isDraftName(basename(file)) || (this.#confirmed.has(key) && !named.has(file)))
+        rmSync(join(this.path, file), { force: true });
     }
   }
 }

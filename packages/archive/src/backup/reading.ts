@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { ConfigError, type Conversation, FileError, TurnkeepError } from "@turnkeep/core";
 import { Staging } from "@turnkeep/store";
-import type { Cipher } from "../files/age.js";
+import type { Decrypt } from "../files/age.js";
 import { type Staged, stageFile } from "../import/stage.js";
 import { type BackupFile, damageOf, type Entry, type Manifest } from "./manifest.js";
 
@@ -20,7 +20,7 @@ export function entriesOf({ conversations }: Manifest, profile: string | undefin
 export async function withBackupFile<T>(
   folder: string,
   file: BackupFile,
-  decrypt: Cipher | undefined,
+  decrypt: Decrypt | undefined,
   use: (staged: Staged, conversation: Conversation) => Promise<T>,
   orElse: (reason: string) => T,
 ): Promise<T> {

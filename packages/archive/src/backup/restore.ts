@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { AmbiguousSessionError, FileError, recordsOf, shellWord, titleOf, UnknownSessionError } from "@turnkeep/core";
 import { expandPath, profileAt } from "@turnkeep/store";
-import { type Cipher, decryptionWith } from "../files/age.js";
+import { type Decrypt, decryptionWith } from "../files/age.js";
 import {
   type ImportReport,
   type ImportRequest,
@@ -26,7 +26,7 @@ async function entriesTitled(
   folder: string,
   entries: Entry[],
   title: string,
-  decrypt: Cipher | undefined,
+  decrypt: Decrypt | undefined,
 ): Promise<Entry[]> {
   const found: Entry[] = [];
   for (const entry of entries) {
@@ -46,7 +46,7 @@ async function choose(
   folder: string,
   entries: Entry[],
   reference: string,
-  decrypt: Cipher | undefined,
+  decrypt: Decrypt | undefined,
 ): Promise<Entry[]> {
   const where = (test: (id: string) => boolean): Entry[] =>
     entries.filter(({ sessions }) => sessions.some(({ id }) => test(id)));

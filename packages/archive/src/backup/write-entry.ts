@@ -1,12 +1,10 @@
 /** One conversation into a backup: written, proven, perhaps encrypted, and only then given its name. */
-import { createHash } from "node:crypto";
-import { mkdir, readdir, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { asText, isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core";
-import { fileInput } from "@turnkeep/readers";
+import { bytesInput } from "@turnkeep/readers";
 import { Staging } from "@turnkeep/store";
-import type { Cipher } from "../files/age.js";
+import type { Encryption } from "../files/age.js";
 import { Draft } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 import { fileSafeId } from "../files/names.js";
@@ -20,24 +18,16 @@ import { type Entry, FILES, sha256Of } from "./manifest.js";
 export interface Destination {
   folder: string;
   profile: string;
-  encryption: { recipients: string[]; encrypt: Cipher } | undefined;
-}
-
-const plainPrefixOf = (folder: string): string =>
-  `.turnkeep-plain-${createHash("sha256").update(folder).digest("hex").slice(0, 16)}-`;
-
-/** A killed run leaves the file that it had yet to encrypt. Call it while holding the folder's lock. */
-export async function removePlainDrafts(folder: string): Promise<void> {
-  const prefix = plainPrefixOf(folder);
-  const names = await readdir(tmpdir()).catch(() => []);
-  // Another user's file is not ours to remove.
-  for (const name of names) if (name.startsWith(prefix)) await rm(join(tmpdir(), name)).catch(() => {});
+  encryption: Encryption | undefined;
 }
 
 /** Reads the file back, imports it into a scratch store, and compares that with the database's rows. */
-async function prove(path: string, snapshot: SaveSnapshot): Promise<void> {
+async function prove(draft: Draft, snapshot: SaveSnapshot): Promise<void> {
   const problem = await Staging.use(async (staging) => {
-    const staged = await stageInput(staging, fileInput(path, "Its snapshot"));
+    const staged = await stageInput(
+      staging,
+      bytesInput("Its snapshot", () => draft.read()),
+    );
     const conversation = staged.conversations.find(({ ids }) => ids.length === snapshot.sessions.length);
     if (!conversation) return "Its sessions do not import as one conversation.";
     const how = { other: "the import of its snapshot", ignoredInSessions: NOT_RESTORED, ignoreUnset: true };
@@ -60,14 +50,14 @@ async function writeFile(
   const place = join(folder, FILES, profile);
   await mkdir(place, { recursive: true, mode: 0o700 });
   // With encryption, no plain byte touches the backup's disk.
-  const plain = await (encryption ? Draft.create(tmpdir(), plainPrefixOf(folder)) : Draft.create(place));
+  const plain = await (encryption ? Draft.unnamed() : Draft.create(place));
   let final = plain;
   try {
     await writeGzipped(plain, snapshotJson(snapshot));
-    await prove(plain.path, snapshot);
+    await prove(plain, snapshot);
     if (encryption) {
       final = await Draft.create(place);
-      await final.write(encryption.encrypt(plain.path));
+      await final.write(encryption.encrypt(plain.read()));
     }
     const [sha256, { size }] = [await sha256Of(final.path), await stat(final.path)];
     // Named by its content, so it never replaces a file that the manifest names with something else.

@@ -5,12 +5,17 @@ import { Readable } from "node:stream";
 import { FileError, UsageError } from "@turnkeep/core";
 import { expandPath, readTextFile } from "@turnkeep/store";
 
-export type Cipher = (path: string) => AsyncIterable<Uint8Array>;
+export type Decrypt = (path: string) => AsyncIterable<Uint8Array>;
+
+export interface Encryption {
+  recipients: string[];
+  encrypt(plain: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array>;
+}
 
 const MAGIC = "age-encryption.org/";
 
-const bytesOf = (path: string): ReadableStream<Uint8Array> =>
-  Readable.toWeb(createReadStream(path)) as ReadableStream<Uint8Array>;
+const webStreamOf = (bytes: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> =>
+  Readable.toWeb(Readable.from(bytes)) as ReadableStream<Uint8Array>;
 
 /** The keys in a file such as `age-keygen` writes. */
 function keysIn(path: string): string[] {
@@ -33,7 +38,7 @@ export async function isEncrypted(path: string): Promise<boolean> {
 }
 
 /** Each of `given` is a recipient, or a file of them. */
-export async function encryptionTo(given: string[]): Promise<{ recipients: string[]; encrypt: Cipher }> {
+export async function encryptionTo(given: string[]): Promise<Encryption> {
   const { Encrypter } = await import("age-encryption");
   const recipients = [
     ...new Set(given.flatMap((entry) => (existsSync(expandPath(entry)) ? keysIn(entry) : entry.trim()))),
@@ -48,13 +53,13 @@ export async function encryptionTo(given: string[]): Promise<{ recipients: strin
   }
   return {
     recipients,
-    async *encrypt(path) {
-      yield* await encrypter.encrypt(bytesOf(path));
+    async *encrypt(plain) {
+      yield* await encrypter.encrypt(webStreamOf(plain));
     },
   };
 }
 
-export async function decryptionWith(identityFiles: string[] = []): Promise<Cipher | undefined> {
+export async function decryptionWith(identityFiles: string[] = []): Promise<Decrypt | undefined> {
   if (identityFiles.length === 0) return undefined;
   const { Decrypter } = await import("age-encryption");
   const decrypter = new Decrypter();
@@ -66,7 +71,7 @@ export async function decryptionWith(identityFiles: string[] = []): Promise<Ciph
   }
   return async function* (path) {
     try {
-      yield* await decrypter.decrypt(bytesOf(path));
+      yield* await decrypter.decrypt(webStreamOf(createReadStream(path)));
     } catch (cause) {
       const isOtherKey = /no identity matched/.test(String(cause));
       throw new FileError(

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
-import { type FileHandle, link, open, rename, rm } from "node:fs/promises";
+import { type FileHandle, link, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Chunk, codeOf } from "@turnkeep/core";
 
@@ -8,6 +9,24 @@ export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
 
 /** After so many bytes the disk is told to catch up, so that the sync at the end has little left to wait for. */
 const SYNC_EVERY = 16 * 2 ** 20;
+
+const READ_BYTES = 64 * 1024;
+/** No save stands still for this long. */
+const ABANDONED_MS = 24 * 3600 * 1000;
+
+export const isDraftName = (name: string): boolean => /^\.turnkeep-[0-9a-f]{12}\.tmp$/.test(name);
+
+const sweptAt = new Map<string, number>();
+
+/** Removes the drafts that killed processes left in a folder. It may fail: the save does not depend on it. */
+export async function removeAbandoned(folder: string): Promise<void> {
+  const longAgo = Date.now() - ABANDONED_MS;
+  if ((sweptAt.get(folder) ?? 0) > longAgo) return;
+  sweptAt.set(folder, Date.now());
+  const remove = async (path: string): Promise<unknown> => (await stat(path)).mtimeMs < longAgo && rm(path);
+  const names = await readdir(folder).catch(() => []);
+  await Promise.allSettled(names.filter(isDraftName).map((name) => remove(join(folder, name))));
+}
 
 const unfinished = new Set<string>();
 
@@ -47,12 +66,30 @@ export class Draft {
     private readonly handle: FileHandle,
   ) {}
 
-  static async create(folder: string, prefix = ".turnkeep-"): Promise<Draft> {
-    const path = join(folder, `${prefix}${randomBytes(6).toString("hex")}.tmp`);
+  static async create(folder: string): Promise<Draft> {
+    const path = join(folder, `.turnkeep-${randomBytes(6).toString("hex")}.tmp`);
     if (!process.listeners("exit").includes(removeUnfinished)) process.on("exit", removeUnfinished);
-    const handle = await open(path, "wx", 0o600);
+    const handle = await open(path, "wx+", 0o600);
     unfinished.add(path);
     return new Draft(path, handle);
+  }
+
+  /** One that is only read back. It loses its name at once, so not even a kill leaves what it holds behind. */
+  static async unnamed(): Promise<Draft> {
+    const draft = await Draft.create(tmpdir());
+    await rm(draft.path);
+    return draft;
+  }
+
+  /** What has been written, from the start. */
+  async *read(): AsyncGenerator<Uint8Array> {
+    // A stream on the handle would close it when its reader stops early.
+    for (let position = 0; ; ) {
+      const { buffer, bytesRead } = await this.handle.read({ buffer: Buffer.allocUnsafe(READ_BYTES), position });
+      if (bytesRead === 0) return;
+      position += bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
   }
 
   /** Appends. The next chunk is made while the last one is being written. */

@@ -1,5 +1,5 @@
 /** Where a file goes, and the rules for getting it there. */
-import { createReadStream, createWriteStream, existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { createWriteStream, existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, extname, join } from "node:path";
@@ -8,7 +8,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { codeOf, UsageError } from "@turnkeep/core";
 import { expandPath } from "@turnkeep/store";
-import { type Chunks, Draft } from "./draft.js";
+import { type Chunks, Draft, removeAbandoned } from "./draft.js";
 import { cannotWrite, writing } from "./failures.js";
 
 /**
@@ -84,7 +84,9 @@ export class Output {
     const { kind, path } = this.destination;
     if (this.#draft) return this.#draft;
     if (kind === "folder" && !existsSync(path)) await mkdir(path, { recursive: true, mode: 0o700 });
-    this.#draft = await Draft.create({ file: dirname(path), folder: path, stream: tmpdir() }[kind]);
+    const folder = { file: dirname(path), folder: path, stream: undefined }[kind];
+    if (folder) await removeAbandoned(folder);
+    this.#draft = await (folder ? Draft.create(folder) : Draft.unnamed());
     return this.#draft;
   }
 
@@ -104,7 +106,7 @@ export class Output {
     return writing(destination.path, async () => {
       const draft = await this.#open();
       if (destination.kind === "stream") {
-        await pipeline(createReadStream(draft.path), destination.open(), { end: destination.owned }).catch((error) => {
+        await pipeline(draft.read(), destination.open(), { end: destination.owned }).catch((error) => {
           // The reader has seen enough, as `head` does.
           if (codeOf(error) !== "EPIPE") throw error;
         });

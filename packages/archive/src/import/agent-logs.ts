@@ -5,14 +5,14 @@ import { AGENTS } from "@turnkeep/readers";
 import { openStore, type Profile, profileAt } from "@turnkeep/store";
 
 /** The folders in which an agent keeps its logs on this machine, or `given` if the user has named some. */
-export function logFolders(name: string, given: string[] = [], env: NodeJS.ProcessEnv = process.env): string[] {
+export function logFolders(name: string, given: string[] = []): string[] {
   const agent = AGENTS.find((candidate) => candidate.name === name.toLowerCase().replace(/-code$/, ""));
   if (!agent)
     throw new UsageError(
       `'${name}' is not an agent that turnkeep reads. Use ${AGENTS.map((known) => known.name).join(", ")}.`,
     );
   if (given.length > 0) return given;
-  const folders = agent.folders(env, homedir());
+  const folders = agent.folders(process.env, homedir());
   if (folders.some((folder) => existsSync(folder))) return folders.filter((folder) => existsSync(folder));
   throw new FileError(`There are no ${agent.name} logs in ${folders[0]}. Name their folder.`);
 }

@@ -3,9 +3,9 @@ import { createReadStream, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
-import { ForeignFileError, fileInput, type Input, readConversations } from "@turnkeep/readers";
+import { bytesInput, ForeignFileError, fileInput, type Input, readConversations } from "@turnkeep/readers";
 import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
-import { type Cipher, isEncrypted } from "../files/age.js";
+import { type Decrypt, isEncrypted } from "../files/age.js";
 import { Draft } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 
@@ -47,10 +47,13 @@ export async function stageInput(staging: Staging, input: Input): Promise<Staged
 
 /** A stream can be read only once, and telling what a file is takes a first look. */
 async function stageStream(staging: Staging, { name, bytes }: Exclude<Source, string>): Promise<Staged> {
-  const draft = await writing(tmpdir(), () => Draft.create(tmpdir()));
+  const draft = await writing(tmpdir(), () => Draft.unnamed());
   try {
     await writing(`a copy of ${name} in ${tmpdir()}`, () => draft.write(bytes));
-    return await stageInput(staging, fileInput(draft.path, name));
+    return await stageInput(
+      staging,
+      bytesInput(name, () => draft.read()),
+    );
   } finally {
     await draft.discard();
   }
@@ -68,7 +71,7 @@ function statOf(path: string): ReturnType<typeof statSync> {
 export const isFolder = (source: Source): source is string =>
   typeof source === "string" && statOf(expandPath(source))?.isDirectory() === true;
 
-export async function stageFile(staging: Staging, source: Source, decrypt?: Cipher): Promise<Staged> {
+export async function stageFile(staging: Staging, source: Source, decrypt?: Decrypt): Promise<Staged> {
   if (typeof source !== "string") return stageStream(staging, source);
   const path = expandPath(source);
   if (statOf(path)?.isFIFO()) return stageStream(staging, { name: path, bytes: createReadStream(path) });
@@ -96,7 +99,7 @@ function filesIn(folder: string): string[] {
 export async function stageAll(
   staging: Staging,
   sources: Source[],
-  decrypt?: Cipher,
+  decrypt?: Decrypt,
 ): Promise<{ staged: Staged[]; unreadable: Unreadable[] }> {
   const staged: Staged[] = [];
   const unreadable: Unreadable[] = [];
