@@ -16,6 +16,10 @@ export function found(find) {
   });
 }
 
+/** The newest child of a process, if it has any. Linux only. */
+export const childOf = (pid) =>
+  readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g)?.map(Number).at(-1);
+
 export async function startServer(home, { port = false, env = {} } = {}) {
   const run = start("rpc", ["--home", home, ...(port ? ["--port", "0"] : [])], {
     env: { TURNKEEP_RPC_TOKEN: TOKEN, ...env },
@@ -25,8 +29,13 @@ export async function startServer(home, { port = false, env = {} } = {}) {
     await run.done;
   });
   const url = port && `ws://127.0.0.1:${(await found(() => /READY port=(\d+)/.exec(run.seen.stdout)))[1]}/api/ws`;
-  const hostPid = () => Number(readFileSync(`/proc/${run.child.pid}/task/${run.child.pid}/children`, "utf8"));
-  return { ...run, url, hostPid };
+  const hostPid = () => childOf(run.child.pid);
+  async function killHost() {
+    const pid = await found(hostPid);
+    process.kill(pid, "SIGKILL");
+    await found(() => hostPid() !== pid);
+  }
+  return { ...run, url, hostPid, killHost };
 }
 
 export async function connect(home, { port = false, env = {} } = {}) {

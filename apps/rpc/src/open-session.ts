@@ -1,3 +1,4 @@
+import { messageOf, preview, TurnkeepError } from "@turnkeep/core";
 import { RpcError, toRpcError } from "./errors.js";
 import type { Host, SessionSpec, SessionState, TurnEnd } from "./host/host.js";
 import { LocalHost } from "./host/local-host.js";
@@ -99,12 +100,13 @@ export class OpenSession {
       this.#adopt(ended);
       end = ended;
     } catch (error) {
-      if (!isStored && toRpcError(error).code === ErrorCode.hostUnreachable) await this.#storeUnanswered(text);
+      const { code, message } = toRpcError(error);
+      const isOrphan = !isStored && code === ErrorCode.hostUnreachable;
       end = {
         status: "error",
         text: inflight.assistant,
         usage: { input: 0, output: 0, total: 0 },
-        error: toRpcError(error).message,
+        error: isOrphan ? `${message} ${await this.#storeUnanswered(text)}` : message,
       };
     }
     if (this.#queue.length === 0) this.inflight = null;
@@ -117,15 +119,23 @@ export class OpenSession {
     this.#announce();
   }
 
-  /** With the compute host gone, this process stores the prompt, so that `/retry` can answer it later. */
-  async #storeUnanswered(text: string): Promise<void> {
+  /** With the compute host gone, this process stores the prompt. Returns what the client is to be told of that. */
+  async #storeUnanswered(text: string): Promise<string> {
     const here = new LocalHost();
     const unheard = { started: () => {}, delta: () => {} };
-    await here.turn(this.spec, { text, interrupted: true }, unheard).then(
-      (state) => this.#adopt(state),
-      () => {},
-    );
-    await here.shutdown();
+    const prompt = `The prompt '${preview(text, 40)}'`;
+    let outcome: string;
+    try {
+      this.#adopt(await here.turn(this.spec, { text, interrupted: true }, unheard));
+      // If the store refused it, closing writes a file, and a notice says where.
+      const closed = await here.control(this.spec, "session.close", {});
+      this.#adopt(closed);
+      outcome = closed.result ? "is stored with no answer." : "was not stored, and is only in a saved file.";
+    } catch (error) {
+      outcome = `was not stored, so send it again. ${messageOf(error)}`;
+    }
+    // As any error's text, since it quotes the user's.
+    return toRpcError(new TurnkeepError(`${prompt} ${outcome}`)).message;
   }
 
   interrupt(): void {

@@ -241,14 +241,9 @@ it.runIf(process.platform === "linux")(
     const home = model.configure(ISOLATED);
     const { call, turn, events, server } = await connect(home);
     const { session_id } = await call("session.create");
-    const kill = async () => {
-      const pid = await found(() => server.hostPid() || undefined);
-      process.kill(pid, "SIGKILL");
-      await found(() => server.hostPid() !== pid);
-    };
     const dying = turn(session_id, "stall");
     await found(() => events("message.delta")[0]);
-    await kill();
+    await server.killHost();
     expect((await dying).status).toBe("error");
     expect(events("error")[0].payload.message).toMatch(/compute host stopped/);
     expect((await turn(session_id, "again")).status).toBe("complete");
@@ -263,7 +258,7 @@ it.runIf(process.platform === "linux")(
       code: 5011,
       message: expect.stringContaining("not valid YAML"),
     });
-    for (let more = 0; more < 3; more++) await kill();
+    for (let more = 0; more < 3; more++) await server.killHost();
     expect((await call("session.history", { session_id })).code).toBe(5019);
     model.configure(ISOLATED, home);
     expect((await turn(session_id, "unanswered")).status).toBe("error");
