@@ -12,22 +12,43 @@ import { ErrorCode, type MethodName, type RequestId, type ServerEvent, type Serv
 /** In bytes on a WebSocket, and in characters on stdio. */
 export const MAX_FRAME = 16 * 1024 * 1024;
 const MAX_OPEN_CALLS = 1000;
+/** A client that has stopped reading is dropped, before it fills the server's memory. */
+const MAX_UNREAD_MIB = 256;
+
+/** A transport's way to its client. */
+export interface Outlet {
+  /** Bytes, since a stream would count a waiting string in characters. */
+  write(frame: Buffer): void;
+  /** The bytes that were written and are still in this process. */
+  unread(): number;
+  drop(reason: string): void;
+}
 
 const HANDLERS: Handlers<MethodName> = { ...SESSION_METHODS, ...CONVERSATION_METHODS, ...FILE_METHODS };
 
 export class Connection implements Client {
   readonly #calls = new Set<Promise<void>>();
+  #isDropped = false;
 
   constructor(
     private readonly gateway: Gateway,
-    private readonly write: (text: string) => void,
+    private readonly outlet: Outlet,
   ) {
     gateway.connect(this);
   }
 
   #send(frame: ServerFrame): void {
+    if (this.#isDropped) return;
+    if (this.outlet.unread() > MAX_UNREAD_MIB * 1024 * 1024) {
+      this.#isDropped = true;
+      this.outlet.drop(
+        `The client left more than ${MAX_UNREAD_MIB} MiB unread, and was dropped. Read while you write.`,
+      );
+      return;
+    }
     // Some clients split lines at these two as well.
-    this.write(JSON.stringify(frame).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029"));
+    const text = JSON.stringify(frame).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+    this.outlet.write(Buffer.from(text));
   }
 
   emit(event: ServerEvent): void {
@@ -58,7 +79,7 @@ export class Connection implements Client {
   }
 
   receive(text: string): void {
-    if (text.trim() === "") return;
+    if (this.#isDropped || text.trim() === "") return;
     const request = parseJson(text);
     if (request === undefined) this.#fail(null, ErrorCode.parse, "parse error: the frame is not JSON");
     else if (isObject(request)) this.#accept(request);

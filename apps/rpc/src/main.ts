@@ -21,8 +21,12 @@ async function serve({ home, profile, port, computeHost }: Flags): Promise<void>
   for (const signal of ["SIGINT", "SIGTERM"])
     process.once(signal, () => gateway.shutdown().then(() => process.exit(0)));
   if (port === undefined) {
-    await (await import("./transports/stdio.js")).serveStdio(gateway);
-    return gateway.shutdown();
+    const dropReason = await (await import("./transports/stdio.js")).serveStdio(gateway);
+    await gateway.shutdown();
+    if (dropReason === undefined) return;
+    console.error(dropReason);
+    // The unread output would keep the process alive.
+    process.exit(1);
   }
   const given = process.env.TURNKEEP_RPC_TOKEN || process.env.HERMES_DASHBOARD_SESSION_TOKEN;
   const token = given || randomBytes(24).toString("base64url");

@@ -8,8 +8,6 @@ import { Connection, MAX_FRAME } from "../connection.js";
 import type { Gateway } from "../gateway.js";
 
 const CLOSE = { badToken: 4401, refusedOrigin: 4403 } as const;
-/** A client that has stopped reading is dropped, before it fills the server's memory. */
-const MAX_UNSENT = 256 * 1024 * 1024;
 
 /** Any web page can open a WebSocket to loopback. Programs send no origin, and desktop apps that of a file. */
 function isLocalOrigin(origin: string | undefined): boolean {
@@ -28,9 +26,11 @@ function hasToken({ url = "", headers }: IncomingMessage, token: string): boolea
 }
 
 function accept(socket: WebSocket, gateway: Gateway): void {
-  const connection = new Connection(gateway, (text) =>
-    socket.bufferedAmount > MAX_UNSENT ? socket.terminate() : socket.send(text),
-  );
+  const connection = new Connection(gateway, {
+    write: (frame) => socket.send(frame, { binary: false }),
+    unread: () => socket.bufferedAmount,
+    drop: () => socket.terminate(),
+  });
   socket.on("message", (data) => connection.receive(data.toString()));
   socket.on("close", () => gateway.disconnect(connection));
 }
