@@ -35,7 +35,7 @@ export async function startServer(home, { port = false, env = {} } = {}) {
     process.kill(pid, "SIGKILL");
     await found(() => hostPid() !== pid);
   }
-  return { ...run, url, hostPid, killHost };
+  return { ...run, url, killHost };
 }
 
 export async function connect(home, { port = false, env = {} } = {}) {

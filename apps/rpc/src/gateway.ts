@@ -38,6 +38,11 @@ export class Gateway {
     for (const session of this.#sessions.values()) session.clients.delete(client);
   }
 
+  /** A call may outlast its client, which must not keep the session from being closed as abandoned. */
+  subscribe(client: Client, session: OpenSession): void {
+    if (this.#clients.has(client)) session.clients.add(client);
+  }
+
   announceChange = (): void => {
     for (const client of this.#clients) client.emit({ type: "sessions.changed", payload: {} });
   };

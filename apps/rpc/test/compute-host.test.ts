@@ -75,38 +75,36 @@ describe.runIf(process.platform === "linux")("on a clock that the test moves", (
       );
   }
 
-  /** Freezes the child for that long. One that was killed meanwhile never answers. */
-  function freeze(ms) {
-    const pid = childOf(process.pid);
-    process.kill(pid, "SIGSTOP");
+  /** No frame can arrive while the clock jumps, so the child is silent for that long. */
+  function afterSilence(ms, call) {
     vi.advanceTimersByTime(ms);
-    process.kill(pid, "SIGCONT");
+    return call();
   }
+  const KILLED = /^5019 The compute host stopped/;
 
-  it.each([
-    { limit: 10_000, when: "at its start", isStarted: false },
-    { limit: 60_000, when: "later", isStarted: true },
-  ])("a child may be silent for less than $limit ms $when", async ({ limit, isStarted }) => {
-    const outcomes = [];
+  it("a child is killed after a minute of silence, counted from its last frame", async () => {
     const call = hostHere();
-    if (isStarted) await call();
-    for (const silence of isStarted ? [limit - 1, limit - 1, limit] : [limit, limit - 1]) {
-      const answer = call();
-      freeze(silence);
-      outcomes.push(await answer);
-    }
-    const killed = expect.stringMatching(/^5019 The compute host stopped/);
-    expect(outcomes).toEqual(isStarted ? ["answered", "answered", killed] : [killed, "answered"]);
+    await call();
+    expect(await afterSilence(59_999, call)).toBe("answered");
+    expect(await afterSilence(59_999, call)).toBe("answered");
+    expect(await afterSilence(60_000, call)).toMatch(KILLED);
     expect(await call()).toBe("answered");
+  });
+
+  it("a new child has 10 s for its first frame", async () => {
+    const call = hostHere();
+    // This one starts it.
+    void call();
+    expect(await afterSilence(10_000, call)).toMatch(KILLED);
+    expect(await afterSilence(9999, call)).toBe("answered");
   });
 
   it("a child is restarted three times, and then not before five minutes have passed", async () => {
     const call = hostHere();
     for (let death = 1; death <= 4; death++) {
-      const answer = call();
+      expect(await call()).toBe("answered");
       process.kill(childOf(process.pid), "SIGKILL");
-      expect(await answer).toMatch(/^5019 The compute host stopped/);
-      if (death === 3) expect(await call()).toBe("answered");
+      expect(await call()).toMatch(KILLED);
     }
     vi.advanceTimersByTime(5 * 60_000 - 1);
     expect(await call()).toMatch(/^5019 The compute host keeps stopping/);

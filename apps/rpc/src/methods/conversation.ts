@@ -50,7 +50,7 @@ export const CONVERSATION_METHODS: Handlers<Names | "slash.exec" | "command.disp
   "prompt.submit": method({ session_id: text, text: z.string() }, (params, { gateway, client }) => {
     const session = gateway.live(params.session_id);
     if (!params.text.trim()) throw new RpcError(ErrorCode.badArgument, "The prompt is empty.");
-    session.clients.add(client);
+    gateway.subscribe(client, session);
     return { status: session.submit(params.text) };
   }),
 

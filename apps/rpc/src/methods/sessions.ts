@@ -16,7 +16,7 @@ async function attach(
   { gateway, client }: Call,
 ): Promise<Opened & { started_at: number }> {
   try {
-    session.clients.add(client);
+    gateway.subscribe(client, session);
     const { messages, started_at } = await session.call("session.history", { catchUp: !isNew });
     return { session_id: session.spec.sid, message_count: messages.length, messages, info: session.info, started_at };
   } catch (error) {
