@@ -4,6 +4,8 @@ import { standIn } from "./stand-in.js";
 const ME = { id: "900", username: "keeper", discriminator: "0", bot: true };
 const FAULTS = {
   429: [429, { message: "You are being rate limited.", retry_after: 0.2, global: false }, { "retry-after": "1" }],
+  "429 for an hour": [429, { message: "You are being rate limited.", retry_after: 3600 }, { "retry-after": "3600" }],
+  500: [500, { message: "500: Internal Server Error", code: 0 }],
   refuse: [403, { message: "Missing Permissions", code: 50013 }],
   "too large": [413, { message: "Request entity too large", code: 40005 }],
 };
@@ -12,9 +14,11 @@ export async function discord() {
   const token = KEYS["discord-token"]();
   /** Channel id, or an interaction's token → where that is. */
   const places = new Map();
+  /** The nonce of every attempt at a post, and the rate-limit headers that go with a success. */
+  const [nonces, bucket] = [[], {}];
   let [dispatch, serial] = [() => {}, 1000];
   const state = await standIn(
-    ({ path, fields, file, headers }, { url, posts, faults, menu }) => {
+    ({ path, fields, file, headers }, { url, posts, faults, textFaults, menu }) => {
       const route = path.replace("/api/v10", "");
       const [, hook] = /^\/(?:webhooks\/900|interactions\/\d+)\/(\w+)/.exec(route) ?? [];
       if (!hook && headers.authorization !== `Bot ${token}`) return [401, { message: "401: Unauthorized", code: 0 }];
@@ -28,8 +32,10 @@ export async function discord() {
       if (route.endsWith("/callback")) place.isAccepted = true;
       if (action !== "messages" && !route.startsWith("/webhooks")) return [200, {}];
       if (hook && !place.isAccepted) return [404, { message: "Unknown Webhook", code: 10015 }];
-      if (file && faults.length > 0) return FAULTS[faults.shift()];
-      const { content, allowed_mentions } = file ? JSON.parse(fields.payload_json) : fields;
+      const { content, allowed_mentions, nonce } = file ? JSON.parse(fields.payload_json) : fields;
+      nonces.push(nonce);
+      const due = file ? faults : textFaults;
+      if (due.length > 0) return FAULTS[due.shift()];
       if (content.length > 2000) return [400, { message: "Invalid Form Body", code: 50035 }];
       posts.push({
         chat: place.chat,
@@ -38,7 +44,7 @@ export async function discord() {
         file,
         pings: content.includes("@") && allowed_mentions?.parse.length !== 0,
       });
-      return [200, { id: String(++serial) }];
+      return [200, { id: String(++serial) }, bucket];
     },
     (socket) => {
       let sequence = 0;
@@ -54,7 +60,7 @@ export async function discord() {
   );
 
   /** A command goes as a slash command would, and anything else as a message. */
-  function send({ user, group, thread, text }) {
+  function send({ user, group, thread, text, uploadLimit }) {
     const [id, channel_id, author] = [
       String(++serial),
       thread ?? group ?? user,
@@ -83,6 +89,7 @@ export async function discord() {
       channel,
       data,
       user: author,
+      attachment_size_limit: uploadLimit,
       entitlements: [],
       authorizing_integration_owners: {},
     });
@@ -90,6 +97,8 @@ export async function discord() {
   return {
     ...state,
     send,
+    nonces,
+    bucket,
     env: { TURNKEEP_DISCORD_TOKEN: token, TURNKEEP_DISCORD_API_ROOT: `${state.url}/api` },
     hermesName: "DISCORD_BOT_TOKEN",
   };

@@ -3,6 +3,8 @@ import { standIn } from "./stand-in.js";
 
 const FAULTS = {
   429: [429, { ok: false, error: "ratelimited" }, { "retry-after": "1" }],
+  "429 for an hour": [429, { ok: false, error: "ratelimited" }, { "retry-after": "3600" }],
+  500: [500, { ok: false, error: "internal_error" }],
   refuse: [200, { ok: false, error: "file_uploads_disabled" }],
   "too large": [200, { ok: false, error: "file_upload_size_restricted" }],
 };
@@ -12,7 +14,7 @@ export async function slack() {
   const files = new Map();
   let [deliver, serial] = [() => {}, 0];
   const state = await standIn(
-    ({ path, fields, file, headers }, { url, posts, faults }) => {
+    ({ path, fields, file, headers }, { url, posts, faults, textFaults }) => {
       const ok = (more = {}) => [200, { ok: true, ...more }];
       const post = (channel, text, more = {}) => {
         const plain = text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
@@ -34,7 +36,8 @@ export async function slack() {
         return [200, { ok: false, error: "invalid_auth" }];
       if (method === "auth.test") return ok({ user: "keeper", user_id: "UBOT", bot_id: "BBOT", team_id: "T1" });
       if (method === "apps.connections.open") return ok({ url: url.replace("http", "ws") });
-      if (method === "chat.postMessage") return post(fields.channel, fields.text);
+      if (method === "chat.postMessage")
+        return textFaults.length > 0 ? FAULTS[textFaults.shift()] : post(fields.channel, fields.text);
       if (method === "files.completeUploadExternal")
         return post(fields.channel_id, fields.initial_comment, { file: files.get(JSON.parse(fields.files)[0].id) });
       if (faults.length > 0 && faults[0] !== "drop") return FAULTS[faults.shift()];

@@ -26,10 +26,10 @@ async function parse(request) {
 
 /**
  * `handle` returns `[status, body, headers]`, or nothing to drop the connection. It takes a fault for an upload from
- * `faults`: "429", "drop", "refuse" or "too large".
+ * `faults`, and for a text from `textFaults`: "429", "429 for an hour", "500", "drop", "refuse" or "too large".
  */
 export async function standIn(handle, onSocket = () => {}) {
-  const state = { posts: [], faults: [], menu: [], url: "" };
+  const state = { posts: [], faults: [], textFaults: [], menu: [], url: "" };
   const server = createServer(async (request, response) => {
     const parsed = await parse(request).catch(() => undefined);
     const answer =
@@ -55,5 +55,13 @@ export async function standIn(handle, onSocket = () => {}) {
     server.close();
   });
   state.url = `http://127.0.0.1:${server.address().port}`;
+  /** As when the network is gone: nothing that the bot sends on a WebSocket is read. Returns the way back. */
+  state.deafen = () => {
+    const deaf = [...sockets.clients];
+    for (const socket of deaf) socket.pause();
+    return () => {
+      for (const socket of deaf) socket.resume();
+    };
+  };
   return state;
 }

@@ -8,6 +8,8 @@ const failure = (code, description, parameters = undefined) => [
 ];
 const FAULTS = {
   429: failure(429, "Too Many Requests", { retry_after: 1 }),
+  "429 for an hour": failure(429, "Too Many Requests", { retry_after: 3600 }),
+  500: failure(500, "Internal Server Error"),
   refuse: failure(400, "Bad Request: no rights"),
   "too large": failure(413, "Request Entity Too Large"),
 };
@@ -15,7 +17,7 @@ const FAULTS = {
 export async function telegram() {
   const token = KEYS["telegram-token"]();
   let [updates, serial] = [[], 0];
-  const state = await standIn(async ({ path, fields, file }, { posts, faults, menu }) => {
+  const state = await standIn(async ({ path, fields, file }, { posts, faults, textFaults, menu }) => {
     const [, given, method] = /^\/bot(.*)\/(\w+)$/.exec(path);
     const ok = (result) => [200, { ok: true, result }];
     if (given !== token) return failure(401, "Unauthorized");
@@ -28,7 +30,8 @@ export async function telegram() {
       return ok(updates);
     }
     if (method !== "sendMessage" && method !== "sendDocument") return ok(true);
-    if (file && faults.length > 0) return FAULTS[faults.shift()];
+    const due = file ? faults : textFaults;
+    if (due.length > 0) return FAULTS[due.shift()];
     const text = fields.text ?? fields.caption;
     if (text.length > (file ? 1024 : 4096)) return failure(400, "Bad Request: message is too long");
     posts.push({

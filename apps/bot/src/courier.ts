@@ -1,4 +1,5 @@
 /** Gets texts and files into a chat: split, compressed, retried, and honest about a failure. */
+import { randomBytes } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
@@ -11,7 +12,7 @@ import { splitMessage } from "./split.js";
 
 const ATTEMPTS = 5;
 /** A longer wait that a platform asks for is reported as a failure, since the chat would hang meanwhile. */
-const LONGEST_WAIT_MS = 120_000;
+export const LONGEST_WAIT_MS = 120_000;
 
 export async function withRetries<T>(faultOf: Platform["faultOf"], call: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
@@ -26,6 +27,7 @@ export async function withRetries<T>(faultOf: Platform["faultOf"], call: () => P
   }
 }
 
+const newPostId = (): string => randomBytes(12).toString("hex");
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB (${formatCount(bytes)} bytes)`;
 
 export class Courier {
@@ -36,16 +38,20 @@ export class Courier {
     private readonly log: (line: string) => void,
   ) {}
 
+  #post(attempt: (postId: string) => Promise<void>): Promise<void> {
+    const postId = newPostId();
+    return withRetries(this.platform.faultOf, () => attempt(postId));
+  }
+
   /** Never throws: a chat that cannot be reached can only be told in the log. */
   async say(text: string): Promise<void> {
-    const send = (piece: string): Promise<void> => withRetries(this.platform.faultOf, () => this.channel.send(piece));
     try {
       for (const piece of splitMessage(this.hideTokens(text).toWellFormed(), this.platform.messageLimit))
-        await send(piece);
+        await this.#post((postId) => this.channel.send(piece, postId));
     } catch (error) {
       this.log(`A reply was not delivered: ${messageOf(error)}`);
       await this.channel
-        .send("Delivery failed: a reply did not arrive whole. /save has the conversation.")
+        .send("Delivery failed: a reply did not arrive whole. /save has the conversation.", newPostId())
         .catch(() => {});
     }
   }
@@ -67,8 +73,8 @@ export class Courier {
   async #upload(path: string, caption: string): Promise<boolean> {
     if ((await stat(path)).size > this.channel.uploadLimit) return false;
     try {
-      await withRetries(this.platform.faultOf, () =>
-        this.channel.upload({ path, name: basename(path), caption: preview(caption, 1000) }),
+      await this.#post((postId) =>
+        this.channel.upload({ path, name: basename(path), caption: preview(caption, 1000) }, postId),
       );
       return true;
     } catch (error) {

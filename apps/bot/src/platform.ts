@@ -9,12 +9,15 @@ export interface Upload {
   caption: string;
 }
 
-/** The way back to the chat and thread that a message came from. Nothing sent through it pings anyone. */
+/**
+ * The way back to the chat and thread that a message came from. Nothing sent through it pings anyone. A call makes one
+ * attempt, and `postId` is the same for every attempt at one post.
+ */
 export interface Channel {
   /** In bytes. */
   uploadLimit: number;
-  send(text: string): Promise<void>;
-  upload(file: Upload): Promise<void>;
+  send(text: string, postId: string): Promise<void>;
+  upload(file: Upload, postId: string): Promise<void>;
   /** For a platform that wants to hear at once that a message was taken, even if it has to wait its turn. */
   acknowledge?(): unknown;
   showTyping?(): Promise<void>;

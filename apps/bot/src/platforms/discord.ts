@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { COMMANDS } from "@turnkeep/chat";
 import { messageOf } from "@turnkeep/core";
@@ -19,9 +18,15 @@ import {
   InteractionResponseType,
   InteractionType,
   MessageFlags,
+  type RateLimitData,
+  RateLimitError,
+  REST,
+  RESTEvents,
+  type RESTOptions,
   type RequestData,
   Routes,
 } from "discord.js";
+import { LONGEST_WAIT_MS } from "../courier.js";
 import {
   type Channel,
   type Credentials,
@@ -48,9 +53,19 @@ const MENU = COMMANDS.map(({ name, usage, description }) => ({
     : [],
 }));
 
-// The library waits out rate limits itself.
-const faultOf = (error: unknown): Fault =>
-  faultOfStatus(error instanceof DiscordAPIError || error instanceof HTTPError ? error.status : undefined);
+function faultOf(error: unknown): Fault {
+  if (error instanceof RateLimitError) return faultOfStatus(429, error.retryAfter / 1000);
+  return faultOfStatus(error instanceof DiscordAPIError || error instanceof HTTPError ? error.status : undefined);
+}
+
+/** A client for posts that leaves retries to the bot. The library's own would wait out refusals without end. */
+function openOutbox(token: string, options: Partial<RESTOptions>): REST {
+  // It announces the pauses that it takes to stay under a limit. Those are no failed attempts.
+  const pauses = new WeakSet<RateLimitData>();
+  const rejectOnRateLimit = (limit: RateLimitData): boolean => !pauses.has(limit) || limit.retryAfter > LONGEST_WAIT_MS;
+  const outbox = new REST({ ...options, retries: 0, rejectOnRateLimit }).setToken(token);
+  return outbox.on(RESTEvents.RateLimited, (limit) => pauses.add(limit));
+}
 
 function explain(error: unknown): unknown {
   const reason = messageOf(error);
@@ -68,29 +83,32 @@ function channelOf(
   showTyping?: Channel["showTyping"],
 ): Channel {
   // With a nonce, Discord drops the second of two attempts that both arrived.
-  const body = (content: string): object => ({
+  const body = (content: string, nonce: string): object => ({
     content,
     allowed_mentions: { parse: [] },
     flags: MessageFlags.SuppressEmbeds,
-    ...{ nonce: randomBytes(12).toString("hex"), enforce_nonce: true },
+    nonce,
+    enforce_nonce: true,
   });
   return {
     uploadLimit,
     showTyping,
-    send: async (text) => void (await post({ body: body(text) })),
-    upload: async ({ path, name, caption }) =>
-      void (await post({ body: body(caption), files: [{ name, data: await readFile(path) }] })),
+    send: async (text, postId) => void (await post({ body: body(text, postId) })),
+    upload: async ({ path, name, caption }, postId) =>
+      void (await post({ body: body(caption, postId), files: [{ name, data: await readFile(path) }] })),
   };
 }
 
 export function connect({ token, apiRoot }: Credentials): Platform {
+  const options = { timeout: 120_000, ...(apiRoot && { api: apiRoot.replace(/\/v\d+$/, "") }) };
   const client = new Client({
     intents: [Guilds, GuildMessages, DirectMessages, MessageContent],
-    rest: { timeout: 120_000, retries: 1, ...(apiRoot && { api: apiRoot.replace(/\/v\d+$/, "") }) },
+    rest: { ...options, retries: 1 },
   });
   const { rest } = client;
+  const outbox = openOutbox(token, options);
   const toChannel = (id: string, request: RequestData): Promise<unknown> =>
-    rest.post(Routes.channelMessages(id), request);
+    outbox.post(Routes.channelMessages(id), request);
   const kinds = new Map<string, ChannelType>();
   let isStopped = false;
 
@@ -143,7 +161,7 @@ export function connect({ token, apiRoot }: Credentials): Platform {
     const acknowledge = (): Promise<boolean> => (accepted ??= accept());
     const post = async (request: RequestData): Promise<unknown> =>
       (await acknowledge()) && performance.now() < expires
-        ? rest.post(Routes.webhook(application, key), { ...request, auth: false })
+        ? outbox.post(Routes.webhook(application, key), { ...request, auth: false })
         : toChannel(id, request);
     return {
       user: (interaction.member?.user ?? interaction.user)?.id ?? "",
@@ -189,8 +207,6 @@ export function connect({ token, apiRoot }: Credentials): Platform {
     async stop() {
       isStopped = true;
       await client.destroy();
-      // That also forgets the token, which the last replies still need.
-      rest.setToken(token);
     },
   };
 }
