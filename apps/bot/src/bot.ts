@@ -81,7 +81,10 @@ export class Bot {
   }
 
   async stop(): Promise<void> {
-    await this.#platform?.stop().catch((error) => this.#context.log(messageOf(error)));
-    await Promise.all([...this.#chats.values()].map((chat) => chat.stop()));
+    // Side by side: a platform that is out of reach could use up the time that there is to store waiting prompts.
+    await Promise.all([
+      this.#platform?.stop().catch((error) => this.#context.log(messageOf(error))),
+      ...[...this.#chats.values()].map((chat) => chat.stop()),
+    ]);
   }
 }
