@@ -1,3 +1,4 @@
+import { openAsBlob } from "node:fs";
 import { App, type Logger, LogLevel, SocketModeReceiver, webApi } from "@slack/bolt";
 import { messageOf } from "@turnkeep/core";
 import { withRetries } from "../courier.js";
@@ -14,12 +15,19 @@ import { typedText } from "../typed-text.js";
 
 const UPLOAD_LIMIT = 1_000_000_000;
 const REMEMBERED_EVENTS = 1000;
+const TIMEOUT_MS = 600_000;
+
+class UploadError extends Error {
+  constructor(readonly statusCode: number) {
+    super(`Slack answered the upload with status ${statusCode}`);
+  }
+}
 
 const slackCode = (error: unknown): string => (error instanceof webApi.WebAPIPlatformError ? error.data.error : "");
 
 function faultOf(error: unknown): Fault {
   if (error instanceof webApi.WebAPIRateLimitedError) return faultOfStatus(429, error.retryAfter);
-  if (error instanceof webApi.WebAPIHTTPError) return faultOfStatus(error.statusCode);
+  if (error instanceof webApi.WebAPIHTTPError || error instanceof UploadError) return faultOfStatus(error.statusCode);
   const code = slackCode(error);
   if (/size_restricted|too_large/.test(code)) return { kind: "too-large" };
   return {
@@ -52,14 +60,34 @@ function unescaped(text: string): string {
     .replaceAll("&amp;", "&");
 }
 
+/** The library's own upload holds a file in memory five times over. These are its three steps, from the disk. */
+async function uploadFile(web: webApi.WebClient, path: string, filename: string): Promise<string> {
+  const file = await openAsBlob(path);
+  const { upload_url = "", file_id = "" } = await web.files.getUploadURLExternal({ filename, length: file.size });
+  const body = new FormData();
+  body.set("filename", file, filename);
+  // To follow a redirect, fetch would keep a copy of the body.
+  const options = { redirect: "error", window: null, signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
+  const response = await fetch(upload_url, { method: "POST", body, ...options });
+  await response.arrayBuffer();
+  if (!response.ok) throw new UploadError(response.status);
+  return file_id;
+}
+
 function channelOf(web: webApi.WebClient, channel: string, thread_ts: string | undefined): Channel {
   const quiet = { link_names: false, unfurl_links: false, unfurl_media: false, parse: "none" } as const;
   const place = thread_ts ? { channel_id: channel, thread_ts } : { channel_id: channel };
   return {
     uploadLimit: UPLOAD_LIMIT,
     send: async (text) => void (await web.chat.postMessage({ channel, thread_ts, text: escaped(text), ...quiet })),
-    upload: async ({ path, name, caption }) =>
-      void (await web.filesUploadV2({ ...place, file: path, filename: name, initial_comment: escaped(caption) })),
+    async upload({ path, name, caption }) {
+      const id = await uploadFile(web, path, name);
+      await web.files.completeUploadExternal({
+        ...place,
+        files: [{ id, title: name }],
+        initial_comment: escaped(caption),
+      });
+    },
   };
 }
 
@@ -72,7 +100,7 @@ function loggerFor(log: Listener["log"]): Logger {
 export function connect({ token, appToken = "", apiRoot }: Credentials): Platform {
   const address = { slackApiUrl: `${apiRoot ?? "https://slack.com/api"}/` };
   // The bot retries by itself, alike on every platform.
-  const once = { retryConfig: { retries: 0 }, rejectRateLimitedCalls: true, timeout: 600_000 };
+  const once = { retryConfig: { retries: 0 }, rejectRateLimitedCalls: true, timeout: TIMEOUT_MS };
   const web = new webApi.WebClient(token, { ...address, ...once, logger: loggerFor(() => {}) });
   let app: App | undefined;
 
