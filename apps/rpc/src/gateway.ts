@@ -91,8 +91,7 @@ export class Gateway {
 
   async close(session: OpenSession): Promise<void> {
     this.#sessions.delete(session.spec.sid);
-    // A session that never opened, or whose host is gone, has nothing left to store.
-    await session.close().catch(() => {});
+    await session.close();
   }
 
   async idle(): Promise<void> {

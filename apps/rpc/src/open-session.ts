@@ -48,8 +48,13 @@ export class OpenSession {
     const isSame = session_key === this.spec.session_key && !is_stored;
     this.spec = { ...this.spec, session_key, is_stored, opening: isSame ? this.spec.opening : undefined };
     this.#info = session_info;
-    for (const text of notices)
-      this.#emit({ type: "status.update", session_id: this.spec.sid, payload: { kind: "notice", text } });
+    for (const text of notices) this.#tell(text);
+  }
+
+  /** A notice may name the only copy of a turn, so with no client it goes to the log. */
+  #tell(text: string): void {
+    if (this.clients.size === 0) console.error(`Session ${this.spec.session_key}: ${text}`);
+    this.#emit({ type: "status.update", session_id: this.spec.sid, payload: { kind: "notice", text } });
   }
 
   #announce(): void {
@@ -142,11 +147,17 @@ export class OpenSession {
     this.host.interrupt(this.spec.sid);
   }
 
-  /** Prompts that are still waiting are stored, with no answer. */
+  /** Prompts that are still waiting are stored, with no answer. A failure is told, and not thrown. */
   async close(): Promise<void> {
     this.#isClosing = true;
     this.interrupt();
     await this.#turns;
-    await this.call("session.close", {});
+    try {
+      await this.call("session.close", {});
+    } catch (error) {
+      const { code, message } = toRpcError(error);
+      // A session that never opened, or whose host is gone, has nothing left to store.
+      if (this.#info && code !== ErrorCode.hostUnreachable) this.#tell(`Closing failed: ${message}`);
+    }
   }
 }

@@ -1,4 +1,5 @@
 /** The one save path: store → loadSaveSnapshot → redact → render → atomic file. */
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
   asNumber,
@@ -8,6 +9,7 @@ import {
   formatCount,
   latestConversation,
   loadSaveSnapshot,
+  type MemorySession,
   plural,
   resolveConversation,
   type SaveSnapshot,
@@ -151,4 +153,15 @@ export async function saveSession(
   const id = memory?.id ?? (await chooseConversation(source, profile, request.session));
   const target = request.target ?? asFolder(savedFolderOf(profile));
   return saveFrom(source, { id, cap, memory, onProgress }, { ...rendering, target });
+}
+
+/**
+ * The last resort for turns that the store would not take. Nothing may refuse it, so it has no cap, reads no settings,
+ * and goes to the temporary folder if the profile's cannot be written. Returns the file.
+ */
+export async function rescueSession(profile: Profile, memory: MemorySession, source: SessionSource): Promise<string> {
+  const saveIn = (folder: string): Promise<Saved> =>
+    saveFrom(source, { id: memory.id, memory }, { format: "json", redaction: undefined, target: asFolder(folder) });
+  const { file = "" } = await saveIn(savedFolderOf(profile)).catch(() => saveIn(tmpdir()));
+  return file;
 }

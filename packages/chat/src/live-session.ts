@@ -1,4 +1,4 @@
-import { type Saved, type SaveRequest, saveSession } from "@turnkeep/archive";
+import { rescueSession, type Saved, type SaveRequest, saveSession } from "@turnkeep/archive";
 import {
   asText,
   cleanTitle,
@@ -264,7 +264,7 @@ export class LiveSession {
       await thread.end(reason);
     } catch (error) {
       if (!(error instanceof StoreError)) throw error;
-      const { file } = await saveSession(this.profile, { format: "json", memory: thread.memory }, thread.source);
+      const file = await rescueSession(this.profile, thread.memory, thread.source);
       thread.notices.push(
         `${error.message} ${plural(thread.unsaved, "message")} never reached it, so the conversation is saved in ${file}.`,
       );

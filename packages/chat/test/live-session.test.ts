@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { loadSaveSnapshot } from "@turnkeep/core";
 import { openStore, resolveProfile } from "@turnkeep/store";
 import Database from "better-sqlite3";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
 import {
   archived,
@@ -102,6 +102,25 @@ describe("a turn", () => {
     const session = await chat(home, "precious");
     expect(await session.close("done")).toBe(false);
     expect(readFileSync(/saved in (.*)\.$/.exec(session.takeNotices().at(-1))[1], "utf8")).toContain("precious");
+  });
+
+  it.each([
+    ["over the cap", (home) => model.configure({ sessions: { max_export_messages: 1 } }, home)],
+    ["with a broken config.yaml", (home) => writeFileSync(join(home, "config.yaml"), "{")],
+    ["with no folder to save in", (home) => writeFileSync(join(home, "sessions"), "")],
+  ])("goes to that file also %s", async (_, hinder) => {
+    const home = model.configure();
+    vi.stubEnv("TMPDIR", tempDir());
+    onTestFinished(vi.unstubAllEnvs);
+    const session = open(home, { store: openStore(resolveProfile({ home }), { patienceMs: 20 }) });
+    await session.prompt("one");
+    const holder = new Database(join(home, "state.db")).exec("BEGIN IMMEDIATE");
+    onTestFinished(() => holder.close());
+    await session.prompt("two");
+    hinder(home);
+    expect(await session.close("done")).toBe(false);
+    const { messages } = JSON.parse(readFileSync(/saved in (.*)\.$/.exec(session.takeNotices().at(-1))[1], "utf8"));
+    expect(messages.map(({ content }) => content)).toEqual(["one", "Re: one", "two", "Re: two"]);
   });
 });
 

@@ -21,7 +21,7 @@ export interface RestoreRequest extends Omit<ImportRequest, "sources" | "confirm
   sessionId?: string;
 }
 
-/** The manifest holds no titles, so this opens the files. */
+/** The manifest holds no titles, so this opens the files. That is why a prefix is tried first here. */
 async function entriesTitled(
   folder: string,
   entries: Entry[],
