@@ -7,6 +7,8 @@ import { json } from "node:stream/consumers";
 import { afterAll } from "vitest";
 import { tempDir } from "./homes.js";
 
+const PIECE = 2 ** 16;
+
 export async function startModel() {
   const requests = [];
   const stalled = [];
@@ -28,7 +30,8 @@ export async function startModel() {
     if (asks("drop")) return response.destroy();
     if (asks("fizzle")) return response.end(asks("politely") ? "data: [DONE]\n\n" : "");
     if (asks("stall")) await new Promise((resolve) => stalled.push(resolve));
-    await say(isSummary ? "summary" : prompt);
+    const answer = isSummary ? "summary" : prompt;
+    for (let at = 0; at < answer.length; at += PIECE) await say(answer.slice(at, at + PIECE));
     await send({ choices: [{ index: 0, delta: {}, finish_reason: "stop" }] });
     await send({ choices: [], usage: { prompt_tokens: 7, completion_tokens: 3 } });
     response.end("data: [DONE]\n\n");

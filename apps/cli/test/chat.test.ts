@@ -57,3 +57,23 @@ it.runIf(process.platform === "linux")("completes, interrupts and recalls on a t
     { message_count: 4, end_reason: "cli_close" },
   ]);
 });
+
+const LONGEST = 2 ** 24;
+
+it.each([
+  [LONGEST, 0, ""],
+  [LONGEST + 1, 1, expect.stringContaining("longer than the limit")],
+])("takes a piped line of %i characters with status %i, and goes on", async (length, status, stderr) => {
+  const run = await turnkeep(model.configure(), ["chat"], { input: `${"/title First".padEnd(length)}\n/title Next\n` });
+  expect(run).toMatchObject({ status, stderr, stdout: `${status ? "" : "Title: First\n"}Title: Next\n` });
+});
+
+it.each([
+  [LONGEST, 0],
+  [LONGEST + 1, 1],
+])("takes an answer of %i characters with status %i, and stores what came", async (length, status) => {
+  const home = model.configure({ compression: { enabled: false } });
+  const run = await turnkeep(home, ["chat"], { input: "x".repeat(length - "Re: ".length) });
+  expect([run.status, /longer than 16 million/.test(run.stderr)]).toEqual([status, status === 1]);
+  expect(query(home, "SELECT length(content) AS length FROM messages WHERE role = 'assistant'")).toEqual([{ length }]);
+});

@@ -78,6 +78,26 @@ describe.runIf(hasChromium())("the page in Chromium", () => {
     await textOf(page, "#matches").toBe("No match");
   });
 
+  it("counts matches up to 10,000, and says when there are more", async () => {
+    const { page } = await openPage(await saved([user(`${"ebb ".repeat(9999)}${"flow ".repeat(10_001)}`)]));
+    await page.keyboard.type("/ebb");
+    await textOf(page, "#matches").toBe("1 of 9,999");
+    await page.fill("#query", "flow");
+    await textOf(page, "#matches").toBe("1 of 10,000+");
+  });
+
+  it.each([
+    [300_000, 1],
+    [300_001, 0],
+  ])("shows a file of %i characters whole, with %i highlighted word", async (length, words) => {
+    const content = "const ".padEnd(length, "x");
+    const { page } = await openPage(await saved([call("a", "read_file", { path: "a.ts" }), result("a", content)]));
+    await page.click(".tool > summary");
+    await page.waitForSelector("#m2 code:not([data-language])");
+    expect((await page.textContent("#m2 code")) === content).toBe(true);
+    expect(await page.locator("#m2 .keyword").count()).toBe(words);
+  });
+
   it("filters, and a link still reaches what a filter hid", async () => {
     const { page } = await openPage(file);
     const shown = () => page.locator("main > article:visible").evaluateAll((all) => all.map(({ id }) => id).join(" "));
