@@ -7,11 +7,12 @@ import { convertFile, importSessions } from "../../packages/archive/dist/index.j
 import { TurnkeepError } from "../../packages/core/dist/index.js";
 import { fileInput, readConversations } from "../../packages/readers/dist/index.js";
 import { resolveProfile } from "../../packages/store/dist/index.js";
-import { randomFrom } from "../random.mjs";
+import { damaged, randomFrom } from "../random.mjs";
 import { SEEDS } from "./seeds.mjs";
 
 const [shape, folder, seed, runs] = process.argv.slice(2);
-const { below, pick } = randomFrom(`${seed} ${shape}`);
+const random = randomFrom(`${seed} ${shape}`);
+const { below, pick } = random;
 const records = SEEDS[shape];
 
 /** As JSON text, since some have no spelling as a value. */
@@ -38,19 +39,6 @@ function replaced({ path }, json) {
   const copy = JSON.parse(JSON.stringify(records));
   path.slice(0, -1).reduce((value, key) => value[key], copy)[path.at(-1)] = "HOLE";
   return linesOf(copy).replace('"HOLE"', () => json);
-}
-
-function damaged(bytes) {
-  const [at, other] = [below(bytes.length), below(bytes.length)];
-  const [before, after] = [bytes.subarray(0, at), bytes.subarray(at)];
-  return Buffer.concat(
-    pick([
-      [before],
-      [before, Buffer.of(below(256)), after.subarray(1)],
-      [before, Buffer.from(pick([...'{}[]",:\\\n'])), after],
-      [before, bytes.subarray(other)],
-    ]),
-  );
 }
 
 const path = join(folder, "s.jsonl");
@@ -100,8 +88,8 @@ for (const place of PLACES) {
   await attempt(nameOf(place, "a wide list"), read, replaced(place, `[${wide}]`));
 }
 for (let run = 0; run < Number(runs); run++) {
-  await attempt(`bytes ${run}`, read, damaged(whole));
-  await attempt(`gzip ${run}`, read, damaged(gzipSync(whole)));
+  await attempt(`bytes ${run}`, read, damaged(whole, random));
+  await attempt(`gzip ${run}`, read, damaged(gzipSync(whole), random));
   const shuffled = Array.from({ length: 1 + below(2 * records.length) }, () => pick(records));
   await attempt(`lines ${run}`, read, linesOf([records[0], ...shuffled]));
   if (run % 4 > 0) continue;

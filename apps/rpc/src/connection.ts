@@ -1,5 +1,5 @@
 /** JSON-RPC 2.0 for one client, over any transport. No frame can end the server. */
-import { formatCount, isObject, type JsonObject, parseJson, preview } from "@turnkeep/core";
+import { formatCount, isObject, isShallow, type Json, type JsonObject, parseJson, preview } from "@turnkeep/core";
 import { activityOf, RpcError, toRpcError } from "./errors.js";
 import type { Gateway } from "./gateway.js";
 import { CONVERSATION_METHODS } from "./methods/conversation.js";
@@ -12,6 +12,8 @@ import { ErrorCode, type MethodName, type RequestId, type ServerEvent, type Serv
 /** In bytes on a WebSocket, and in characters on stdio. */
 export const MAX_FRAME = 16 * 1024 * 1024;
 const MAX_OPEN_CALLS = 1000;
+/** Above what an import takes, and far below what overflows the stack. */
+const MAX_NESTING = 200;
 /** A client that has stopped reading is dropped, before it fills the server's memory. */
 const MAX_UNREAD_MIB = 256;
 
@@ -67,13 +69,18 @@ export class Connection implements Client {
     );
   }
 
-  async #run(name: string, params: unknown): Promise<unknown> {
+  async #run(name: string, params: Json | undefined): Promise<unknown> {
     if (!Object.hasOwn(HANDLERS, name))
       throw new RpcError(ErrorCode.unknownMethod, `unknown method: ${preview(name, 60).replaceAll(" ", "_")}`);
     if (this.#calls.size >= MAX_OPEN_CALLS)
       throw new RpcError(
         ErrorCode.failed,
         `${MAX_OPEN_CALLS} calls are open, which is the limit. Wait for their answers.`,
+      );
+    if (!isShallow(params, MAX_NESTING))
+      throw new RpcError(
+        ErrorCode.invalidParams,
+        `invalid params: they are nested more than ${MAX_NESTING} levels deep`,
       );
     return HANDLERS[name as MethodName](params ?? {}, { gateway: this.gateway, client: this });
   }
@@ -95,7 +102,7 @@ export class Connection implements Client {
   }
 
   /** A request with no id is a notification, and gets no answer. */
-  #answer(id: RequestId | undefined, method: string, params: unknown): void {
+  #answer(id: RequestId | undefined, method: string, params: Json | undefined): void {
     const call: Promise<void> = this.#run(method, params)
       .then((result) => {
         if (id !== undefined) this.#send({ jsonrpc: "2.0", id, result });

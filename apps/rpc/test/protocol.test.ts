@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import WebSocket from "ws";
 import { hermesHome, insert, query, result, call as toolCall, user, withDatabase } from "../../../testing/homes.js";
@@ -164,59 +163,6 @@ it("lets a client download what it saved, and import that elsewhere", async () =
   });
   const { messages } = await there.call("session.resume", { session_id: "s" });
   expect(messages[1]).toEqual({ role: "tool", name: "terminal", context: '{"command":"ls"}', args: { command: "ls" } });
-});
-
-it("answers bad frames, no notification, and outlives any of them under a cap on memory", async () => {
-  const env = { NODE_OPTIONS: "--max-old-space-size=128" };
-  const { write, call, frames, server } = await connect(model.configure(), { env });
-  const padded = (size) => JSON.stringify({ id: "edge", method: "session.list" }).padEnd(size);
-  for (const text of ["{", "[]", "null", '{"id":1}', '{"method":"session.list"}', padded(2 ** 24 + 1), padded(2 ** 24)])
-    write(text);
-  const { session_id } = await call("session.create");
-  await found(() => frames.find(({ id }) => id === "edge")?.result);
-  expect(frames.filter(({ error }) => error).map(({ id, error }) => [id, error.code])).toEqual([
-    [null, -32700],
-    [null, -32600],
-    [null, -32600],
-    [1, -32600],
-    [null, -32600],
-  ]);
-
-  const methods = fc.constantFrom(
-    ...["create", "resume", "list", "save", "title", "import", "download", "compress"].map((name) => `session.${name}`),
-    "slash.exec",
-    "command.dispatch",
-    "__proto__",
-  );
-  const keys = fc.constantFrom(
-    "profile",
-    "title",
-    "messages",
-    "format",
-    "command",
-    "name",
-    "arg",
-    "limit",
-    "sessions",
-    "content",
-    "file",
-    "offset",
-  );
-  for (const [method, params] of fc.sample(
-    fc.tuple(methods, fc.dictionary(keys, fc.oneof(fc.string(), fc.jsonValue()), { maxKeys: 2 })),
-    { seed: 7, numRuns: 400 },
-  )) {
-    write(JSON.stringify({ id: 2, method, params: { session_id, ...params } }));
-  }
-  write(`{"id":2,"method":"session.import","params":{"sessions":${"[".repeat(50_000)}${"]".repeat(50_000)}}}`);
-  // A line that is larger than the heap must be dropped as it arrives.
-  const piece = Buffer.alloc(2 ** 20, "x");
-  for (let count = 0; count < 160; count++) server.child.stdin.write(piece);
-  write("");
-  for (const bytes of fc.sample(fc.uint8Array(), { seed: 8, numRuns: 200 })) server.child.stdin.write(bytes);
-  server.child.stdin.end();
-  expect(await server.done).toMatchObject({ status: 0, stderr: "" });
-  expect(frames.filter(({ id }) => id === 2)).toHaveLength(401);
 });
 
 it("guards the WebSocket with a token, an origin and a frame size", async () => {
