@@ -150,3 +150,28 @@ describe("writing", () => {
     expect(await transcriptOf(home)).toHaveLength(2);
   });
 });
+
+it("reads and searches a long session whose rows lie among another's", async () => {
+  const home = hermesHome([{ id: "a" }, { id: "b" }], { sql: "DROP TRIGGER indexing" });
+  const count = 2 ** 16 + 2;
+  withDatabase(home, (db) =>
+    db.exec(`WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < ${2 * count})
+      INSERT INTO messages (session_id, role, content, timestamp) SELECT iif(n % 2, 'b', 'a'), 'user', 'n' || (n / 2), -n FROM numbers`),
+  );
+  await new SqliteStore(join(home, "state.db")).read(async (reader) => {
+    const numbersAt = async (places) => {
+      const numbers = [];
+      for await (const page of reader.rows("a", "transcript", places))
+        numbers.push(...page.map(({ content }) => Number(content.slice(1))));
+      return numbers;
+    };
+    const all = [...Array(count).keys()].join();
+    expect([(await numbersAt()).join() === all, (await reader.placesContaining("a", [["n"]])).join() === all]).toEqual([
+      true,
+      true,
+    ]);
+    const places = await reader.placesContaining("a", [["n6553"]]);
+    expect(places).toEqual([6553, 65_530, 65_531, 65_532, 65_533, 65_534, 65_535, 65_536, 65_537]);
+    expect(await numbersAt(places)).toEqual(places);
+  });
+});

@@ -17,6 +17,8 @@ import { inTurns } from "./pages.js";
 import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";
 import type { SqlValue } from "./values.js";
 
+/** Old schemas have no index in the order of ids, and go through a session once for each batch. So it is large. */
+const ID_BATCH = 2 ** 16;
 const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content"];
 
 function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, lastMessageAt]: SqlValue[]): SessionLink {
@@ -136,18 +138,27 @@ export class SqliteReader implements StoreReader {
     this.#pages.clear();
   }
 
-  #rowIds(id: string, condition = "1", ...parameters: string[]): number[] {
-    const sql = `SELECT id FROM messages WHERE session_id = ? AND (${condition}) ORDER BY id`;
-    // One value, since handing over a million takes far more memory.
-    const list = this.query(`SELECT json_group_array(id) FROM (${sql})`).get(id, ...parameters)?.[0];
-    return JSON.parse(String(list)) as number[];
+  /** In ascending order, a batch at a time. */
+  *#rowIds(id: string, condition = "1", ...parameters: string[]): Generator<number[]> {
+    const ids = `SELECT id FROM messages WHERE session_id = ? AND id > ? AND (${condition}) ORDER BY id LIMIT ${ID_BATCH}`;
+    for (let last: number | undefined = Number.NEGATIVE_INFINITY; last !== undefined; ) {
+      // As one value, since handing over each takes far more time and memory.
+      const list = this.query(`SELECT json_group_array(id) FROM (${ids})`).get(id, last, ...parameters)?.[0];
+      const batch = JSON.parse(String(list)) as number[];
+      last = batch[ID_BATCH - 1];
+      yield batch;
+    }
   }
 
   async *rows(id: string, detail: RowDetail, places?: number[]): AsyncGenerator<Row[]> {
     const pages = this.#pages.get(detail) ?? new MessagePages(this.db, this.layout.messages, detail);
     this.#pages.set(detail, pages);
-    const all = this.#rowIds(id);
-    yield* inTurns(pages.read(places?.map((place) => all[place] ?? 0) ?? all));
+    let start = 0;
+    for (const batch of this.#rowIds(id)) {
+      const wanted = places?.filter((place) => place >= start && place < start + batch.length);
+      yield* inTurns(pages.read(wanted?.map((place) => batch[place - start] ?? 0) ?? batch));
+      start += batch.length;
+    }
   }
 
   async placesContaining(id: string, needles: Needle[]): Promise<number[]> {
@@ -163,10 +174,17 @@ export class SqliteReader implements StoreReader {
     const isOpaque = columns
       .map((name) => `typeof(${name}) = 'blob' OR octet_length(format('%s', ${name})) < octet_length(${name})`)
       .join(" OR ");
-    const matching = new Set(this.#rowIds(id, needles.length > 0 ? [...tests, isOpaque].join(" OR ") : "1", ...values));
+    const matching = [
+      ...this.#rowIds(id, needles.length > 0 ? [...tests, isOpaque].join(" OR ") : "1", ...values),
+    ].flat();
     const places: number[] = [];
-    if (matching.size > 0)
-      for (const [place, rowId] of this.#rowIds(id).entries()) if (matching.has(rowId)) places.push(place);
+    let place = 0;
+    for (const batch of matching.length > 0 ? this.#rowIds(id) : []) {
+      for (const rowId of batch) {
+        if (rowId === matching[places.length]) places.push(place);
+        place++;
+      }
+    }
     return places;
   }
 }
