@@ -5,6 +5,11 @@ const TELLING_START = 20;
 /** and so much where the text is visibly cut. */
 const TELLING_CUT_START = 8;
 
+/** No known text is shorter. */
+export const SHORTEST_KNOWN = 6;
+
+const pairAt = (text: string, at: number): number => ((text.charCodeAt(at) << 7) ^ text.charCodeAt(at + 1)) & 0x3fff;
+
 interface Node<T> {
   /** Most nodes have one child, which saves them a map. */
   code: number;
@@ -28,12 +33,19 @@ const childOf = <T>(node: Node<T>, code: number): Node<T> | undefined =>
 export class KnownSecrets<T> {
   readonly #root = newNode<T>(0);
   #isLinked = true;
+  /** For the pair of characters that ends a stretch of the shortest length: how far on a known text may first start. */
+  readonly #skips = new Uint8Array(0x4000).fill(SHORTEST_KNOWN - 1);
 
   get isEmpty(): boolean {
     return !this.#root.child;
   }
 
   add(text: string, value: T): void {
+    if (text.length < SHORTEST_KNOWN) return;
+    for (let skip = 0; skip < SHORTEST_KNOWN - 1; skip++) {
+      const pair = pairAt(text, SHORTEST_KNOWN - 2 - skip);
+      this.#skips[pair] = Math.min(this.#skips[pair] ?? 0, skip);
+    }
     let node = this.#root;
     for (let at = 0; at < text.length; at++) {
       const code = text.charCodeAt(at);
@@ -73,11 +85,22 @@ export class KnownSecrets<T> {
     this.#isLinked = true;
   }
 
+  /** The first place from `at` on where a known text may start. It looks at few of the characters between. */
+  #nextStart(text: string, from: number): number {
+    for (let at = from; at + SHORTEST_KNOWN <= text.length; ) {
+      const skip = this.#skips[pairAt(text, at + SHORTEST_KNOWN - 2)];
+      if (!skip) return at;
+      at += skip;
+    }
+    return text.length;
+  }
+
   find(text: string, report: (start: number, end: number, value: T, isWhole: boolean) => void): void {
     if (this.isEmpty) return;
     if (!this.#isLinked) this.#link();
     let node = this.#root;
     for (let at = 0; at <= text.length; at++) {
+      if (node === this.#root) at = this.#nextStart(text, at);
       const code = at < text.length ? text.charCodeAt(at) : -2;
       if (node.depth >= TELLING_CUT_START && node.passing && !childOf(node, code)) {
         const isCut = at === text.length || text.startsWith("…", at) || text.startsWith("...", at);

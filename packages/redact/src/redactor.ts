@@ -1,7 +1,7 @@
 import { CleanTexts } from "./clean-texts.js";
 import type { Finding } from "./finding.js";
 import { type Rewrite, rewriteJson } from "./json-text.js";
-import { KnownSecrets } from "./known-secrets.js";
+import { KnownSecrets, SHORTEST_KNOWN } from "./known-secrets.js";
 import { findAssignments } from "./rules/assignments.js";
 import { findByContext } from "./rules/by-context.js";
 import { findByShape } from "./rules/by-shape.js";
@@ -96,7 +96,7 @@ export class Redactor {
 
   /** Masks this text wherever it stands, unless it is so short that it would be found by chance. */
   remember(text: string, kind: string): void {
-    if (text.length >= 6) this.#known.add(text, this.#secretOf(text, { kind }, true));
+    if (text.length >= SHORTEST_KNOWN) this.#known.add(text, this.#secretOf(text, { kind }, true));
   }
 
   /** The same value with its secrets masked. JSON inside a string is masked by value, and still parses. */
