@@ -27,7 +27,8 @@ export interface Facts {
 
 /** `2026-07-05 12:00:00 UTC` */
 export function displayTime(seconds: number | undefined): string | undefined {
-  return isoTime(seconds)?.replace("T", " ").replace("Z", " UTC");
+  const iso = isoTime(seconds);
+  return iso && `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
 }
 
 export function speakerOf({ role, name }: MessageEntry): string {

@@ -3,9 +3,8 @@ import { existsSync, rmSync } from "node:fs";
 import { type FileHandle, link, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { type Chunk, codeOf } from "@turnkeep/core";
-
-export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
+import { codeOf } from "@turnkeep/core";
+import { type Chunks, encoded } from "./chunks.js";
 
 /** After so many bytes the disk is told to catch up, so that the sync at the end has little left to wait for. */
 const SYNC_EVERY = 16 * 2 ** 20;
@@ -39,18 +38,6 @@ async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder, "r").catch(() => undefined);
   await handle?.sync().catch(() => {});
   await handle?.close();
-}
-
-/** Takes turns between two buffers, since new memory for each chunk costs as much as encoding it. */
-async function* encoded(chunks: Chunks): AsyncGenerator<Uint8Array> {
-  let [buffer, spare] = [Buffer.alloc(0), Buffer.alloc(0)];
-  for await (const chunk of chunks) {
-    if (typeof chunk !== "string") yield chunk;
-    else {
-      [buffer, spare] = [spare.length < 3 * chunk.length ? Buffer.allocUnsafe(3 * chunk.length) : spare, buffer];
-      yield buffer.subarray(0, buffer.write(chunk));
-    }
-  }
 }
 
 /** A failure is met at a later `await`, and must not count as unhandled until then. */

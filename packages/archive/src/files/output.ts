@@ -8,7 +8,8 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { codeOf, UsageError } from "@turnkeep/core";
 import { expandPath } from "@turnkeep/store";
-import { type Chunks, Draft, removeAbandoned } from "./draft.js";
+import type { Chunks } from "./chunks.js";
+import { Draft, removeAbandoned } from "./draft.js";
 import { cannotWrite, writing } from "./failures.js";
 
 /**

@@ -7,6 +7,9 @@ import { isInlineImage } from "../images.js";
 import { jsonFields } from "../json-fields.js";
 import { isContained } from "./containment.js";
 
+/** V8 takes new memory from the system for each string that is much longer. */
+const CHUNK_LENGTH = 32 * 1024;
+
 /** One line of the user's text, such as a title or a tool's name. An underscore inside a word means nothing. */
 function inline(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>#|~&%$=]|(?<![a-z0-9])_|_(?![a-z0-9])/gi, "\\$&");
@@ -78,5 +81,14 @@ function headerOf({ title, items, warnings }: Facts): string {
 
 export async function* renderMarkdown(snapshot: SaveSnapshot, options: TranscriptOptions = {}): AsyncGenerator<string> {
   yield headerOf(factsOf(snapshot, options));
-  for await (const page of entriesOf(snapshot, options)) yield page.map(entryOf).join("");
+  let text = "";
+  for await (const page of entriesOf(snapshot, options)) {
+    for (const entry of page) {
+      text += entryOf(entry);
+      if (text.length < CHUNK_LENGTH) continue;
+      yield text;
+      text = "";
+    }
+  }
+  yield text;
 }
