@@ -17,6 +17,8 @@ it.each([
   ["Straße", "STRASSE"],
   ["STRASSE", "straße"],
   ["cafe\u0301", "CAFÉ"],
+  ["izmir", "İZMİR"],
+  ["ILIK", "ılık"],
   ["海図", "海図"],
   ["🙂", "🙂"],
   ["Ü", "ü"],
@@ -32,6 +34,11 @@ it.each([
     assistant("100 1"),
   ];
   expect(await matched(rows, phrase)).toEqual([text, text, text, text]);
+});
+
+it("finds the Turkish İ and ı by i and I", async () => {
+  expect(await matched([user("İZMİR"), user("ızmır")], "izmir")).toEqual(["İZMİR"]);
+  expect(await matched([user("ılık")], "ILIK")).toEqual(["ılık"]);
 });
 
 it("takes no character as syntax", async () => {

@@ -25,11 +25,13 @@ const MAX_PHRASE = 1000;
 const CONTEXT = 50;
 const LONGEST_GAP = 40;
 
-const spellingsOf = (character: string): string[] => [
-  ...new Set(
-    [character, character.toLowerCase(), character.toUpperCase()].flatMap((form) => [form, form.normalize("NFD")]),
-  ),
-];
+/** Turkish pairs these letters in its own way. */
+const TURKISH: Record<string, string> = { i: "İ", İ: "i", I: "ı" };
+
+function spellingsOf(character: string): string[] {
+  const cases = [character, character.toLowerCase(), character.toUpperCase(), TURKISH[character] ?? character];
+  return [...new Set(cases.flatMap((form) => [form, form.normalize("NFD")]))];
+}
 
 function patternOf(phrase: string): RegExp {
   const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
@@ -50,7 +52,7 @@ function needlesOf(phrase: string): Needle[] {
   const longest = (runs: string[] | null): string => (runs ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
   const words = phrase.split(/s{2,}|\W/i).filter(Boolean);
   const caseless = longest(phrase.match(/[\p{Lo}\p{So}]+/gu));
-  const letter = /[^\0-\x7fßẞσςΣ]/u.exec(phrase)?.[0];
+  const letter = /[^\0-\x7fßẞσςΣİı]/u.exec(phrase)?.[0];
   if (longest(words).length >= 3 || (!caseless && !letter)) return words.length > 0 ? [words] : [];
   return spellingsOf(caseless || (letter ?? "")).flatMap((spelling) => [[spelling], [jsonEscaped(spelling)]]);
 }

@@ -70,7 +70,10 @@ export interface StoreReader {
    * With `places`, which count from 0 and ascend, only those.
    */
   rows(id: string, detail: RowDetail, places?: number[]): AsyncIterable<Row[]>;
-  /** The places of the rows whose text holds one of the needles, in any ASCII case; all, for none. It may give more. */
+  /**
+   * The places of the rows whose text holds one of the needles, in any ASCII case or with İ or ı for an i; all, for
+   * none. It may give more.
+   */
   placesContaining(id: string, needles: Needle[]): Promise<number[]>;
 }
 

@@ -165,7 +165,8 @@ export class SqliteReader implements StoreReader {
     const columns = SEARCHED.filter((name) => this.layout.messages.columns.has(name));
     // LIKE is quick when it starts with an ASCII character.
     const isAscii = (needle: Needle): boolean => /^[ -~]*$/.test(needle.join(""));
-    const like = (needle: Needle): string => `%${needle.map((text) => text.replace(/["%_]/g, '"$&')).join("%")}%`;
+    const like = (needle: Needle): string =>
+      `%${needle.map((text) => text.replace(/["%_]/g, '"$&').replace(/i/gi, "_")).join("%")}%`;
     const tests = columns.flatMap((name) =>
       needles.map((needle) => (isAscii(needle) ? `${name} LIKE ? ESCAPE '"'` : `instr(${name}, ?)`)),
     );
