@@ -27,14 +27,21 @@ export function parseFormat(word: string): SaveFormat {
   throw new UsageError(`'${word}' is not a format. Use json, md or html.`);
 }
 
-/** As people type it: as a flag, in the usage line's brackets, or with the full stop that a phone adds. */
-const REDACT = /^[-—–[(`]*redact(?:ed)?[\])`.,;!]*$/i;
+/** A word without what people put around it: a flag's dashes, a usage line's brackets, a phone's full stop. */
+const bare = (word: string): string => /^[^\w/\\]*(\w+)[^\w/\\]*$/.exec(word.toLowerCase())?.[1] ?? "";
+
+const isRedact = (word: string): boolean => ["redact", "redacted"].includes(bare(word));
+
+/** Two words that are a slip of the finger apart have one of these in common. */
+function withOneDropped(word: string): string[] {
+  return [word, ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1))];
+}
 
 /** Refuses a file name that may be a slip for `redact`, since the file would be in the clear. */
 export function assertNotMeantAsRedact(file: string): void {
-  const word = file.toLowerCase();
-  const isSlip = /^r[a-z]{4,6}$/.test(word) && [..."redact"].filter((letter) => word.includes(letter)).length >= 5;
-  if (!isSlip && !REDACT.test(word) && !/^redact[a-z]+$/.test(word)) return;
+  const word = bare(file.replace(/=.*/, ""));
+  const isSlip = word.length < 8 && withOneDropped(word).some((rest) => withOneDropped("redact").includes(rest));
+  if (!isSlip && !/^redact[a-z]*$/.test(word)) return;
   throw new UsageError(
     `Did you mean --redact? If '${file}' is the name of the file, give it an extension or a folder.`,
   );
@@ -42,7 +49,7 @@ export function assertNotMeantAsRedact(file: string): void {
 
 /** Reads `<format> [FILE]`, with `redact` anywhere: taking it for a file name would write secrets in the clear. */
 export function parseSaveWords(words: string[]): { format: SaveFormat; file: string | undefined; redact: boolean } {
-  const rest = words.filter((word) => !REDACT.test(word));
+  const rest = words.filter((word) => !isRedact(word));
   const [format, file, extra] = rest;
   if (format === undefined) throw new UsageError("Name a format: save <json|md|html> [FILE] [redact].");
   const parsed = { format: parseFormat(format), file, redact: rest.length < words.length };

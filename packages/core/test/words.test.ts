@@ -27,17 +27,26 @@ it.each(["html redact pub.html", "HTML pub.html --redact", "redact html pub.html
   expect(parseSaveWords(line.split(" "))).toEqual({ format: "html", file: "pub.html", redact: true });
 });
 
-it.each(["redact.", "[redact]", "Redacted!", "`redact`", "—redact"])("takes '%s' for redact", (word) => {
-  expect(parseSaveWords(["md", word])).toEqual({ format: "md", file: undefined, redact: true });
-});
+it.each(["redact.", "[redact]", "Redacted!", "`redact`", "—redact", "*redact*", "<redact>", "redact?"])(
+  "takes '%s' for redact",
+  (word) => {
+    expect(parseSaveWords(["md", word])).toEqual({ format: "md", file: undefined, redact: true });
+  },
+);
 
-it.each(["redcat", "redac", "redakt", "readact", "redaction"])("does not take '%s' for a file", (word) => {
-  expect(() => parseSaveWords(["md", word])).toThrow(/Did you mean --redact/);
-});
+it.each(["redcat", "redac", "redakt", "readact", "redaction", "edact", "tedact", "redcat.", "redact=true"])(
+  "does not take '%s' for a file",
+  (word) => {
+    expect(() => parseSaveWords(["md", word])).toThrow(/Did you mean --redact/);
+  },
+);
 
-it.each(["redact.md", "./redact", "redact/", "report", "refactor", "reddit"])("takes '%s' for a file", (file) => {
-  expect(parseSaveWords(["md", file])).toEqual({ format: "md", file, redact: false });
-});
+it.each(["redact.md", "./redact", "redact/", "report", "refactor", "reddit", "racket", "-"])(
+  "takes '%s' for a file",
+  (file) => {
+    expect(parseSaveWords(["md", file])).toEqual({ format: "md", file, redact: false });
+  },
+);
 
 it.each([[[]], [["redact"]], [["pdf"]], [["md", "a", "b"]], [["md", "--redcat"]]])("refuses to save %j", (words) => {
   expect(() => parseSaveWords(words)).toThrow(UsageError);
