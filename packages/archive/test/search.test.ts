@@ -37,7 +37,8 @@ it.each([
 });
 
 it("finds the Turkish İ and ı by i and I", async () => {
-  expect(await matched([user("İZMİR"), user("ızmır")], "izmir")).toEqual(["İZMİR"]);
+  expect(await matched([user("İZMİR"), user("azmar")], "izmir")).toEqual(["İZMİR"]);
+  expect(await matched([user("İstanbul")], "ISTANBUL")).toEqual(["İstanbul"]);
   expect(await matched([user("ılık")], "ILIK")).toEqual(["ılık"]);
 });
 

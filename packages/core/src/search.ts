@@ -25,11 +25,11 @@ const MAX_PHRASE = 1000;
 const CONTEXT = 50;
 const LONGEST_GAP = 40;
 
-/** Turkish pairs these letters in its own way. */
-const TURKISH: Record<string, string> = { i: "İ", İ: "i", I: "ı" };
+/** Turkish pairs these in its own way, so any stands for all. */
+const I_FORMS = ["i", "I", "İ", "ı"];
 
 function spellingsOf(character: string): string[] {
-  const cases = [character, character.toLowerCase(), character.toUpperCase(), TURKISH[character] ?? character];
+  const cases = I_FORMS.includes(character) ? I_FORMS : [character, character.toLowerCase(), character.toUpperCase()];
   return [...new Set(cases.flatMap((form) => [form, form.normalize("NFD")]))];
 }
 
