@@ -51,9 +51,9 @@ export class OpenSession {
     for (const text of notices) this.#tell(text);
   }
 
-  /** A notice may name the only copy of a turn, so with no client it goes to the log. */
+  /** A notice may name the only copy of a turn, so it also goes to the log when the client may be gone. */
   #tell(text: string): void {
-    if (this.clients.size === 0) console.error(`Session ${this.spec.session_key}: ${text}`);
+    if (this.clients.size === 0 || this.#isClosing) console.error(`Session ${this.spec.session_key}: ${text}`);
     this.#emit({ type: "status.update", session_id: this.spec.sid, payload: { kind: "notice", text } });
   }
 
