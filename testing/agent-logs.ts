@@ -10,9 +10,10 @@ class Log {
   records = [];
   #turns = [];
   leaf = null;
+  start = 0;
 
   add(record) {
-    this.records.push({ timestamp: timeAt(this.records.length), ...record });
+    this.records.push({ timestamp: timeAt(this.start + this.records.length), ...record });
   }
   beginTurn() {
     this.#turns.push(this.leaf);
@@ -59,6 +60,7 @@ class ClaudeLog extends Log {
     const call = { type: "tool_use", id: `c${this.records.length}`, name: "Task", input: { prompt: task } };
     this.link("assistant", { message: { content: [call] } });
     const subagent = new ClaudeLog({ isSidechain: true, name: call.id, ...common });
+    subagent.start = this.records.length - 1;
     subagent.prompt(task);
     subagent.answer(`did ${task}`);
     return subagent;

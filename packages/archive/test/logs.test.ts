@@ -154,7 +154,7 @@ describe("synthetic logs with what only one agent does", () => {
 });
 
 describe("reminders in Claude Code's tool results", () => {
-  const reminder = (body) => `<system-reminder>\n${body}\n</system-reminder>`;
+  const reminder = (body) => `<system-reminder>\nContents of CLAUDE.md: ${body}\n</system-reminder>`;
   async function shown(content, toolUseResult) {
     const log = new LOGS.claude();
     log.prompt("go");
@@ -164,7 +164,10 @@ describe("reminders in Claude Code's tool results", () => {
 
   it.each([
     ["one", `out\n\n${reminder("memory")}\n`],
-    ["several", `out\n\n${reminder("memory")}\n${reminder("more")}\n\n<system-reminder>short</system-reminder>`],
+    [
+      "several",
+      `out\n\n${reminder("memory")}\n${reminder("more")}\n\n<system-reminder>Whenever you read a file, think</system-reminder>`,
+    ],
     [
       "one that quotes others",
       `out\n\n${reminder(`memory\n\n${reminder("inner")}\nends in </system-reminder>\nrest`)}`,
@@ -172,6 +175,11 @@ describe("reminders in Claude Code's tool results", () => {
     ["a block of its own", ["out", reminder("memory")].map((text) => ({ type: "text", text }))],
   ])("drops what was appended: %s", async (_, content) => {
     expect(await shown(content)).toBe("out");
+  });
+
+  it("keeps a block that it does not know", async () => {
+    const text = "out\n\n<system-reminder>\nThe user sent the following message: stop\n</system-reminder>";
+    expect(await shown(text)).toBe(text);
   });
 
   it.each([
@@ -256,6 +264,36 @@ describe("a Claude Code subagent", () => {
     expect(tasks(home)).toEqual(["live assistant did this", "undone assistant did that"]);
   });
 
+  it("keeps only the later task when a kept turn resumes it from a rewound one", async () => {
+    const { log, folder, home } = started();
+    log.prompt("go");
+    const subagent = log.delegate("this", { agentId: "a" });
+    log.result("c", "launched", { agentId: "a" });
+    log.rewind();
+    log.prompt("go on");
+    log.delegate("that");
+    subagent.prompt("that");
+    subagent.answer("did that");
+    logFile(subagent.lines, join(folder, "agent-a.jsonl"));
+    for (const isFinished of [false, true]) {
+      if (isFinished) log.result("c", "report", { agentId: "a" });
+      logFile(log.lines, join(folder, "log.jsonl"));
+      expect(await importInto(home, folder)).toMatchObject({ refused: 0 });
+      expect(tasks(home)).toEqual(["undone assistant did this", "live assistant did that"]);
+    }
+  });
+
+  it("is told by its time from one that had the same task, where turns have no ids", async () => {
+    const { log, folder } = started();
+    for (const agentId of ["a", "b"]) {
+      if (agentId === "b") log.rewind();
+      log.prompt("go");
+      logFile(log.delegate("it", { agentId }).lines, join(folder, `agent-${agentId}.jsonl`));
+    }
+    logFile(log.lines, join(folder, "log.jsonl"));
+    expect(tasks(await imported(folder))).toEqual(["undone assistant did it", "live assistant did it"]);
+  });
+
   it("stays where its parent's log is missing", async () => {
     const { lines } = started().log.delegate("it", { agentId: "a" });
     expect(tasks(await imported(logFile(lines)))).toEqual(["live assistant did it"]);
@@ -300,7 +338,10 @@ describe("a Codex log", () => {
     [["<goal_context>x</goal_context>"], []],
     [["<external_page>x</external_page>"], []],
     [["<user_shell_command>ls</user_shell_command>"], []],
-    [["Warning: The maximum number of unified exec processes you can keep open is 9"], []],
+    [
+      ["Warning: The maximum number of unified exec processes is 9"],
+      ["undone warning Warning: The maximum number of unified exec processes is 9"],
+    ],
     [["<environment_context>x</environment_context>", "<novelty>x</novelty>"], []],
     [['<hook_prompt hook_run_id="1">a &amp;lt; b</hook_prompt>'], ["undone hook a &lt; b"]],
   ])("rolls back to the prompt, past %j", async (texts, rows) => {
@@ -312,6 +353,22 @@ describe("a Codex log", () => {
       "undone user mistake",
       "undone assistant regret",
       ...rows,
+    ]);
+  });
+
+  it("counts another agent's message as a turn in a rollback, and keeps a question about a warning", async () => {
+    const log = new LOGS.codex();
+    const question = "Warning: apply_patch was requested via shell. What does that mean?";
+    log.turn(1, question, "kept");
+    log.turn(2, "mistake", "regret");
+    log.item({ type: "agent_message", content: parts("done") });
+    log.event("thread_rolled_back", { num_turns: 2 });
+    expect(said(await grown(log)).map((row) => row.slice(0, 9))).toEqual([
+      "live user",
+      "live assi",
+      "undone us",
+      "undone as",
+      "undone ag",
     ]);
   });
 
@@ -426,6 +483,20 @@ describe("a Codex log", () => {
         updated: 1,
       });
       expect(kept(home)).toEqual(["live user anew", "live assistant fine"]);
+    });
+
+    it.each([
+      ["missing", undefined, /is missing/],
+      ["compressed", Buffer.from("28b52ffd0000", "hex"), /zstd -d/],
+    ])("is refused while a file in between is %s", async (_, bytes, reason) => {
+      const { first, root } = reverted();
+      const third = new LOGS.codex({ ...header, history_base: { thread_id: idAt(3), end_ordinal_exclusive: 20 } });
+      logFile(first.lines, pathOf(root, "01"));
+      logFile(third.lines, pathOf(root, "03", `_${idAt(5)}`));
+      if (bytes) writeFileSync(`${pathOf(root, "01", `_${idAt(3)}`)}.zst`, bytes);
+      const report = await importInto(newHome(), root);
+      expect(report.added).toBe(0);
+      expect(report.conversations[0]).toMatchObject({ outcome: "refused", notes: [expect.stringMatching(reason)] });
     });
 
     it("says so when the earlier file is missing", async () => {

@@ -30,6 +30,7 @@ export class ForeignFileError extends FileError {}
 const CHUNK_BYTES = 64 * 1024;
 
 function explain(error: unknown, name: string): FileError {
+  if (error instanceof FileError) return error;
   const code = codeOf(error);
   if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
     return new FileError(
@@ -44,14 +45,20 @@ function explain(error: unknown, name: string): FileError {
 /** Gives the same bytes from their start, each time that it is called. */
 export type OpenBytes = () => AsyncIterable<Uint8Array>;
 
-async function isGzip(open: OpenBytes): Promise<boolean> {
-  for await (const first of open()) return first[0] === 0x1f && first[1] === 0x8b;
-  return false;
+const [GZIP, ZSTD] = ["1f8b", "28b52ffd"];
+
+async function magicOf(open: OpenBytes): Promise<string> {
+  for await (const first of open()) return Buffer.from(first.subarray(0, 4)).toString("hex");
+  return "";
 }
 
 async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGenerator<string> {
   try {
-    const bytes = (await isGzip(open)) ? pipeline(open(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : open();
+    const magic = await magicOf(open);
+    if (magic === ZSTD) throw new FileError(`${name} is compressed with zstd. Unpack it with \`zstd -d\` first.`);
+    const bytes = magic.startsWith(GZIP)
+      ? pipeline(open(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
+      : open();
     const decoder = new TextDecoder("utf-8", { fatal });
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();

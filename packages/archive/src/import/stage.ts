@@ -3,7 +3,7 @@ import { createReadStream, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
-import { bytesInput, ForeignFileError, fileInput, type Input, readConversations } from "@turnkeep/readers";
+import { bytesInput, ForeignFileError, fileInput, type Input, ReadCache, readConversations } from "@turnkeep/readers";
 import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
 import { type Decrypt, isEncrypted } from "../files/age.js";
 import { Draft } from "../files/draft.js";
@@ -29,11 +29,11 @@ export interface Unreadable {
   ignored: boolean;
 }
 
-export async function stageInput(staging: Staging, input: Input): Promise<Staged> {
+export async function stageInput(staging: Staging, input: Input, cache?: ReadCache): Promise<Staged> {
   const file = staging.newFile();
   const warnings: string[] = [];
   let companions: string[] | undefined;
-  for await (const event of readConversations(input)) {
+  for await (const event of readConversations(input, cache)) {
     if (event.type === "rows") file.addRows(event.key, event.rows);
     else if (event.type === "warning") warnings.push(`${input.name}: ${event.text}`);
     else if (event.type === "log") ({ companions } = event);
@@ -71,11 +71,16 @@ function statOf(path: string): ReturnType<typeof statSync> {
 export const isFolder = (source: Source): source is string =>
   typeof source === "string" && statOf(expandPath(source))?.isDirectory() === true;
 
-export async function stageFile(staging: Staging, source: Source, decrypt?: Decrypt): Promise<Staged> {
+export async function stageFile(
+  staging: Staging,
+  source: Source,
+  decrypt?: Decrypt,
+  cache?: ReadCache,
+): Promise<Staged> {
   if (typeof source !== "string") return stageStream(staging, source);
   const path = expandPath(source);
   if (statOf(path)?.isFIFO()) return stageStream(staging, { name: path, bytes: createReadStream(path) });
-  if (!(await isEncrypted(path))) return stageInput(staging, fileInput(path));
+  if (!(await isEncrypted(path))) return stageInput(staging, fileInput(path), cache);
   if (!decrypt) throw new FileError(`${path} is encrypted. Pass its key with --identity FILE.`);
   return stageStream(staging, { name: path, bytes: decrypt(path) });
 }
@@ -104,18 +109,19 @@ export async function stageAll(
   const staged: Staged[] = [];
   const unreadable: Unreadable[] = [];
   const seen = new Set<Source>();
+  const cache = new ReadCache();
 
   async function stageOne(source: Source, inFolder: boolean): Promise<void> {
     const name = typeof source === "string" ? expandPath(source) : source.name;
     if (seen.has(name)) return;
     seen.add(name);
     try {
-      const file = await stageFile(staging, source, decrypt);
+      const file = await stageFile(staging, source, decrypt, cache);
       staged.push(file);
       for (const path of file.companions?.filter(isFolder).flatMap(filesIn) ?? []) await stageOne(path, true);
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
-      const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz)?(\.age)?$/i.test(name);
+      const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz|\.zst)?(\.age)?$/i.test(name);
       unreadable.push({ name, reason: error.message, ignored: inFolder && isOther });
     }
   }

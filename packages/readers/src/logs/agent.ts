@@ -1,5 +1,6 @@
 import type { JsonObject } from "@turnkeep/core";
 import type { ReadEvent } from "../input.js";
+import type { ReadCache } from "../read-cache.js";
 import type { LogFile } from "./log-file.js";
 
 /** All that turnkeep knows of one agent. To add another, write one of these and list it in `agents.ts`. */
@@ -12,5 +13,5 @@ export interface Agent {
   companions?(path: string): string[];
   /** Whether a record near the start of a file shows that this agent wrote it. */
   recognises(record: JsonObject): boolean;
-  read(log: LogFile): AsyncIterable<ReadEvent>;
+  read(log: LogFile, cache: ReadCache): AsyncIterable<ReadEvent>;
 }

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { asText, type JsonObject } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
+import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { spelled } from "../rows.js";
@@ -37,7 +38,7 @@ class Threads {
   }
 }
 
-async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
+async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> {
   const threads = new Threads();
   const { main } = threads;
   const ids = new Set<string>();
@@ -54,7 +55,7 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
   const fileName = basename(path ?? "", ".jsonl");
   const id = ids.has(fileName) || ids.size === 0 ? fileName : [...ids].at(-1);
   const isSubagentFile = main.tree.isEmpty && threads.subagents.size > 0;
-  const isTakenBack = (isSubagentFile && path && id && (await askParentLog(path, id))) || main.judgeSubagents();
+  const isTakenBack = (isSubagentFile && path && id && (await askParentLog(path, id, cache))) || main.judgeSubagents();
   for await (const entry of log.records())
     if (isLinked(entry.record)) yield* threads.of(entry.record).read(entry, isTakenBack);
 

@@ -1,42 +1,59 @@
 /** Which turns of the main conversation set subagents to work, so that a rewind takes their work back too. */
-import { fingerprint, type Json, type JsonObject, type RowState } from "@turnkeep/core";
+import { asText, fingerprint, type JsonObject, type RowState } from "@turnkeep/core";
 import type { LogRecord } from "../log-file.js";
-import { blocksOf, contentOf, objectOf, spelled } from "../rows.js";
+import { blocksOf, contentOf, objectOf, spelled, timeOf } from "../rows.js";
 
 /** Whether a subagent's task was taken back, given the record that sets it. */
 export type IsTakenBack = (task: JsonObject, isFirst: boolean) => boolean;
 
-const keyOf = (kind: "agent" | "turn" | "task", value: Json | undefined): string | undefined =>
-  typeof value === "string" && value ? `${kind} ${kind === "task" ? fingerprint(value) : value}` : undefined;
+interface Place {
+  line: number;
+  time: number;
+  isUndone?: boolean;
+}
 
+/** A subagent can be resumed from another turn, so each of its tasks is traced to one place in the conversation. */
 export class Delegations {
-  /** What a subagent's records can be known by → the lines of the main conversation that have it. */
-  readonly #lines = new Map<string | undefined, number[]>();
+  /** The first record of each turn, and the first that names each agent. */
+  readonly #turns = new Map<string, Place>();
+  readonly #agents = new Map<string, Place>();
+  /** The fingerprint of a task → the calls that gave it. */
+  readonly #calls = new Map<number, Place[]>();
 
   add({ line, record }: LogRecord): void {
-    const calls = blocksOf(objectOf(record.message).content).filter(({ type }) => type === "tool_use");
-    for (const key of [
-      keyOf("agent", objectOf(record.toolUseResult).agentId ?? objectOf(record.data).agentId),
-      keyOf("turn", record.promptId),
-      ...calls.map(({ input }) => keyOf("task", objectOf(input).prompt)),
-    ]) {
-      if (!key) continue;
-      const lines = this.#lines.get(key) ?? [];
-      lines.push(line);
-      this.#lines.set(key, lines);
+    const place = { line, time: timeOf(record.timestamp) ?? Number.NaN };
+    const turn = asText(record.promptId);
+    const agent = asText(objectOf(record.toolUseResult).agentId ?? objectOf(record.data).agentId);
+    if (turn && !this.#turns.has(turn)) this.#turns.set(turn, place);
+    if (agent && !this.#agents.has(agent)) this.#agents.set(agent, place);
+    for (const { type, input } of blocksOf(objectOf(record.message).content)) {
+      const task = type === "tool_use" ? asText(objectOf(input).prompt) : undefined;
+      if (!task) continue;
+      const calls = this.#calls.get(fingerprint(task)) ?? [];
+      calls.push(place);
+      this.#calls.set(fingerprint(task), calls);
     }
   }
 
-  judge(states: Map<number, RowState>): IsTakenBack {
-    const verdicts = new Map(
-      [...this.#lines].map(([key, lines]) => [key, lines.every((line) => states.get(line) === "undone")]),
-    );
-    return ({ agentId, promptId, message }, isFirst) => {
-      const ofAgent = verdicts.get(keyOf("agent", agentId));
-      if (ofAgent || (isFirst && ofAgent === false)) return ofAgent;
-      // An interrupted subagent has no result that names it, and a resumed one has tasks from several turns.
-      const text = spelled(contentOf(blocksOf(objectOf(message).content)));
-      return verdicts.get(keyOf("turn", promptId)) ?? verdicts.get(keyOf("task", text)) ?? false;
-    };
+  /** The same task may be given again after a rewind. A subagent starts the moment that it is called. */
+  #callOf({ message, timestamp }: JsonObject): Place | undefined {
+    const calls = this.#calls.get(fingerprint(spelled(contentOf(blocksOf(objectOf(message).content))))) ?? [];
+    const distance = ({ time }: Place): number => Math.abs(time - (timeOf(timestamp) ?? Number.NaN));
+    // Without times, a call that was kept speaks for them all.
+    const kept = calls.find(({ isUndone }) => !isUndone) ?? calls[0];
+    return kept && calls.reduce((nearest, call) => (distance(call) < distance(nearest) ? call : nearest), kept);
   }
+
+  judge(states: Map<number, RowState>): IsTakenBack {
+    for (const place of [...this.#turns.values(), ...this.#agents.values(), ...[...this.#calls.values()].flat()])
+      place.isUndone = states.get(place.line) === "undone";
+    return this.#isTakenBack;
+  }
+
+  /** An interrupted subagent has no result that names it, and older logs have no ids for turns. */
+  readonly #isTakenBack: IsTakenBack = (task, isFirst) => {
+    const started = isFirst ? this.#agents.get(spelled(task.agentId)) : undefined;
+    const place = started ?? this.#turns.get(spelled(task.promptId)) ?? this.#callOf(task);
+    return place?.isUndone ?? false;
+  };
 }

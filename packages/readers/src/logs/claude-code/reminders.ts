@@ -4,6 +4,9 @@ import { textPart } from "../rows.js";
 
 const [OPEN, CLOSE] = ["<system-reminder>", "</system-reminder>"];
 
+/** Any other block may be real output, or a message that the user sent meanwhile. */
+const KNOWN = /^<system-reminder>\s*(?:Whenever you read a file|Contents of \S|The (?:TodoWrite tool|task tools) ha)/;
+
 /** The first line of the reminder that closes on line `last`, if one does and it stands apart from the output. */
 function startOf(lines: string[], last: number): number | undefined {
   if (!lines[last]?.endsWith(CLOSE)) return undefined;
@@ -22,7 +25,9 @@ function withoutTrailing(text: string, isOutput: (block: string) => boolean): st
   const count = lines.length;
   for (;;) {
     const start = startOf(lines, lines.length - 1);
-    if (start === undefined || isOutput(lines.slice(start).join("\n"))) break;
+    if (start === undefined) break;
+    const block = lines.slice(start).join("\n");
+    if (!KNOWN.test(block) || isOutput(block)) break;
     lines.length = start;
     while (lines.at(-1) === "") lines.pop();
   }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { asNumber, asText, type JsonObject, type RowState } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
+import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { Answer, objectOf, SessionOut, spelled, timeOf } from "../rows.js";
@@ -84,8 +85,8 @@ function readFacts({ fields }: SessionOut, entry: Entry, inheritedUsage: JsonObj
   }
 }
 
-async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
-  const rollout = await Rollout.of(log);
+async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> {
+  const rollout = await Rollout.of(log, cache);
   const { header, isSubagent, states, inherited } = await survey(rollout);
   const out = new SessionOut(0);
   readHeader(out, header);

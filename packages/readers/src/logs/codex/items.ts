@@ -19,9 +19,10 @@ const UNSEEN = [
   /^<(?:environment_context|user_instructions|INSTRUCTIONS|skill|turn_aborted|subagent_notification|user_shell_command)>/,
   /^<(?:recommended_plugins>|goal_context>|codex_internal_context )/,
   /^<(external_[^>]+)>.*<\/\1>$/s,
-  /^Warning: apply_patch was requested via .*Use the apply_patch tool instead of exec_command\.$/s,
-  /^Warning: (?:The maximum number of unified exec processes|Your account was flagged for potentially high-risk)/,
 ];
+/** Older releases warn the model in the user's name. A user may paste such a line too, so it stays as a notice. */
+const WARNING =
+  /^Warning: (?:apply_patch was requested via|The maximum number of unified exec|Your account was flagged for)[^\n?]*$/;
 const IMAGE_LABEL = /^<\/?image(?: name=[^>]*)?>$/;
 const HOOK = /^<hook_prompt [^>]*>(.*)<\/hook_prompt>$/s;
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
@@ -45,6 +46,7 @@ function userRow(blocks: JsonObject[]): Row | undefined {
   const feedback = blocks.flatMap((block) => HOOK.exec(textIn(block))?.[1] ?? []).join("\n\n");
   if (feedback)
     return noticeRow("hook", readable(feedback.replace(/&(lt|gt|amp|quot|apos);/g, (_, name) => ENTITIES[name] ?? "")));
+  if (blocks.length === 1 && WARNING.test(textIn(blocks[0]))) return noticeRow("warning", readable(blocks));
   // Codex sends its context as one message, which may have parts that we do not know.
   if (isUnseen(blocks[0])) return undefined;
   const parts = blocks.filter((block) => !isUnseen(block) && !IMAGE_LABEL.test(textIn(block)));

@@ -1,9 +1,10 @@
 /** The records of one Codex thread, which may lie in several files. */
-import { asNumber, asText, type JsonObject } from "@turnkeep/core";
+import { asNumber, asText, FileError, type JsonObject } from "@turnkeep/core";
 import { fileInput } from "../../input.js";
+import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";
 import { objectOf, spelled, timeOf } from "../rows.js";
-import { filesOfThread } from "./files.js";
+import { fileIdOf, filesOfThread } from "./files.js";
 
 export interface Entry {
   /** Its place among all the thread's records. */
@@ -37,7 +38,7 @@ export class Rollout {
   ) {}
 
   /** Any file of a thread means all of it. */
-  static async of(log: LogFile): Promise<Rollout> {
+  static async of(log: LogFile, cache: ReadCache): Promise<Rollout> {
     const { path } = log.input;
     let canRevert = false;
     for await (const { record } of log.records()) {
@@ -47,7 +48,17 @@ export class Rollout {
     if (!path || !canRevert) return new Rollout(log, [log]);
     return new Rollout(
       log,
-      filesOfThread(path).map((file) => (file === path ? log : new LogFile(fileInput(file)))),
+      filesOfThread(path, cache).map((file) => (file === path ? log : new LogFile(fileInput(file)))),
+    );
+  }
+
+  /** With a file missing in between, kept turns would be lost and reverted ones would return. */
+  #assertHasBase({ id, history_base }: JsonObject, file: LogFile): void {
+    const base = asText(objectOf(history_base).thread_id) ?? "";
+    // A base that is older than the thread is the one that it was forked from.
+    if (base <= spelled(id) || this.files.some(({ input }) => fileIdOf(input.path ?? "") === base)) return;
+    throw new FileError(
+      `${file.input.name} goes on from the log with the id ${base}, which is missing. Put that beside it.`,
     );
   }
 
@@ -58,6 +69,7 @@ export class Rollout {
       for await (const { record } of file.records()) {
         const { type, payload } = unwrap(record);
         const isRevert = start > 0 && at === start && type === "session_meta";
+        if (isRevert) this.#assertHasBase(payload, file);
         yield {
           at: ++at,
           type,

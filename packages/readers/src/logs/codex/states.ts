@@ -3,6 +3,9 @@ import { asNumber, type RowState } from "@turnkeep/core";
 import { inputOf } from "./items.js";
 import type { Entry } from "./rollout.js";
 
+/** The kinds of row that a rollback counts as a turn: a prompt has none. */
+const TURN_OPENERS: unknown[] = [undefined, "delegation", "agent_message"];
+
 function dropFrom(places: number[], from: number): void {
   while ((places.at(-1) ?? 0) >= from) places.pop();
 }
@@ -24,7 +27,7 @@ export class States {
     if (ordinal !== undefined) this.#numbered.push([ordinal, at]);
     if (type === "compacted") this.#compactions.push(at);
     const input = inputOf(entry, isSubagent);
-    if (input && (!input.display_kind || input.display_kind === "delegation")) this.#prompts.push(at);
+    if (input && TURN_OPENERS.includes(input.display_kind)) this.#prompts.push(at);
     if (type === "event_msg" && payload.type === "thread_rolled_back")
       this.#undo(this.#prompts[Math.max(0, this.#prompts.length - (asNumber(payload.num_turns) ?? 0))], at);
   }
