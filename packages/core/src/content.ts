@@ -1,7 +1,8 @@
 import { asText, isObject, type Json, type JsonObject, unwrapJson } from "./json.js";
 import type { Row } from "./rows.js";
 
-export type Part = { type: "text"; text: string } | { type: "image"; url: string };
+/** `spells` is the type of a part that is shown as its JSON. */
+export type Part = { type: "text"; text: string; spells?: string } | { type: "image"; url: string };
 
 export interface ToolCall {
   id: string | undefined;
@@ -27,7 +28,7 @@ function partOf(value: Json): Part {
     if (url) return { type: "image", url };
   }
   // A part that we cannot show as what it is still belongs to the message.
-  return { type: "text", text: JSON.stringify(value) };
+  return { type: "text", text: JSON.stringify(value), spells: isObject(value) ? asText(value.type) : undefined };
 }
 
 /** Any spelling of `content` as a list of texts and images. */

@@ -22,4 +22,5 @@ export * from "./store.js";
 export * from "./text.js";
 export * from "./time.js";
 export * from "./titles.js";
-export { type CompactionEntry, type MessageEntry, type TranscriptEntry, trimEntry } from "./transcript.js";
+export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
+export { trimEntry } from "./trim.js";

@@ -3,7 +3,6 @@ import { type Part, partsOf, type ToolCall, toolCallsOf } from "./content.js";
 import { asNumber, asText } from "./json.js";
 import { readRowText } from "./projection/own-text.js";
 import type { Projection } from "./projection/project.js";
-import type { SaveOptions } from "./request.js";
 import type { Row } from "./rows.js";
 
 export type MessageEntry = {
@@ -68,15 +67,4 @@ export class Transcriber {
       callId,
     });
   }
-}
-
-/** An entry without the parts that the user asked to leave out; nothing if that leaves it empty. */
-export function trimEntry(entry: TranscriptEntry, options: Omit<SaveOptions, "format">): TranscriptEntry[] {
-  if (options.only) return entry.type === "message" && entry.role === "user" ? [entry] : [];
-  if (entry.type === "compaction") return [entry];
-  if (options.tools === false && entry.role === "tool") return [];
-  const calls = options.tools === false ? [] : entry.calls;
-  const reasoning = options.reasoning === false ? undefined : entry.reasoning;
-  if (calls.length === entry.calls.length && reasoning === entry.reasoning) return [entry];
-  return entry.parts.length > 0 || calls.length > 0 || reasoning ? [{ ...entry, calls, reasoning }] : [];
 }

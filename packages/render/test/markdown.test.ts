@@ -98,3 +98,24 @@ it("leaves out tools, reasoning or all but the prompts", async () => {
   expect(await markdownOf(rows, {}, { reasoning: false })).not.toContain("pondering");
   expect((await markdownOf(rows, {}, { only: "user-prompts" })).match(/^##+ \w+/gm)).toEqual(["## User"]);
 });
+
+it("leaves out reasoning and calls that stand inside an answer", async () => {
+  const rows = [
+    user("<think>mine</think>"),
+    assistant("<think>\nhidden\n\nstill hidden\n</think>\n\nI use `<think>` tags."),
+    assistant([
+      { type: "thinking", thinking: "hidden" },
+      { type: "tool_use", input: "hidden" },
+      { type: "text", text: "Done." },
+    ]),
+    assistant("<think>hidden\nand cut off, hidden"),
+  ];
+  const markdown = await joined(renderMarkdown(await snapshotOf(rows), { reasoning: false, tools: false }));
+  expect(markdown.match(/mine|hidden|I use `<think>` tags|Done|## Assistant/g)).toEqual([
+    "mine",
+    "## Assistant",
+    "I use `<think>` tags",
+    "## Assistant",
+    "Done",
+  ]);
+});
