@@ -5,6 +5,8 @@ export type Rewrite = (value: string, name: string | undefined) => string;
 
 const BETWEEN = /^(?:[\s,:[\]{}]|-?\d[\d.eE+-]*(?![\d.eE+-])|true|false|null)*$/;
 const NUMBER_VALUE = /^(\s*:\s*)(-?\d[\d.]*)(?=\s*[,}])/;
+/** The first of a pair such as `["X-Api-Key", "…"]`. */
+const HEADER = /^(?:(?:[A-Z][a-z]*|x|API)(?:-[A-Za-z]+)+|[Aa]uthorization|Cookie)$/;
 const LONGEST_GAP = 100_000;
 
 function closingQuote(text: string, opening: number): number {
@@ -52,7 +54,9 @@ export function rewriteJson(text: string, rewrite: Rewrite, outerName?: string):
     if (/[\]}]/.test(before)) key = label = undefined;
     const previous = values[at - 1];
     const flag = previous?.startsWith("--") && !previous.includes("=") && before.trim() === "," ? previous : undefined;
-    const name = isKey ? undefined : (flag ?? (/value$|^default$/i.test(key ?? "") ? (label ?? key) : key));
+    const isPair = after.includes("]") && gaps[at - 1]?.includes("[") && before.trim() === ",";
+    const header = isPair && HEADER.test(previous ?? "") ? previous : undefined;
+    const name = isKey ? undefined : (flag ?? header ?? (/value$|^default$/i.test(key ?? "") ? (label ?? key) : key));
     if (isKey) key = value;
     if (isKey ? after.includes("{") : /^(?:parameter)?(?:name|key)$/i.test(key ?? "")) label = value;
 

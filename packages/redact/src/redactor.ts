@@ -2,6 +2,7 @@ import { CleanTexts } from "./clean-texts.js";
 import type { Finding } from "./finding.js";
 import { type Rewrite, rewriteJson } from "./json-text.js";
 import { KnownSecrets, SHORTEST_KNOWN } from "./known-secrets.js";
+import { findAcrossStrings } from "./rules/across-strings.js";
 import { findAssignments } from "./rules/assignments.js";
 import { findByContext } from "./rules/by-context.js";
 import { findByShape } from "./rules/by-shape.js";
@@ -76,6 +77,8 @@ export class Redactor {
       }
       return text;
     });
+    const json = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+    for (const [secret, kind] of findAcrossStrings(json)) if (isDistinctive(secret)) this.remember(secret, kind);
     if (isClean && isUnnamedText(value, name)) this.#clean.add(value);
   }
 
@@ -156,9 +159,10 @@ export class Redactor {
     const own = (slice: string): string => Buffer.from(slice, "utf16le").toString("utf16le");
     this.#secrets.set(own(identity), secret);
     if (!isLearning || kind === "custom") return secret;
-    const wellFormed = text.toWellFormed();
-    const spellings =
-      kind === "private-key" ? [] : [text, encodeURIComponent(wellFormed), JSON.stringify(text).slice(1, -1)];
+    const encoded = encodeURIComponent(text.toWellFormed());
+    // Python and curl encode these too.
+    const strictly = encoded.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+    const spellings = kind === "private-key" ? [] : [text, encoded, strictly, JSON.stringify(text).slice(1, -1)];
     for (const spelling of new Set([...spellings, ...aliases].filter(isDistinctive))) {
       if (!this.#secrets.has(spelling)) this.#secrets.set(own(spelling), secret);
       this.#known.add(spelling.slice(0, LONGEST_REMEMBERED), secret);

@@ -60,6 +60,12 @@ describe("places", () => {
     ["DB_PASS=p@$$w0rd!#(x", "DB_PASS=§"],
     ["DB_PASSWORD=Tr7b(5Cl9 B_PASSWORD=Sunny.Meadow", "DB_PASSWORD=§ B_PASSWORD=§"],
     ["SMTP_PASSWORD=abcd efgh ijkl mnop", "SMTP_PASSWORD=§"],
+    ["db:\n  password: my_db_pass\n  JWT_SECRET: mySecretWord", "db:\n  password: §\n  JWT_SECRET: §"],
+    ['{"password": "<Zx81kq"}', '{"password": "§"}'],
+    ["DB_PASSWORD=H(x7Kq)wZp1", "DB_PASSWORD=§"],
+    ["  password: i{aB9kZ2]x)", "  password: §"],
+    ["DB_PASSWORD=abcde1;9=rest", "DB_PASSWORD=§"],
+    ["my password is mChmSUSV", "my password is §"],
     ["password = swordfish", "password = §"],
     ["login --password swordfish", "login --password §"],
     ['{"password": 123456, "n": 1.50}', '{"password": "§", "n": 1.50}'],
@@ -92,6 +98,11 @@ describe("places", () => {
     'docker run --name mongo -p 27017:27017 --secret id=npm,src=.npmrc, "next-auth": "5.0.0-beta.25"',
     "password:\nuser: me\nAPI_KEY=\nPORT=8080",
     "def read(name, pwd=None):\ninfo.password = password\n* `password`: Change it here.",
+    `fields = ["password", "address_line1"]; __all__ = ['HTTPPasswordMgr', 'HTTPPasswordMgrWithDefaultRealm']`,
+    "self.hide_cookie2 = hide_cookie2\nUPDATE users SET password = :password\nuser_pass = '%s:%s' % pair",
+    "create({\n  password: hashedPassword\n})\nclass A:\n  password: SecretStr\n  adminAPIKeys: AdminAPIKeysAPI.Keys",
+    "API_KEY=\n\nOAUTH2_CLIENT_NAME_2=\nToken:\n\nRun step2 first.\ndeploy --password \\\n  --user me",
+    "secret = base64.b64decode(data)\nconst key = hexToBytes(x1);\n- password:     The password to log in with.",
     "\x1b[32mok\x1b[0m 12 passed",
   ])("leaves alone: %s", async (text) => {
     expect(await redact(text)).toBe(text);
@@ -122,6 +133,41 @@ describe("across a file", () => {
       "[REDACTED password 2]",
       "[REDACTED private-key 3]",
     ]);
+  });
+
+  it.each([
+    "I set DB_PASSWORD=§. Now go",
+    "is it API_KEY=§?",
+    "Use password: §!",
+    "API_KEY=“§”",
+    "API_KEYS=a1b2c3d4e5,§",
+  ])("knows the secret of %j elsewhere", async (sentence) => {
+    const secret = `${alnum(15)}1`;
+    expect((await redact([sentence.replace("§", secret), `I used ${secret} ok`]))[1]).toMatch(
+      /^I used \[REDACTED [\w-]+ 1\] ok$/,
+    );
+  });
+
+  it.each(["api_keys:\n  - §\n  - § # old\n  - §\nport: 1", '1|API_KEYS = [\n2|  "§",\n3|  "§",\n4|]'])(
+    "masks every item of %j",
+    async (list) => expect(await plain(list.replaceAll("§", () => `${alnum(19)}1`))).toBe(list),
+  );
+
+  it.each([
+    [
+      "a log",
+      (lines) =>
+        lines
+          .slice(0, 4)
+          .map((line) => `web-1  | ${line}`)
+          .join("\n"),
+    ],
+    ["a search", (lines) => JSON.stringify(lines.slice(0, 4).map((content, line) => ({ line, content })))],
+    ["a notebook", (lines) => JSON.stringify({ output: JSON.stringify({ source: lines.map((line) => `${line}\n`) }) })],
+  ])("masks a private key that %s gives a line at a time", async (_, spell) => {
+    const lines = privateKey().split("\n");
+    const masked = await redact(spell(lines));
+    expect(lines.slice(1, 4).filter((line) => masked.includes(line.slice(20, 40)))).toEqual([]);
   });
 
   it("masks JSON inside JSON by value, keys too", async () => {
@@ -180,6 +226,12 @@ it.each([
   "SG.a",
   "tskey-a",
   "password=$",
+  "keys:\n - a1b2c3d4e5",
+  "\n - a1b2c3d4e5 token: ",
+  '"-p","',
+  "token:\n\n",
+  '"kty","d":"',
+  "password=a1",
   "password=a&&",
   "https://x.example/f?token=ab12cd34ef&v=1,",
 ])("gets through a megabyte of %j", async (unit) => {

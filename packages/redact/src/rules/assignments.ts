@@ -2,12 +2,11 @@
 import type { Finding } from "../finding.js";
 import { findInValue } from "./credentials.js";
 import type { SecretName } from "./names.js";
-import { matchAt, nextSite, type Site } from "./sites.js";
+import { matchAt, nextSite, type Site, siteAfter } from "./sites.js";
 import { unquotedValue } from "./unquoted.js";
-import { SAMPLE } from "./values.js";
+import { isMadeOfWords, SAMPLE } from "./values.js";
 
 const OPENING = /[bfru]?("""|'''|\\{0,3}["'`])/y;
-const NEXT_ELEMENT = /\\{0,3}["'`],\s{0,40}/y;
 
 function quotedValue(text: string, opening: RegExpExecArray): [start: number, end: number] {
   const quote = opening[1] ?? "";
@@ -32,7 +31,8 @@ function certaintyAt({ name, secret, before, link, between }: Site, isQuoted: bo
   if (name.startsWith("--") && (link === "space" || link === "argument")) return secret;
   if (
     link === "space" &&
-    (/(?:ENV|setx|login \S+) $|config(?:ure)? set \S*$/.test(before) || (isQuoted && name === "PASSWORD"))
+    (/(?:ENV|setx|login \S+) $|config(?:ure)?(?: set|(?: --\w+)*) \S*$/.test(before) ||
+      (isQuoted && name === "PASSWORD"))
   )
     return secret;
   if (secret.certainty === "maybe" || secret.kind === "cookie") return undefined;
@@ -41,28 +41,33 @@ function certaintyAt({ name, secret, before, link, between }: Site, isQuoted: bo
   return { ...secret, certainty: isLoosest ? "maybe" : "likely" };
 }
 
-/** Returns where to go on looking. */
-function findAtSite(text: string, site: Site, found: Finding[]): number {
-  let opening = matchAt(OPENING, text, site.at);
+/** A list of names, such as `["password", "address2"]`, looks just like a name and its value. */
+const isNextName = (value: string, { link, name }: Site): boolean =>
+  link === "argument" && !name.startsWith("-") && isMadeOfWords(value.slice(0, SAMPLE));
+
+function valueAt(text: string, site: Site): { secret: SecretName; start: number; end: number } | undefined {
+  const opening = matchAt(OPENING, text, site.at);
   const secret = certaintyAt(site, opening !== null);
-  if (!secret || (opening && closesString(text, opening, site))) return site.at;
-  const count = found.length;
-  if (!opening) {
-    const [start, end] = unquotedValue(text, { ...site, secret }) ?? [site.at, site.at];
-    if (end > start) findInValue(secret, text.slice(start, end), start, found);
-    // A long value that was no secret is not searched again from each name inside it.
-    return found.length > count || end - start > SAMPLE ? end : site.at;
-  }
-  let next = site.at;
-  while (opening) {
-    const [start, end] = quotedValue(text, opening);
-    // On a line of its own, a quoted text before a colon is the next key.
-    if (site.link === "next-line" && text[end + 1] === ":") break;
+  if (!secret || (opening && closesString(text, opening, site))) return undefined;
+  const [start, end] = (opening ? quotedValue(text, opening) : unquotedValue(text, { ...site, secret })) ?? [0, 0];
+  // On a line of its own, a quoted text before a colon is the next key.
+  const isKey = opening && site.link === "next-line" && text[end + 1] === ":";
+  return end === 0 || isKey || isNextName(text.slice(start, end), site) ? undefined : { secret, start, end };
+}
+
+/** Returns where to go on looking. */
+function findAtSite(text: string, first: Site, found: Finding[]): number {
+  let next = first.at;
+  for (let site: Site | undefined = first; site; ) {
+    const value = valueAt(text, site);
+    if (!value) break;
+    const { secret, start, end } = value;
+    const count = found.length;
     findInValue(secret, text.slice(start, end), start, found);
-    if (found.length > count) next = end;
-    const comma: RegExpExecArray | false | null =
-      /\[\s*$/.test(site.between) && next === end && matchAt(NEXT_ELEMENT, text, end);
-    opening = comma ? matchAt(OPENING, text, end + comma[0].length) : null;
+    // A long word that was no secret is not searched again from each name inside it.
+    if (found.length === count) return start === site.at && end - start > SAMPLE ? end : next;
+    next = end;
+    site = siteAfter(text, site, end);
   }
   return next;
 }

@@ -34,7 +34,7 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
     ],
   ],
   [
-    /[?&;](?:[\w-]{0,8}sig|(?:code|jwt|sid|sessionid|key|appid)=)/i,
+    /[?&;][\w-]{3,20}=/,
     [
       ["signed-url", /[?&;](?:X-(?:Amz|Goog)-Signature|signature|sig)=(?<secret>[\w%+/=~.-]{8,})(?<!\.)/dgi],
       ["url-token", /[?&;](?:code|jwt|sid|sessionid|key|appid)=(?<secret>[\w%+/=~.-]{16,})(?<!\.)/dgi, true],
@@ -75,14 +75,22 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
     /auth=\(|Auth\(|\.login\(/,
     [["password", /(?:auth=|Auth|\.login)\(\\?["'][^"'\n]{0,100}["'], ?\\?["'](?<secret>[^"'\\\n]{1,200})/dg]],
   ],
-  // Oracle's user/password@service, and a line of .pgpass
+  // Oracle's user/password@service
   [/thin:|sqlplus /, [["url-password", /(?:thin:|sqlplus (?:-\w )?)\w{1,50}\/(?<secret>[^\s"'@]{1,200})@/dg]]],
+  [
+    /SecureString |vault login /,
+    [
+      ["password", /ConvertTo-SecureString (?:-String )?\\?["'](?<secret>[^"'\\\n]{1,200})/dg],
+      ["token", /vault login (?<secret>\w[\w.-]{7,200})(?![\w.=-])/dg, true],
+    ],
+  ],
+  // A line of .pgpass
   [/:5432:/, [["password", /:5432:[\w*-]{1,64}:[\w*@.-]{1,64}:(?<secret>[^\s"']{1,200})/dg]]],
   // user:password@tcp(host), as Go's MySQL driver spells it
   [/@tcp\(/, [["url-password", /\b\w{1,50}:(?<secret>[^\s"':]{1,200})@tcp\(/dg]]],
 ];
 
-const ANY_HINT = new RegExp(GROUPS.map(([hint]) => hint.source).join("|"), "i");
+const ANY_HINT = new RegExp(GROUPS.map(([hint]) => hint.source).join("|"));
 
 function percentDecoded(text: string): string[] {
   return text.includes("%") ? [new URLSearchParams(`v=${text.replaceAll("+", "%2B")}`).get("v") ?? ""] : [];

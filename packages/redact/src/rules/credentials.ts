@@ -30,8 +30,17 @@ export function findInValue(name: SecretName, value: string, offset: number, fou
   // "authorization: pending" and "cookie: chocolate" are no headers.
   if (!isSecretValue(name, secret) || (isHeader && start === 0 && !looksLikeCredential(secret.slice(0, SAMPLE))))
     return;
-  // It is not always clear where a value of several words ends, so those that look secret count alone too.
-  const words = secret.includes(" ") ? secret.slice(0, SAMPLE).split(" ").filter(looksLikeCredential) : [];
+  // It is not always clear where a value ends. It may be a list, or end a sentence.
+  const words = secret
+    .slice(0, SAMPLE * 10)
+    .split(/[ ,]/)
+    .filter((word) => word !== secret && looksLikeCredential(word));
+  const bare = secret.length > SAMPLE ? [] : [secret.replace(/^[“‘«]|[.!?…,;:)\]}”’»]{1,3}$/g, "")];
   const kind = name.kind === "authorization" ? "token" : name.kind;
-  found.push({ start: offset + start, end: offset + value.length, kind, aliases: [...passwordIn(secret), ...words] });
+  found.push({
+    start: offset + start,
+    end: offset + value.length,
+    kind,
+    aliases: [...passwordIn(secret), ...words, ...bare],
+  });
 }

@@ -26,7 +26,7 @@ const HARMLESS = set(
 );
 const GRANTING = set(
   "api secret private priv access auth signing encryption master license account app client service subscription " +
-    "admin deploy shared refresh bearer bot session oauth security personal unseal",
+    "admin deploy shared refresh bearer bot session oauth security personal unseal preshared",
 );
 
 function wordsOf(name: string): string[] {
@@ -36,7 +36,7 @@ function wordsOf(name: string): string[] {
 
 function judgeWord(word: string, before: string | undefined, isEnvName: boolean): SecretName | undefined {
   const qualified = before !== undefined;
-  if (/(?:password|passwd|passphrase|passcode)s?$/.test(word)) return { kind: "password", certainty: "sure" };
+  if (/(?:password|passwort|passwd|passphrase|passcode)s?$/.test(word)) return { kind: "password", certainty: "sure" };
   if (/^(?:pass|pwd|pw|psk)$|^(?:db|ssh|require|store|key)pass$/.test(word)) {
     const isSure =
       word.length > 4 ||

@@ -3,7 +3,7 @@ import type { Finding } from "../finding.js";
 const MARKER = /-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+/g;
 
 /** Line breaks, escaped or not, with what editors, diffs and string literals put around a line. */
-const BREAK = String.raw`(?:\\{1,4}[nr]|[\s"'\`,>#*\\]|\+ |\d{1,6}[|→:\t]){0,80}`;
+const BREAK = String.raw`(?:\\{1,4}[nr]|[\s"'\`,>#*\\]|\+ |\d{1,6}[|→:\t]|(?<=\n)(?:[\w.-]{1,40} {1,20}\| |[\w./-]{1,100}[:-]\d{1,6}[:-])){0,80}`;
 const NEXT_LINE = new RegExp(
   `${BREAK}[-+]?(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\\n\\\\]{0,100}|([A-Za-z0-9+/=]+))`,
   "y",

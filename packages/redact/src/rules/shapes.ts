@@ -109,6 +109,8 @@ export const AT_WORD_START: Shape[] = [
   ["twilio-key", /SK[a-f0-9]{32}(?![A-Za-z0-9])/],
   ["matrix-token", /syt_[A-Za-z0-9]+_[A-Za-z0-9]{20}_\w{6}/],
   ["meta-token", /EAA[A-Za-z0-9]{60,}(?![\w+/=])/],
+  // A database's URL in Base64, as in a Kubernetes Secret
+  ["encoded-url", /(?:cG9zdGdyZX[MN]|bXlzcWw6Ly|bW9uZ29kY[ij]|cmVkaXM6Ly|YW1xcDovL)[A-Za-z0-9+/]{16,}=*/],
   // Any issuer. The signature may be cut off or absent.
   ["jwt", /eyJ[\w-]{8,2000}=*\.(?:eyJ[\w-]{2,}=*|[\w-]{0,1000}(?=\.[\w-]{8}))(?:\.[\w-]+=*){0,3}/],
 ];

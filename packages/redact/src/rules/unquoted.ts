@@ -2,7 +2,7 @@
 import { AUTH_SCHEME } from "./credentials.js";
 import { judgeName } from "./names.js";
 import { matchAt, type Site } from "./sites.js";
-import { hasLetterAndDigit, isSecretValue, looksRandom, SAMPLE } from "./values.js";
+import { hasLetterAndDigit, isSecretValue, looksGenerated, looksRandom, SAMPLE } from "./values.js";
 
 /** Up to white space, an escaped line break or quote, a quote that closes the string around it, or one of `stops`. */
 const wordUpTo = (stops: string): RegExp =>
@@ -11,17 +11,29 @@ const WORDS = {
   element: wordUpTo("<"),
   query: wordUpTo("[&#<>)]"),
   connection: wordUpTo(";"),
-  plain: wordUpTo(String.raw`&&|[;&][\w ]{1,30}=`),
+  plain: wordUpTo(String.raw`&&|[;&] ?[A-Za-z_][\w ]{0,30}=`),
 };
+const WHOLE_LINE = /[^\s"'`\\]+(?=\r?\n|$)/y;
 const REST_OF_LINE = /(?:(?! #)[^\r\n"'`\\]|\\(?![nr"'\\]))*/y;
 const INDENTED_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*){0,200})/dy;
 const KNOWN_ROOT = /^(?:self|this|process|os|config|req|env|settings|args|var|secrets)\./;
 
-function wordAt(text: string, at: number, { before, link }: Site): string {
+const isInElement = ({ link }: Site): boolean => link === "element" || link === "markup";
+const opensLine = ({ before }: Site): boolean => /(?:^|\n|\d[|→\t])[ \t+-]*(?:export )?$/.test(before);
+
+function wordAt(text: string, at: number, site: Site): string {
+  const { before, link } = site;
   const inUrl = /[?&]$|&amp;$/.test(before) && !before.endsWith("&&");
-  const pattern =
-    link === "element" ? WORDS.element : inUrl ? WORDS.query : before.endsWith(";") ? WORDS.connection : WORDS.plain;
+  const pattern = isInElement(site)
+    ? WORDS.element
+    : inUrl
+      ? WORDS.query
+      : before.endsWith(";")
+        ? WORDS.connection
+        : WORDS.plain;
   const word = matchAt(pattern, text, at)?.[0] ?? "";
+  const line = opensLine(site) ? matchAt(WHOLE_LINE, text, at)?.[0] : undefined;
+  if (line && !/[,;]$|&&/.test(line) && looksGenerated(line.slice(0, SAMPLE))) return line;
   let end = word.length;
   while (end > 0 && (link === "words" ? ",;.)" : ",;:)}]").includes(word[end - 1] ?? "")) end--;
   return word.slice(0, end);
@@ -31,9 +43,17 @@ function wordAt(text: string, at: number, { before, link }: Site): string {
 const isPlainSetting = ({ name, before, between }: Site): boolean =>
   between === "=" && (name === name.toUpperCase() || name.startsWith("-") || /[?&;]$/.test(before));
 
+/** `password: my_db_pass`, with no comma or bracket after it that would make it code. A type has a capital. */
+const isYamlValue = (word: string, after: string, site: Site): boolean =>
+  /^: +$/.test(site.between) &&
+  opensLine(site) &&
+  /^[a-z]/.test(word) &&
+  /^ *(?:#.*)?(?:$|\r?\n(?!\s*(?:\d+\|\s*)?[)}]))/.test(after);
+
 /** Whether an unquoted word is code: a call, a member, a variable or a type. */
 function isCode(word: string, after: string, site: Site): boolean {
   const { name, before, between } = site;
+  if (looksGenerated(word) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
   const [, callee] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [word];
   const opens = /^(?:[A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.test(word);
   const isMember = /^[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$][\w$]*)+!?$/.test(word);
@@ -42,28 +62,28 @@ function isCode(word: string, after: string, site: Site): boolean {
     return isCall || (isMember && KNOWN_ROOT.test(word));
   }
   if (opens) return !looksRandom(callee ?? "") && !/^[\w$.]*[([<{][^()[\]{}<>]*[!@#%^&][^()[\]{}<>]*$/.test(word);
+  if (word === name.split(".").at(-1) || (/^[:@][a-z_]+$/i.test(word) && judgeName(word))) return true;
   if (isMember) return !hasLetterAndDigit(word) || KNOWN_ROOT.test(word);
   if (/^=|^[&*!]+[A-Za-z_.]+$/.test(word)) return true;
   if (!/^[A-Za-z_]+$/.test(word) || looksRandom(word)) return false;
-  const isVariableName = /_|[a-z][A-Z]/.test(word) && (judgeName(word) !== undefined || !between.includes(":"));
+  const isVariableName =
+    /_|[a-z][A-Z]/.test(word) &&
+    (judgeName(word) !== undefined || !between.includes(":")) &&
+    !isYamlValue(word, after, site);
   const isInStatement =
     /^ *(?:[,;)}|?=]|or |if )/.test(after) ||
     /(?:const|let|var|self\.|this\.|[(,{]) ?$/.test(before + name.replace(/\w+$/, ""));
-  return (
-    isVariableName ||
-    isInStatement ||
-    word === name.split(".").at(-1) ||
-    /^(?:[A-Z][a-z]+)+(?:Str|String|Type|Key|Token)$/.test(word)
-  );
+  return isVariableName || isInStatement || /^(?:[A-Z][a-z]+)+(?:Str|String|Type|Key|Token)$/.test(word);
 }
 
 /** In YAML and env files a plain value runs to the end of its line. In a shell, a command may follow it. */
-function phraseAt(ahead: string, word: string, { name, before, between }: Site): string | undefined {
+function phraseAt(ahead: string, word: string, site: Site): string | undefined {
+  const { name, between } = site;
   const phrase = matchAt(REST_OF_LINE, ahead, 0)?.[0].trimEnd() ?? "";
   if (!/^ +[A-Za-z\d]/.test(phrase.slice(word.length))) return word;
-  const isOwnLine = /(?:^|\n|\d\|)[ \t-]*$/.test(before);
+  const isOwnLine = opensLine(site);
   if (between === "=") return isOwnLine && /^[a-z]+(?: [a-z]+){2,}$/.test(phrase) ? phrase : word;
-  if (!/: $/.test(between)) return word;
+  if (!/: +$/.test(between)) return word;
   if (isOwnLine && !/^[A-Z][a-z]/.test(name) && isSecretValue({ kind: "password", certainty: "sure" }, phrase))
     return phrase;
   // A sentence that only happens to follow the name.
@@ -82,7 +102,7 @@ export function unquotedValue(text: string, site: Site): [start: number, end: nu
   const word = wordAt(ahead, scheme, site);
   const after = ahead.slice(scheme + word.length);
   if (!isSecretValue(secret, word) || (scheme === 0 && isCode(word, after, site))) return undefined;
-  if (link === "element" && !after.startsWith("</") && after !== "") return undefined;
+  if (isInElement(site) && !after.startsWith("</") && after !== "") return undefined;
   if (link === "space" && /^-|^[a-z]+=/.test(word)) return undefined;
   if (scheme > 0 || word.length > SAMPLE / 2) return [at, at + scheme + wordAt(text, at + scheme, site).length];
   const value = phraseAt(ahead, word, site);

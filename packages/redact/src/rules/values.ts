@@ -7,7 +7,7 @@ export const SAMPLE = 200;
 const UUID_OR_HASH = /^(?:[a-z0-9]+[-:])?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}$/i;
 const NOT_A_SECRET = [
   // References: $NAME, ${NAME}, $(cmd), %NAME%, {{ name }}, {name}, %s, <name>, op://vault/item
-  /^\\?\$(?:[A-Z_][A-Z0-9_]*$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>?$/,
+  /^\\?\$(?:[A-Z_][A-Z0-9_]*$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[\w .|/:'-]*>$|^<[A-Za-z_-]*$/,
   /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.environ|process\.env|arn:)/,
   /^[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
   // Stand-ins, and our own masks
@@ -29,6 +29,32 @@ export function looksRandom(value: string): boolean {
   return value.length >= 16 && !/\s/.test(value) && switches >= value.length / 5;
 }
 
+/** What names and code seldom have. */
+const ODDITIES = [
+  // A capital that starts no word
+  /[a-z](?!API|UR[IL]|JWT|HTTP|SSL|TLS|RSA|I[Ddns]|To|O[fnr]|By|A[st])[A-Z](?![a-z]{2})/,
+  /(?<![A-Z])[A-Z]{2}(?=[a-z])(?![a-z]{3})/,
+  // Digits among letters, other than a size
+  /[A-Za-z]\d+(?<!16|32|64|128|256|512)(?=[A-Za-z])|(?<!\w)\d+[A-Za-z]/,
+  // A symbol or a bracket where no syntax has one
+  /.[!@#%^](?=.)|[)\]}][\w$]|[-+=&<>?:;,][)}]|[({[][)\]}](?<!\(\)|\[\]|\{\})/,
+];
+const ODDITY = new RegExp(ODDITIES.map(({ source }) => source).join("|"), "g");
+
+const odditiesIn = (value: string): number => value.match(ODDITY)?.length ?? 0;
+
+/** As a password manager makes them. Such a word may hold brackets and dots, and is no code for that. */
+export function looksGenerated(value: string): boolean {
+  const hasBothCases = /[a-z]/.test(value) && /[A-Z]/.test(value);
+  const isSyntax = /[\s"']|\($|^\/\*|0x[\da-f]{2}/.test(value);
+  return value.length >= 8 && hasBothCases && !isSyntax && odditiesIn(value) >= Math.max(2, value.length / 12);
+}
+
+/** Two words or more, joined as in a name. */
+export function isMadeOfWords(value: string): boolean {
+  return /^[A-Za-z_]+\d?$/.test(value) && /[a-z][_A-Z][a-z]/.test(value) && odditiesIn(value) === 0;
+}
+
 function isPath(value: string): boolean {
   return (
     /^(?:~|\.{0,2})\/[\w.@/ -]*$|^[A-Za-z]:\\|^[\w./-]+\.(?:pem|key|json|ya?ml|txt|env|crt|p12)$/.test(value) &&
@@ -43,6 +69,7 @@ export function isStandIn(value: string): boolean {
 export function looksLikeCredential(value: string): boolean {
   return (
     looksRandom(value) ||
+    looksGenerated(value) ||
     (!/\s/.test(value) && value.length >= 8 && hasLetterAndDigit(value)) ||
     /^[A-Za-z]{24,}$/.test(value)
   );
@@ -53,7 +80,9 @@ export function isSecretValue({ kind, certainty }: SecretName, literal: string):
   const value = literal.slice(0, SAMPLE);
   if (isStandIn(value)) return false;
   if (certainty === "maybe") return looksRandom(value) && value.length >= 20 && !UUID_OR_HASH.test(value);
-  if (certainty === "likely") return looksLikeCredential(value);
+  // A password may be short, and have no digit.
+  const isOddWord = kind === "password" && /^[A-Za-z]{8,}$/.test(value) && odditiesIn(value) > 0;
+  if (certainty === "likely") return looksLikeCredential(value) || isOddWord;
   // A label or a sentence about the secret, as in a form or a docstring.
   if (
     /^(?:Password|Secret|Token|API [Kk]ey):? ?$/.test(value) ||
