@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolveConversation, UsageError } from "@turnkeep/core";
 import { type Profile, Staging } from "@turnkeep/store";
 import { decryptionWith } from "./files/age.js";
@@ -11,6 +12,11 @@ function onlyConversation({ name, conversations, companions }: Staged): string {
   if ((ids.length === 1 || companions) && ids[0] !== undefined) return ids[0];
   const named = ids.slice(0, 5).join(", ") + (ids.length > 5 ? " and more" : "");
   throw new UsageError(`${name} holds ${ids.length} conversations. Pick one with --session: ${named}.`);
+}
+
+function noteOnHome({ redact }: Pick<SaveRequest, "redact">, profile: Profile | undefined): string[] {
+  if (!redact || !profile || existsSync(profile.dir)) return [];
+  return [`There is no home at ${profile.dir}, so its keys and redact.extra were not looked for.`];
 }
 
 /** `save`, from a file instead of a home. The default target is the working folder. A profile lends `redact` its secrets. */
@@ -29,6 +35,6 @@ export async function convertFile(
         : await resolveConversation(staged.file, request.session);
     const target = request.target ?? asFolder(".");
     const saved = await saveFrom(staged.file, { id, onProgress: request.onProgress }, { ...rendering, target });
-    return { ...saved, warnings: [...staged.warnings, ...saved.warnings] };
+    return { ...saved, warnings: [...staged.warnings, ...saved.warnings, ...noteOnHome(request, profile)] };
   });
 }

@@ -1,5 +1,4 @@
 /** Redaction: the one step between loading a snapshot and rendering it. The rules are in `@turnkeep/redact`. */
-import { join } from "node:path";
 import {
   asText,
   BYTES_TAG,
@@ -9,7 +8,6 @@ import {
   type JsonObject,
   MESSAGE_FIELDS,
   type Part,
-  parseJson,
   ROUTING_FIELDS,
   type Row,
   type RowState,
@@ -22,8 +20,9 @@ import {
   unwrapJson,
   withMarks,
 } from "@turnkeep/core";
-import { BadPatternError, Redactor } from "@turnkeep/redact";
-import { type Config, type Profile, profileAt, readConfig, readEnvFile, readTextFile } from "@turnkeep/store";
+import type { Redactor } from "@turnkeep/redact";
+import type { Profile } from "@turnkeep/store";
+import { redactorFor } from "./own-secrets.js";
 
 /** What the user never saw, and would not think to check before sharing. */
 const UNSEEN = new Set([
@@ -64,30 +63,12 @@ const bytesIn = (value: Json | undefined): string | undefined =>
     ? Buffer.from(value[BYTES_TAG], "base64").toString("latin1")
     : undefined;
 
-function extraOf(config: Config): string[] {
-  const entries = [config.get("redact.extra") ?? []].flat();
-  if (entries.every((entry) => typeof entry === "string" || typeof entry === "number")) return entries.map(String);
-  throw config.wrong("redact.extra", "a list of words and /patterns/, each in quotes");
-}
-
 export class Redaction {
   private constructor(private readonly redactor: Redactor) {}
 
   /** With a profile, it also knows the secrets in that profile's settings, and the user's own words. */
   static async create(profile: Profile | undefined): Promise<Redaction> {
-    const config = profile && (await readConfig(profile));
-    const redactor = await Redactor.create({ extra: config && extraOf(config), keep: STRUCTURE }).catch((error) => {
-      throw config && error instanceof BadPatternError
-        ? config.wrong("redact.extra", `usable, but ${error.message}`)
-        : error;
-    });
-    // An agent in any profile can read the root's files too.
-    for (const place of profile ? [profile, profileAt(profile.home, "default")] : []) {
-      redactor.learnSettings({ ...(await readConfig(place)).values, redact: undefined });
-      redactor.learnSettings(await readEnvFile(place));
-      redactor.learnSettings(parseJson(readTextFile(join(place.dir, "auth.json")) ?? "null"));
-    }
-    return new Redaction(redactor);
+    return new Redaction(await redactorFor(profile, STRUCTURE));
   }
 
   /** How many different secrets of each kind have been masked so far. */

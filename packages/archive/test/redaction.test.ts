@@ -133,10 +133,36 @@ it("masks the profile's own secrets and words, also in a converted file", async 
 it("masks the secrets in the root's settings for a named profile too", async () => {
   const secret = `${alnum(12)}2`;
   const home = tempDir();
-  hermesHome([{ id: "s", rows: [user(`try ${secret} now`)] }], { home: join(home, "profiles", "work") });
-  writeFileSync(join(home, "config.yaml"), `model: {api_key: ${secret}}`);
+  hermesHome([{ id: "s", rows: [user(`try ${secret} heron`)] }], { home: join(home, "profiles", "work") });
+  writeFileSync(join(home, "config.yaml"), `model: {api_key: ${secret}}\nredact: {extra: [heron]}`);
   const { file } = await saveSession(resolveProfile({ home, profile: "work" }), { format: "md", redact: true });
-  expect(readFileSync(file, "utf8")).toContain("try [REDACTED api-key 1] now");
+  expect(readFileSync(file, "utf8")).toContain("try [REDACTED api-key 1] [REDACTED custom 2]");
+});
+
+it.each([
+  [".env", "# OLD_API_KEY=§"],
+  [".env", "A_API_KEY=§\nA_API_KEY=other"],
+  [".env", "set A_API_KEY=§;"],
+  ["config.yaml", "model:\n  # api_key: §\n  default: x"],
+  ["auth.json", '{"access_token": "§", '],
+])("masks a key that a parser would not see in %s: %j", async (name, text) => {
+  const secret = `${alnum(15)}2`;
+  const home = hermesHome([{ id: "s", rows: [user(`try ${secret} now`)] }]);
+  writeFileSync(join(home, name), text.replace("§", secret));
+  expect(await savedText(home, "md", REDACT)).toMatch(/try \[REDACTED [\w-]+ 1\] now/);
+});
+
+it.each(["redact:\n  extra: §", "redact.extra: §"])("takes the user's words as they are typed in %j", async (yaml) => {
+  const words = ["01511234567", "1234567890123456789", "1_000_222", "2001-02-03"];
+  const home = hermesHome([{ id: "s", rows: [user(`call ${words.join(" ")} now`)] }]);
+  writeFileSync(join(home, "config.yaml"), yaml.replace("§", `[${words.join(", ")}]`));
+  expect(await savedText(home, "md", REDACT)).toMatch(/call (\[REDACTED custom \d\] ){4}now/);
+});
+
+it("refuses a .env that has a line in UTF-16", async () => {
+  const home = hermesHome([{ id: "s", rows: [user("hello")] }]);
+  writeFileSync(join(home, ".env"), Buffer.concat([Buffer.from("A=1\n"), Buffer.from("B_TOKEN=x\r\n", "utf16le")]));
+  await expect(saved(home, "md", REDACT)).rejects.toThrow(/Save it as UTF-8/);
 });
 
 it("masks across the conversations of one export", async () => {

@@ -10,8 +10,9 @@ export class Config {
     readonly values: JsonObject,
   ) {}
 
-  /** The value at a dotted key, unchecked. */
+  /** The value at a dotted key, unchecked. Messages and docs spell keys that way, so a file may too. */
   get(key: string): Json | undefined {
+    if (Object.hasOwn(this.values, key)) return this.values[key];
     const names = key.split(".");
     let value: Json | undefined = this.values;
     for (const [depth, name] of names.entries()) {
@@ -62,12 +63,14 @@ export class Config {
   }
 }
 
-async function parseYaml(text: string, path: string): Promise<unknown> {
+const AS_TYPED = { schema: "failsafe", merge: true };
+
+async function parseYaml(text: string, path: string, asTyped: boolean): Promise<unknown> {
   // A bundle gives a lazily loaded CommonJS module no named exports.
   const { parse } = (await import("yaml")).default;
   try {
     // Hermes reads YAML 1.1, where `off` is false and the last of two equal keys wins.
-    return parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error" });
+    return parse(text, { version: "1.1", uniqueKeys: false, logLevel: "error", ...(asTyped && AS_TYPED) });
   } catch (error) {
     // The library's message goes on to quote the line, which may hold a key.
     const reason = messageOf(error).replace(/(at line \d+, column \d+).*/, "$1");
@@ -75,11 +78,14 @@ async function parseYaml(text: string, path: string): Promise<unknown> {
   }
 }
 
-/** Reads the file anew on each call, so that a change needs no restart. */
-export async function readConfig(profile: Profile): Promise<Config> {
+/**
+ * Reads the file anew on each call, so that a change needs no restart. With `asTyped` every value is text, where YAML
+ * would take a phone number for octal and round a long id.
+ */
+export async function readConfig(profile: Profile, { asTyped = false } = {}): Promise<Config> {
   const path = join(profile.dir, "config.yaml");
   const text = readTextFile(path);
-  const values = (text && (await parseYaml(text, path))) ?? "";
+  const values = (text && (await parseYaml(text, path, asTyped))) ?? "";
   if (values === "" || isObject(values)) return new Config(path, values || {});
   throw new ConfigError(`${path} must hold keys and values, such as \`sessions:\`. Correct the file.`);
 }

@@ -1,0 +1,38 @@
+/** What a home knows to be secret before any conversation is read: its keys, and the user's own words. */
+import { join } from "node:path";
+import { ConfigError, parseJson } from "@turnkeep/core";
+import { BadPatternError, Redactor } from "@turnkeep/redact";
+import { type Profile, profileAt, readConfig, readEnvFile, readTextFile } from "@turnkeep/store";
+
+const EXTRA = "redact.extra";
+
+async function extraOf(profile: Profile): Promise<string[]> {
+  if (((await readConfig(profile)).get(EXTRA) ?? undefined) === undefined) return [];
+  const config = await readConfig(profile, { asTyped: true });
+  const entries = [config.get(EXTRA)].flat();
+  if (entries.every((entry) => typeof entry === "string")) return entries;
+  throw config.wrong(EXTRA, "a list of words and /patterns/, each in quotes");
+}
+
+async function learnFiles(redactor: Redactor, profile: Profile): Promise<void> {
+  const textOf = (name: string): string => readTextFile(join(profile.dir, name)) ?? "";
+  redactor.learnSettings({ ...(await readConfig(profile)).values, redact: undefined, [EXTRA]: undefined });
+  redactor.learnSettings(await readEnvFile(profile));
+  redactor.learnSettings(parseJson(textOf("auth.json")));
+  // A parser drops keys that may still work: those in comments, in overridden lines and in lines that it cannot read.
+  for (const name of ["config.yaml", ".env", "auth.json"]) redactor.learn(textOf(name));
+}
+
+export async function redactorFor(profile: Profile | undefined, keep: string[]): Promise<Redactor> {
+  // An agent in any profile can read the root's files too.
+  const root = profile && profile.dir !== profile.home ? [profileAt(profile.home, "default")] : [];
+  const places = profile ? [profile, ...root] : [];
+  const extra = (await Promise.all(places.map(extraOf))).flat();
+  const redactor = await Redactor.create({ extra, keep }).catch((error) => {
+    if (!(error instanceof BadPatternError)) throw error;
+    const files = places.map(({ dir }) => join(dir, "config.yaml")).join(" and then ");
+    throw new ConfigError(`${EXTRA} in ${files} must be usable, but ${error.message}. Correct it or remove it.`);
+  });
+  for (const place of places) await learnFiles(redactor, place);
+  return redactor;
+}
