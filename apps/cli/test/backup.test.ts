@@ -55,19 +55,35 @@ it("keeps the earlier backup whole when the disk takes no more", async () => {
 });
 
 it.runIf(available("the age tool", spawnSync("age", ["--version"]).status === 0))(
-  "removes the plain file that a killed encrypted run left behind",
+  "leaves no plain file behind when an encrypted run is killed",
   async () => {
     const [home, folder, TMPDIR] = [hermesHome([{ id: "s", rows: [user("first")] }]), tempDir(), tempDir()];
     addTurn(home, randomBytes(4_000_000).toString("hex"));
     const key = String(spawnSync("age-keygen").stdout);
     const args = ["--home", home, "backup", folder, "--encrypt-to", /age1\w+/.exec(key)[0]];
     const run = start("cli", args, { env: { TMPDIR } });
-    const left = () => readdirSync(TMPDIR).filter((name) => name.startsWith(".turnkeep"));
-    while (left().length === 0 && run.child.exitCode === null) await sleep(2);
+    // The encrypted draft is begun while the plain one is whole.
+    const isEncrypting = () => readdirSync(folder, { recursive: true }).some((name) => /default.\.turnkeep/.test(name));
+    while (!isEncrypting() && run.child.exitCode === null) await sleep(2);
     run.child.kill("SIGKILL");
     await run.done;
-    expect(left()).toHaveLength(1);
+    expect(readdirSync(TMPDIR)).toEqual([]);
     expect((await start("cli", args, { env: { TMPDIR } }).done).status).toBe(0);
-    expect(left()).toEqual([]);
+    expect(isEncrypting()).toBe(false);
   },
 );
+
+it.each([
+  [["backup", ""], 2, /Name the backup's folder/],
+  [["backup", "-"], 2, /Name the backup's folder/],
+  [["backup", "DATABASE"], 1, /is a file. Name a folder/],
+  [["backup", "DATABASE.d", "--encrypt-to", ""], 2, /takes a public age key/],
+  [["sessions", "import", "DATABASE"], 1, /is a database. Pass its folder as --home/],
+])("explains what is wrong with %j", async (args, status, reason) => {
+  const home = hermesHome([{ id: "s", rows: [user("hello")] }]);
+  const run = await turnkeep(
+    home,
+    args.map((arg) => arg.replace("DATABASE", join(home, "state.db"))),
+  );
+  expect([run.status, run.stdout + run.stderr]).toEqual([status, expect.stringMatching(reason)]);
+});

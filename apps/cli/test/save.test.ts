@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { archived, assistant, hermesHome, tempDir, undone, user } from "../../../testing/homes.js";
 import { programPath, turnkeep } from "../../../testing/programs.js";
@@ -182,4 +183,12 @@ describe("sessions", () => {
     ]);
     expect((await turnkeep(capped, ["sessions", "export", "-", "--session-id", "ab2"])).status).toBe(0);
   });
+});
+
+it("lists all with --limit 0, and takes the format from a name that ends in .gz", async () => {
+  const home = hermesHome(Array.from({ length: 21 }, (_, at) => ({ id: `s${at}`, rows: [user("hello")] })));
+  expect(JSON.parse((await turnkeep(home, ["sessions", "list", "--limit", "0", "--json"])).stdout)).toHaveLength(21);
+  const file = join(tempDir(), "chat.md.gz");
+  await turnkeep(home, ["sessions", "export", file, "--session-id", "s0"]);
+  expect(String(gunzipSync(readFileSync(file)))).toMatch(/^# /);
 });

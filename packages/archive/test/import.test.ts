@@ -210,3 +210,17 @@ describe("a conversation that the home has", () => {
     expect(JSON.parse(await savedText(other)).turnkeep).toEqual({ version: 1, redacted: true });
   });
 });
+
+it("keeps the digits of a long id in a JSON column", async () => {
+  const display_metadata = '{"message_id": 1234567890123456789}';
+  const target = hermesHome();
+  await importInto(target, await saved(hermesHome([{ id: "s", rows: [user("hello", { display_metadata })] }])));
+  expect(query(target, "SELECT display_metadata FROM messages")).toEqual([{ display_metadata }]);
+});
+
+it("says when the home has the same rows under another title", async () => {
+  const [home, other] = ["old", "new"].map((title) => hermesHome([{ id: "s", title, rows: [user("hello")] }]));
+  expect((await importInto(home, await saved(other))).conversations).toMatchObject([
+    { outcome: "skipped", notes: ["The home has it already, under the title 'old'."] },
+  ]);
+});

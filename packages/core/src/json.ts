@@ -40,3 +40,14 @@ export function unwrapJson(value: Json | undefined): Json | undefined {
   // A short text cannot nest deeply, and most are short.
   return value.length < 2 * MAX_UNWRAPPED_NESTING || isShallow(inner, MAX_UNWRAPPED_NESTING) ? inner : undefined;
 }
+
+function hasRoundedNumber(value: Json | undefined): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(hasRoundedNumber);
+}
+
+/** A row's list or object, from its JSON. Anything else stays text, and so does JSON whose long ids would be rounded. */
+export function jsonFieldOf(text: string): Json {
+  const value = unwrapJson(text);
+  return value && typeof value === "object" && !(/\d{16}/.test(text) && hasRoundedNumber(value)) ? value : text;
+}

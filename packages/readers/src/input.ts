@@ -45,17 +45,22 @@ function explain(error: unknown, name: string): FileError {
 /** Gives the same bytes from their start, each time that it is called. */
 export type OpenBytes = () => AsyncIterable<Uint8Array>;
 
-const [GZIP, ZSTD] = ["1f8b", "28b52ffd"];
+const [GZIP, ZSTD, SQLITE] = ["1f8b", "28b52ffd", Buffer.from("SQLite f").toString("hex")];
 
 async function magicOf(open: OpenBytes): Promise<string> {
-  for await (const first of open()) return Buffer.from(first.subarray(0, 4)).toString("hex");
+  for await (const first of open()) return Buffer.from(first.subarray(0, 8)).toString("hex");
   return "";
 }
 
 async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGenerator<string> {
   try {
     const magic = await magicOf(open);
-    if (magic === ZSTD) throw new FileError(`${name} is compressed with zstd. Unpack it with \`zstd -d\` first.`);
+    if (magic === SQLITE)
+      throw new FileError(
+        `${name} is a database. Pass its folder as --home, and import what \`sessions export\` writes.`,
+      );
+    if (magic.startsWith(ZSTD))
+      throw new FileError(`${name} is compressed with zstd. Unpack it with \`zstd -d\` first.`);
     const bytes = magic.startsWith(GZIP)
       ? pipeline(open(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
       : open();

@@ -11,7 +11,7 @@ interface Flags extends FileFlags, FilterFlags {
 }
 
 function formatOf(output: string | undefined, given: string | undefined): FileFormat {
-  const word = given ?? /\.(md|html)$/i.exec(output ?? "")?.[1] ?? "jsonl";
+  const word = given ?? /\.(md|html)(?:\.gz)?$/i.exec(output ?? "")?.[1] ?? "jsonl";
   return word.toLowerCase() === "jsonl" ? "jsonl" : parseFormat(word);
 }
 

@@ -19,10 +19,11 @@ export function addList(sessions: Command): void {
   const command = sessions
     .command("list")
     .description("list conversations, the most recently active first")
-    .option("-n, --limit <n>", "show at most this many", wholeNumber, 20)
+    .option("-n, --limit <n>", "show at most this many; 0 for all", wholeNumber, 20)
     .option("--json", "print an array of objects");
   withFilters(command).action(async (flags: FilterFlags & { limit: number; json?: boolean }) => {
-    const found = await openStore(profileOf(command)).read((reader) => listConversations(reader, flags));
+    const request = { ...flags, limit: flags.limit || Number.POSITIVE_INFINITY };
+    const found = await openStore(profileOf(command)).read((reader) => listConversations(reader, request));
     if (flags.json) printJson(found);
     else if (found.length === 0) notice("No conversations found.");
     else

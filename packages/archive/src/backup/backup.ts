@@ -1,5 +1,13 @@
 import { existsSync } from "node:fs";
-import { codeOf, FileError, loadSaveSnapshot, StoreError, TurnkeepError, UnknownSessionError } from "@turnkeep/core";
+import {
+  codeOf,
+  FileError,
+  loadSaveSnapshot,
+  StoreError,
+  TurnkeepError,
+  UnknownSessionError,
+  UsageError,
+} from "@turnkeep/core";
 import { expandPath, openStore, type Profile, type SqliteStore } from "@turnkeep/store";
 import { encryptionTo } from "../files/age.js";
 import { conversationsOf, fingerprintsOf } from "./changes.js";
@@ -118,6 +126,8 @@ class BackupRun {
 
 /** Brings a backup folder up to date with these profiles. It only ever gains: what the home has lost stays in it. */
 export async function backUp(profiles: Profile[], path: string, request: BackupRequest = {}): Promise<BackupReport> {
+  // An unset shell variable must not send a backup to the working folder.
+  if (path === "" || path === "-") throw new UsageError("Name the backup's folder. It cannot go to stdout.");
   if (!profiles.some((profile) => existsSync(openStore(profile).path))) {
     throw new StoreError(
       `There is no state.db in ${profiles[0]?.dir}, so nothing to back up. Point --home at your Hermes folder.`,

@@ -1,5 +1,5 @@
 /** A backup folder while one run holds it. At every moment, the manifest on disk names only whole, proven files. */
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { FileError, UsageError } from "@turnkeep/core";
 import { tryLock } from "@turnkeep/store";
@@ -31,7 +31,10 @@ export class BackupFolder {
   }
 
   static async use<T>(path: string, encrypted: boolean, use: (folder: BackupFolder) => Promise<T>): Promise<T> {
-    await writing(path, async () => mkdirSync(path, { recursive: true, mode: 0o700 }));
+    await writing(path, async () => {
+      if (statSync(path, { throwIfNoEntry: false })?.isFile()) throw new FileError(`${path} is a file. Name a folder.`);
+      mkdirSync(path, { recursive: true, mode: 0o700 });
+    });
     // Without the manifest we cannot tell which files are someone's only copy.
     if (hasManifest(path) || existsSync(join(path, FILES))) readManifest(path);
     const release = tryLock(join(path, LOCK));

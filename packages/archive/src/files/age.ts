@@ -41,7 +41,7 @@ export async function isEncrypted(path: string): Promise<boolean> {
 export async function encryptionTo(given: string[]): Promise<Encryption> {
   const { Encrypter } = await import("age-encryption");
   const recipients = [
-    ...new Set(given.flatMap((entry) => (existsSync(expandPath(entry)) ? keysIn(entry) : entry.trim()))),
+    ...new Set(given.flatMap((entry) => (entry && existsSync(expandPath(entry)) ? keysIn(entry) : entry.trim()))),
   ].sort();
   const encrypter = new Encrypter();
   try {

@@ -13,6 +13,7 @@ import {
   type SaveSnapshot,
   type StoreReader,
   sayingOf,
+  titleOf,
 } from "@turnkeep/core";
 import { eachStoredRow, isSameRow, placeOf, RowQueue } from "../row-comparison.js";
 
@@ -40,7 +41,9 @@ export const noChanges = (): Catchup => ({
 });
 
 export type Relation =
-  | { kind: "new" | "same" }
+  | { kind: "new" }
+  /** The rows are. `title` is the stored one. */
+  | { kind: "same"; title?: string }
   | { kind: "ahead"; catchups: Map<string, Catchup> }
   /** `behind`: the store has all that the file has, and more. */
   | { kind: "behind" | "apart"; where: string };
@@ -153,7 +156,7 @@ export async function relate(reader: StoreReader, incoming: Incoming): Promise<R
     return all.ahead
       ? { kind: "apart", where: `${all.behind}, but ${all.ahead}` }
       : { kind: "behind", where: all.behind };
-  if (!all.ahead) return { kind: "same" };
+  if (!all.ahead) return { kind: "same", title: titleOf(stored.sessions) };
   if (snapshot.notes.redacted && !stored.notes.redacted) return { kind: "apart", where: all.ahead };
   const undone = await findUndone(stored, incoming, catchups);
   return undone ? { kind: "apart", where: undone } : { kind: "ahead", catchups };

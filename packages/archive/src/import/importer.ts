@@ -63,8 +63,16 @@ async function copySuffix(snapshot: SaveSnapshot): Promise<string> {
   return `_copy_${hash.digest("hex").slice(0, 8)}`;
 }
 
-function explain(relation: Relation, { notes }: SaveSnapshot): Result {
-  if (!("where" in relation)) return { outcome: "skipped", messages: 0, notes: ["The home has it already."] };
+function explain(relation: Relation, { notes, sessions }: SaveSnapshot): Result {
+  if (!("where" in relation)) {
+    // Nothing says which of two titles is the newer, so the home keeps its own.
+    const title = relation.kind === "same" && relation.title !== titleOf(sessions) ? relation.title : undefined;
+    return {
+      outcome: "skipped",
+      messages: 0,
+      notes: [`The home has it already${title ? `, under the title '${title}'` : ""}.`],
+    };
+  }
   const verdict =
     relation.kind === "behind"
       ? "The home has all of this file and more"

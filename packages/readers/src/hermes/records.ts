@@ -6,12 +6,12 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  jsonFieldOf,
   MESSAGE_FIELDS,
   ODD_TAG,
   parseIsoTime,
   type Row,
   SESSION_FIELDS,
-  unwrapJson,
 } from "@turnkeep/core";
 
 /** Its message goes on from the name of the message or session that has the field. */
@@ -54,9 +54,9 @@ const CHECKS: Record<FieldType, [expected: string, read: (value: Json, name: str
   json: [
     "a list or an object",
     (value) => {
-      const inner = unwrapJson(value);
-      if (inner && typeof inner === "object") return inner;
-      return typeof value === "string" ? value.toWellFormed() : undefined;
+      const field = typeof value === "string" ? jsonFieldOf(value) : value;
+      if (typeof field === "string") return field.toWellFormed();
+      return field && typeof field === "object" ? field : undefined;
     },
   ],
   integer: [

@@ -1,6 +1,6 @@
 /** Between SQLite's values and a snapshot's. Any value that a column can hold has a spelling, and comes back from it. */
 import { isUtf8 } from "node:buffer";
-import { BYTES_TAG, type FieldType, isObject, type Json, ODD_TAG, unwrapJson } from "@turnkeep/core";
+import { BYTES_TAG, type FieldType, isObject, type Json, jsonFieldOf, ODD_TAG, unwrapJson } from "@turnkeep/core";
 
 export type SqlValue = null | number | bigint | string | Buffer;
 
@@ -18,9 +18,8 @@ export function decodeValue(value: SqlValue, type: FieldType | undefined): Json 
   if (typeof value === "string") {
     if (type === "content")
       return value.startsWith(STRUCTURED) ? (parseStored(value.slice(STRUCTURED.length)) ?? value) : value;
-    if (type !== "json") return isNumeric(type) ? { [ODD_TAG]: value } : value;
-    const parsed = parseStored(value);
-    return parsed && typeof parsed === "object" ? parsed : value;
+    if (type === "json") return jsonFieldOf(value);
+    return isNumeric(type) ? { [ODD_TAG]: value } : value;
   }
   if (typeof value === "number") {
     if (!Number.isFinite(value)) return { [ODD_TAG]: value > 0 ? "9e999" : "-9e999" };
