@@ -1,4 +1,5 @@
 // npm run bench -- [--rows 100000,1000000] [--runs 3] [--only REGEX]
+import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -29,6 +30,8 @@ function fresh(name) {
 function bigHome(shape) {
   const home = makeHome(fresh("home"), shape);
   writeFileSync(join(home, "config.yaml"), "sessions:\n  max_export_messages: 0\n");
+  // Redaction has more to do once it knows a secret.
+  writeFileSync(join(home, ".env"), `SOME_API_KEY=${randomUUID()}\n`);
   return home;
 }
 
