@@ -35,13 +35,14 @@ export class KnownSecrets<T> {
   #isLinked = true;
   /** For the pair of characters that ends a stretch of the shortest length: how far on a known text may first start. */
   readonly #skips = new Uint8Array(0x4000).fill(SHORTEST_KNOWN - 1);
-
-  get isEmpty(): boolean {
-    return !this.#root.child;
-  }
+  readonly #starts = new Set<string>();
+  #hasEscapedStart = false;
 
   add(text: string, value: T): void {
     if (text.length < SHORTEST_KNOWN) return;
+    const start = text.slice(0, SHORTEST_KNOWN);
+    this.#starts.add(start);
+    this.#hasEscapedStart ||= JSON.stringify(start) !== `"${start}"`;
     for (let skip = 0; skip < SHORTEST_KNOWN - 1; skip++) {
       const pair = pairAt(text, SHORTEST_KNOWN - 2 - skip);
       this.#skips[pair] = Math.min(this.#skips[pair] ?? 0, skip);
@@ -95,8 +96,18 @@ export class KnownSecrets<T> {
     return text.length;
   }
 
+  /** False only if `find` would report nothing in the text, nor in any JSON string that is nested in it. */
+  mayBeIn(json: string): boolean {
+    if (this.#starts.size === 0) return false;
+    // Only these two escapes can stand for a character that needs none.
+    if (this.#hasEscapedStart || /\\[u/]/.test(json)) return true;
+    for (let at = this.#nextStart(json, 0); at < json.length; at = this.#nextStart(json, at + 1))
+      if (this.#starts.has(json.slice(at, at + SHORTEST_KNOWN))) return true;
+    return false;
+  }
+
   find(text: string, report: (start: number, end: number, value: T, isWhole: boolean) => void): void {
-    if (this.isEmpty) return;
+    if (this.#starts.size === 0) return;
     if (!this.#isLinked) this.#link();
     let node = this.#root;
     for (let at = 0; at <= text.length; at++) {

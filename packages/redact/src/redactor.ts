@@ -106,7 +106,7 @@ export class Redactor {
   mask<T>(value: T, name?: string): T {
     // The rules need not search it again. Only a secret that is known from elsewhere can be in it.
     const isClean = isUnnamedText(value, name) && this.#clean.has(value);
-    if (isClean && this.#known.isEmpty) return value;
+    if (isClean && !this.#known.mayBeIn(value)) return value;
     return this.#walk(value, name, (text, key) => {
       if (isClean) return this.#maskText(text, []);
       // Colours can split a secret, as grep's do, and a transcript would join it again. Such a text loses them.

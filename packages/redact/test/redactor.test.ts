@@ -248,3 +248,18 @@ it("masks a long text that seemed clean, once a later one shows its secret", asy
   redactor.learn(`DB_PASSWORD=${secret}`);
   expect(redactor.mask(long)).toMatch(/words \[REDACTED [\w-]+ 1\]$/);
 });
+
+it.each([
+  ["plain", "q7Lm2x", (json) => json],
+  ["with a quote", 'q7"m2x', (json) => json],
+  ["with a backslash", "q7\\m2x", (json) => json],
+  ["with its slash escaped", "q7/m2x", (json) => json.replace("/", "\\/")],
+  ["with a letter escaped", "q7ém2x", (json) => json.replace("é", "\\u00e9")],
+])("finds a secret that is %s in clean JSON inside JSON", async (_, start, respell) => {
+  const secret = `${start}${alnum(10)}`;
+  const text = JSON.stringify({ output: respell(JSON.stringify([`${"plain words ".repeat(50)}${secret} end`])) });
+  const redactor = await Redactor.create();
+  redactor.learn(text);
+  redactor.remember(secret, "token");
+  expect(redactor.mask(text)).toContain("words [REDACTED token 1] end");
+});

@@ -22,5 +22,6 @@ export function* findAcrossStrings(json: string): Generator<[secret: string, kin
   if (/["']-[A-Za-z]/.test(json)) yield* inCommandLists(json);
   for (const [stretch] of json.includes("PRIVATE KEY") ? json.matchAll(KEY_STRETCH) : [])
     for (const [line] of stretch.matchAll(KEY_LINE)) if (looksRandom(line)) yield [line, "private-key"];
-  if (/"kty\\*"/.test(json)) for (const [, secret = ""] of json.matchAll(JWK_SECRET)) yield [secret, "private-key"];
+  if (json.includes("kty") && /"kty\\*"/.test(json))
+    for (const [, secret = ""] of json.matchAll(JWK_SECRET)) yield [secret, "private-key"];
 }

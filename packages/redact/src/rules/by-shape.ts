@@ -45,7 +45,9 @@ function findAwsSecrets(text: string, from: number, to: number, found: Finding[]
 
 export function findByShape(text: string, found: Finding[]): void {
   for (const [from, to] of runsIn(text)) {
-    for (const match of text.slice(from, to).matchAll(ANY_SHAPE)) {
+    const run = text.slice(from, to);
+    // `matchAll` would copy the long pattern for each run.
+    for (let match = ANY_SHAPE.exec(run); match; match = ANY_SHAPE.exec(run)) {
       if (STAND_IN.test(match[0].slice(-200))) continue;
       const kind = KINDS[match.findIndex((group, at) => at > 0 && group !== undefined) - 1] ?? "key";
       const start = from + match.index;
