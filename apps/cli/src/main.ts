@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
@@ -14,6 +15,9 @@ import { addSearch } from "./commands/search.js";
 import { addVerify } from "./commands/verify.js";
 import { exitOnSignals } from "./signals.js";
 import { EXIT, exitCodeOf, notice } from "./terminal.js";
+
+// V8 may decide from one page of rows that all of them live long, and then keep 50 MB of garbage.
+setFlagsFromString("--no-allocation-site-pretenuring");
 
 const program = new Command("turnkeep")
   .description("Save, share and restore AI agent conversations without losing a turn.")
