@@ -7,10 +7,11 @@ import { type Profile, profileAt, readConfig, readEnvFile, readTextFile } from "
 const EXTRA = "redact.extra";
 
 async function extraOf(profile: Profile): Promise<string[]> {
-  if (((await readConfig(profile)).get(EXTRA) ?? undefined) === undefined) return [];
-  const config = await readConfig(profile, { asTyped: true });
-  const entries = [config.get(EXTRA)].flat();
-  if (entries.every((entry) => typeof entry === "string")) return entries;
+  const config = await readConfig(profile);
+  const parsed = [config.get(EXTRA) ?? []].flat();
+  if (parsed.length === 0) return [];
+  const entries = [(await readConfig(profile, { asTyped: true })).get(EXTRA)].flat();
+  if (!parsed.includes(null) && entries.every((entry) => typeof entry === "string")) return entries;
   throw config.wrong(EXTRA, "a list of words and /patterns/, each in quotes");
 }
 
@@ -19,8 +20,7 @@ async function learnFiles(redactor: Redactor, profile: Profile): Promise<void> {
   redactor.learnSettings({ ...(await readConfig(profile)).values, redact: undefined, [EXTRA]: undefined });
   redactor.learnSettings(await readEnvFile(profile));
   redactor.learnSettings(parseJson(textOf("auth.json")));
-  // A parser drops keys that may still work: those in comments, in overridden lines and in lines that it cannot read.
-  for (const name of ["config.yaml", ".env", "auth.json"]) redactor.learn(textOf(name));
+  for (const name of ["config.yaml", ".env", "auth.json"]) redactor.learnSettingsText(textOf(name));
 }
 
 export async function redactorFor(profile: Profile | undefined, keep: string[]): Promise<Redactor> {

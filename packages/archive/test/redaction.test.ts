@@ -159,6 +159,23 @@ it.each(["redact:\n  extra: §", "redact.extra: §"])("takes the user's words as
   expect(await savedText(home, "md", REDACT)).toMatch(/call (\[REDACTED custom \d\] ){4}now/);
 });
 
+it("learns no name from a comment in the settings", async () => {
+  const text = "gpt-4o-mini on OpenRouter, with 1Password and lm-studio";
+  const home = hermesHome([{ id: "s", rows: [user(text)] }]);
+  const comments = ["per token: gpt-4o-mini", "API key: OpenRouter", "Password: 1Password", "api_key: lm-studio"];
+  writeFileSync(join(home, "config.yaml"), comments.map((comment) => `# ${comment}\n`).join(""));
+  expect(await savedText(home, "md", REDACT)).toContain(text);
+});
+
+it.each([
+  ["redact:\n  extra: [one]\nredact.extra: [two]", /stands twice/],
+  ["redact:\n  extra: [one, ~]", /must be a list of words/],
+])("refuses %j", async (yaml, reason) => {
+  const home = hermesHome([{ id: "s", rows: [user("hello")] }]);
+  writeFileSync(join(home, "config.yaml"), yaml);
+  await expect(saved(home, "md", REDACT)).rejects.toThrow(reason);
+});
+
 it("refuses a .env that has a line in UTF-16", async () => {
   const home = hermesHome([{ id: "s", rows: [user("hello")] }]);
   writeFileSync(join(home, ".env"), Buffer.concat([Buffer.from("A=1\n"), Buffer.from("B_TOKEN=x\r\n", "utf16le")]));

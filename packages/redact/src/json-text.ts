@@ -1,4 +1,5 @@
 /** Rewrites the strings inside a JSON text, and leaves every other character of it as it is. */
+import { judgeName } from "./rules/names.js";
 
 /** Gets a decoded string or a number, and the name that it is given, if any. */
 export type Rewrite = (value: string, name: string | undefined) => string;
@@ -55,7 +56,7 @@ export function rewriteJson(text: string, rewrite: Rewrite, outerName?: string):
     const previous = values[at - 1];
     const flag = previous?.startsWith("--") && !previous.includes("=") && before.trim() === "," ? previous : undefined;
     const isPair = after.includes("]") && gaps[at - 1]?.includes("[") && before.trim() === ",";
-    const header = isPair && HEADER.test(previous ?? "") ? previous : undefined;
+    const header = isPair && HEADER.test(previous ?? "") && judgeName(previous ?? "") ? previous : undefined;
     const name = isKey ? undefined : (flag ?? header ?? (/value$|^default$/i.test(key ?? "") ? (label ?? key) : key));
     if (isKey) key = value;
     if (isKey ? after.includes("{") : /^(?:parameter)?(?:name|key)$/i.test(key ?? "")) label = value;

@@ -10,7 +10,7 @@ import { findInValue } from "./rules/credentials.js";
 import { judgeName } from "./rules/names.js";
 import { type Finder, ownFinders } from "./rules/own-rules.js";
 import { findPrivateKeys } from "./rules/private-keys.js";
-import { isCommon, isDistinctive, isStandIn, looksRandom } from "./rules/values.js";
+import { isCommon, isDistinctive, isStandIn, isUnlikeAName, looksRandom } from "./rules/values.js";
 import { isBareImage, MASK, searchable, withoutCodes } from "./views.js";
 
 export interface RedactorOptions {
@@ -95,6 +95,17 @@ export class Redactor {
       if (isRandom && !/model|default|(?:_|^)id$|public/i.test(key)) this.remember(text, "secret");
       return text;
     });
+  }
+
+  /**
+   * Learns from a file of settings as it is spelled. A parser drops keys that may still work, in comments and
+   * overridden lines. Comments also have much that only looks assigned, so this takes only what is no name.
+   */
+  learnSettingsText(text: string): void {
+    for (const finding of this.#find(text, undefined)) {
+      const secret = text.slice(finding.start, finding.end);
+      if (isUnlikeAName(secret)) this.#secretOf(secret, finding, true);
+    }
   }
 
   /** Masks this text wherever it stands, unless it is so short that it would be found by chance. */

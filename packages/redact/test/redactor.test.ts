@@ -66,6 +66,11 @@ describe("places", () => {
     ["  password: i{aB9kZ2]x)", "  password: §"],
     ["DB_PASSWORD=abcde1;9=rest", "DB_PASSWORD=§"],
     ["my password is mChmSUSV", "my password is §"],
+    ['getenv("DB_PASSWORD", "SuperSecret1")', 'getenv("DB_PASSWORD", "§")'],
+    ["Password=aB3xK9mQ2z;Server=db;Database=app", "Password=§;Server=db;Database=app"],
+    ['API_KEYS = [\n\t"a1b2c3d4e5",\n\n  "f6a7b8c9d0",\n]', 'API_KEYS = [\n\t"§",\n\n  "§",\n]'],
+    ['{"password":["X-Foo","hunter2"]}', '{"password":["§","§"]}'],
+    ["password:\naB3xK9mQ2z | x", "password:\n§ | x"],
     ["password = swordfish", "password = §"],
     ["login --password swordfish", "login --password §"],
     ['{"password": 123456, "n": 1.50}', '{"password": "§", "n": 1.50}'],
@@ -103,6 +108,8 @@ describe("places", () => {
     "create({\n  password: hashedPassword\n})\nclass A:\n  password: SecretStr\n  adminAPIKeys: AdminAPIKeysAPI.Keys",
     "API_KEY=\n\nOAUTH2_CLIENT_NAME_2=\nToken:\n\nRun step2 first.\ndeploy --password \\\n  --user me",
     "secret = base64.b64decode(data)\nconst key = hexToBytes(x1);\n- password:     The password to log in with.",
+    "const token = getOAuth2Token(req);\npassword = getPwFromK8sV1(ns)\nThe password is PostgreSQL specific.",
+    'password: "<%= db_password %>"\napi_key: "<你的密钥>"\n<span class="token">function123</span>',
     "\x1b[32mok\x1b[0m 12 passed",
   ])("leaves alone: %s", async (text) => {
     expect(await redact(text)).toBe(text);
@@ -232,11 +239,16 @@ it.each([
   "token:\n\n",
   '"kty","d":"',
   "password=a1",
+  "1|password=aB1@cD2!;x=",
   "password=a&&",
   "https://x.example/f?token=ab12cd34ef&v=1,",
 ])("gets through a megabyte of %j", async (unit) => {
   const text = unit.repeat(1e6 / unit.length);
   expect(await redact(`${text}\n${KEYS["npm-token"]()} end`)).toMatch(/\] end$/);
+});
+
+it("masks a value of many megabytes", async () => {
+  expect(await plain(`password=${"aB1@".repeat(3e6)} end`)).toBe("password=§ end");
 });
 
 it("masks a long text that seemed clean, once a later one shows its secret", async () => {

@@ -12,7 +12,13 @@ export class Config {
 
   /** The value at a dotted key, unchecked. Messages and docs spell keys that way, so a file may too. */
   get(key: string): Json | undefined {
-    if (Object.hasOwn(this.values, key)) return this.values[key];
+    const nested = this.#nested(key);
+    if (!key.includes(".") || !Object.hasOwn(this.values, key)) return nested;
+    if (nested === undefined) return this.values[key];
+    throw new ConfigError(`${key} stands twice in ${this.path}: with its dot, and in its section. Keep one.`);
+  }
+
+  #nested(key: string): Json | undefined {
     const names = key.split(".");
     let value: Json | undefined = this.values;
     for (const [depth, name] of names.entries()) {

@@ -10,7 +10,7 @@ const LIST_GAP = /\\{0,7}["'],\s{0,40}\\{0,7}["']/g;
 /** A key that a notebook or a search gives a line at a time. */
 const KEY_STRETCH = /BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?:(?!-END ).){0,16000}/gs;
 const KEY_LINE = /(?<=")(?:[A-Za-z0-9+/]{40,80}|[A-Za-z0-9+/]{15,80}==?)(?=["\\])/g;
-const JWK_SECRET = /"(?:d|p|q|dp|dq|qi|k)\\{0,7}": ?\\{0,7}"([\w-]{22,})/g;
+const JWK_SECRET = /"(?:d|p|q|dp|dq|qi|k)\\{0,7}": ?\\{0,7}"([\w-]{22,4096})/g;
 
 function* inCommandLists(json: string): Generator<[secret: string, kind: string]> {
   const [command, found] = [json.replace(LIST_GAP, " "), [] as Finding[]];

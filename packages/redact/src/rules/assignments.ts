@@ -41,9 +41,12 @@ function certaintyAt({ name, secret, before, link, between }: Site, isQuoted: bo
   return { ...secret, certainty: isLoosest ? "maybe" : "likely" };
 }
 
-/** A list of names, such as `["password", "address2"]`, looks just like a name and its value. */
-const isNextName = (value: string, { link, name }: Site): boolean =>
-  link === "argument" && !name.startsWith("-") && isMadeOfWords(value.slice(0, SAMPLE));
+/** A list of names, such as `["password", "address2"]`, looks like a name and its value. A call's are. */
+const isNextName = (value: string, { link, name, before }: Site): boolean =>
+  link === "argument" &&
+  !name.startsWith("-") &&
+  !/\(\s*\w?\\*["'`]$/.test(before) &&
+  isMadeOfWords(value.slice(0, SAMPLE));
 
 function valueAt(text: string, site: Site): { secret: SecretName; start: number; end: number } | undefined {
   const opening = matchAt(OPENING, text, site.at);

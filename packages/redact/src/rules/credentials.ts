@@ -13,6 +13,14 @@ function passwordIn(encoded: string): string[] {
   return password ? [password] : [];
 }
 
+/** It is not always clear where a value ends. It may be a list, hold further settings, or end a sentence. */
+function readingsOf(secret: string): string[] {
+  const start = secret.slice(0, SAMPLE * 10);
+  const parts = [...start.split(" "), ...start.split(/[ ,;&=]/), start.replace(/^\w+=/, "")];
+  const bare = secret.length > SAMPLE ? [] : [secret.replace(/^[“‘«]|[.!?…,;:)\]}”’»]{1,3}$/g, "")];
+  return [...parts.filter((part) => part !== start && looksLikeCredential(part)), ...bare];
+}
+
 export function findInValue(name: SecretName, value: string, offset: number, found: Finding[]): void {
   if (name.kind === "cookie" && value.includes("=")) {
     for (const cookie of value.matchAll(COOKIE)) {
@@ -30,17 +38,11 @@ export function findInValue(name: SecretName, value: string, offset: number, fou
   // "authorization: pending" and "cookie: chocolate" are no headers.
   if (!isSecretValue(name, secret) || (isHeader && start === 0 && !looksLikeCredential(secret.slice(0, SAMPLE))))
     return;
-  // It is not always clear where a value ends. It may be a list, or end a sentence.
-  const words = secret
-    .slice(0, SAMPLE * 10)
-    .split(/[ ,]/)
-    .filter((word) => word !== secret && looksLikeCredential(word));
-  const bare = secret.length > SAMPLE ? [] : [secret.replace(/^[“‘«]|[.!?…,;:)\]}”’»]{1,3}$/g, "")];
   const kind = name.kind === "authorization" ? "token" : name.kind;
   found.push({
     start: offset + start,
     end: offset + value.length,
     kind,
-    aliases: [...passwordIn(secret), ...words, ...bare],
+    aliases: [...passwordIn(secret), ...readingsOf(secret)],
   });
 }

@@ -4,7 +4,7 @@ import { judgeName, NAME_HINT, type SecretName } from "./names.js";
 const QUOTE = String.raw`\\{0,3}["'\`]`;
 const OPERATOR = String.raw`:[ \t]?&?[\w.[\]<>| ]{1,30}? = |={1,3}>?|:=|\?=|:(?!:)`;
 /** What stands before a line when a tool shows a file: its number, grep's place, a diff's mark or a log's source. */
-const GUTTER = String.raw` {0,8}\d{1,6}[|→\t]|(?:[\w./-]{1,100}[:-])?\d{1,6}[:-](?=[ \t])|[+-](?=[ \t])|[\w.-]{1,40} {1,20}\| `;
+const GUTTER = String.raw` {0,8}\d{1,6}[|→\t]|(?:[\w./-]{1,100}[:-])?\d{1,6}[:-](?=[ \t])|[+-](?=[ \t])|[\w.-]{1,40}[-_]\d{1,3} {1,20}\| `;
 const BREAK = String.raw`[ \t]{0,40}\r?\n(?:${GUTTER})?[ \t]{0,40}`;
 const VALUE_MEMBER = `(?:${QUOTE})?(?:value|default)(?:${QUOTE})? {0,20}[:=] ?`;
 
@@ -13,14 +13,14 @@ const LINKS = {
   // name: "…" and then value: "…", as in Kubernetes, .NET and Terraform
   pair: String.raw`(?:${QUOTE})?(?:,\s{0,40}|\s{1,40}|,?${BREAK}| \{[^{}]{0,200}?\s)${VALUE_MEMBER}`,
   // name = …, "name": …, name: Type = …, name Type = …, name[] = …, **Name:** …, Name 1: …, name = ["…"]
-  operator: String.raw`(?:${QUOTE}\]?|\*\*|\[\d*\]| string| \d)?[ \t]{0,40}(?:${OPERATOR})(?:\*\*(?= ))?[ \t]{0,40}(?:\[(?:${BREAK}| {0,40})(?=${QUOTE}))?`,
+  operator: String.raw`(?:${QUOTE}\]?|\*\*|\[\d*\]| string| \d)?[ \t]{0,40}(?:${OPERATOR})(?:\*\*(?= ))?[ \t]{0,40}(?:\[(?:${BREAK}|\s{0,40})(?=${QUOTE}))?`,
   // env.NAME || "…", setName("…")
   code: String.raw`(?:(?:${QUOTE}[\])])? (?:\|\||\?\?|or) |(?<=(?:set|with)\w{3,30})\()(?=${QUOTE})`,
   // set("name", "…")
   argument: `${QUOTE}, ?(?=${QUOTE})`,
   element: ">",
   // <string name="name">…, <key>name</key><string>…
-  markup: `${QUOTE}>|</key>(?:${BREAK})?<string>`,
+  markup: String.raw`(?=${QUOTE}>)(?<=(?:name|key)=${QUOTE}[\w.-]{1,100})${QUOTE}>|</key>(?:${BREAK})?<string>`,
   words: String.raw`(?: (?:for|of|to)(?: [\w.@-]{1,30}){1,4}?)? (?:is|was)(?: \w{1,20} for [\w.@-]{1,60}(?=:))?:? `,
   column: String.raw` {0,40}\| {1,40}|\t{1,4}| {3,60}`,
   // --name …, ENV NAME …, PASSWORD '…'
@@ -49,7 +49,7 @@ const NEXT_LINE = new RegExp(
 );
 /** From the end of one value to another of the same name: in a list, or on the other side of a diff. */
 const AGAIN = {
-  inline: new RegExp(`${QUOTE},(?:${BREAK}| {0,40})(?=${QUOTE})`, "y"),
+  inline: new RegExp(String.raw`${QUOTE},(?:${BREAK}|\s{0,40})(?=${QUOTE})`, "y"),
   item: new RegExp(`(?:${QUOTE})?(?: +#.{0,200})?${BREAK}- ${LITERAL}`, "y"),
   pair: new RegExp(String.raw`(?:${QUOTE})?,?\r?\n\+[ \t]{1,40}${VALUE_MEMBER}`, "y"),
 };

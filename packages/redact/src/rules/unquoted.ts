@@ -6,14 +6,14 @@ import { hasLetterAndDigit, isSecretValue, looksGenerated, looksRandom, SAMPLE }
 
 /** Up to white space, an escaped line break or quote, a quote that closes the string around it, or one of `stops`. */
 const wordUpTo = (stops: string): RegExp =>
-  new RegExp(String.raw`(?:(?!${stops})[^\s"'\`\\]|\\(?![nr"'\\])|["'\`](?=[A-Za-z0-9]))+`, "y");
+  new RegExp(String.raw`(?:(?!${stops})[^\s"'\`\\]|\\(?![nr"'\\])|["'\`](?=[A-Za-z0-9])){1,4096}`, "y");
 const WORDS = {
   element: wordUpTo("<"),
   query: wordUpTo("[&#<>)]"),
   connection: wordUpTo(";"),
   plain: wordUpTo(String.raw`&&|[;&] ?[A-Za-z_][\w ]{0,30}=`),
 };
-const WHOLE_LINE = /[^\s"'`\\]+(?=\r?\n|$)/y;
+const LINE_END = /\r?\n|$/y;
 const REST_OF_LINE = /(?:(?! #)[^\r\n"'`\\]|\\(?![nr"'\\]))*/y;
 const INDENTED_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*){0,200})/dy;
 const KNOWN_ROOT = /^(?:self|this|process|os|config|req|env|settings|args|var|secrets)\./;
@@ -31,9 +31,12 @@ function wordAt(text: string, at: number, site: Site): string {
       : before.endsWith(";")
         ? WORDS.connection
         : WORDS.plain;
-  const word = matchAt(pattern, text, at)?.[0] ?? "";
-  const line = opensLine(site) ? matchAt(WHOLE_LINE, text, at)?.[0] : undefined;
-  if (line && !/[,;]$|&&/.test(line) && looksGenerated(line.slice(0, SAMPLE))) return line;
+  let word = "";
+  // In pieces, since one long match would overflow the stack.
+  for (let piece = matchAt(pattern, text, at); piece; piece = matchAt(pattern, text, at + word.length))
+    word += piece[0];
+  const isOwnLine = opensLine(site) && matchAt(LINE_END, text, at + word.length);
+  if (isOwnLine && !/[,;]$/.test(word) && looksGenerated(word.slice(0, SAMPLE))) return word;
   let end = word.length;
   while (end > 0 && (link === "words" ? ",;.)" : ",;:)}]").includes(word[end - 1] ?? "")) end--;
   return word.slice(0, end);
@@ -53,6 +56,12 @@ const isYamlValue = (word: string, after: string, site: Site): boolean =>
 /** Whether an unquoted word is code: a call, a member, a variable or a type. */
 function isCode(word: string, after: string, site: Site): boolean {
   const { name, before, between } = site;
+  if (
+    !isPlainSetting(site) &&
+    /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) &&
+    !looksRandom(word.split("(")[0] ?? "")
+  )
+    return true;
   if (looksGenerated(word) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
   const [, callee] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [word];
   const opens = /^(?:[A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.test(word);

@@ -7,7 +7,7 @@ export const SAMPLE = 200;
 const UUID_OR_HASH = /^(?:[a-z0-9]+[-:])?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}$/i;
 const NOT_A_SECRET = [
   // References: $NAME, ${NAME}, $(cmd), %NAME%, {{ name }}, {name}, %s, <name>, op://vault/item
-  /^\\?\$(?:[A-Z_][A-Z0-9_]*$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[\w .|/:'-]*>$|^<[A-Za-z_-]*$/,
+  /^\\?\$(?:[A-Z_][A-Z0-9_]*$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
   /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.environ|process\.env|arn:)/,
   /^[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
   // Stand-ins, and our own masks
@@ -46,7 +46,7 @@ const odditiesIn = (value: string): number => value.match(ODDITY)?.length ?? 0;
 /** As a password manager makes them. Such a word may hold brackets and dots, and is no code for that. */
 export function looksGenerated(value: string): boolean {
   const hasBothCases = /[a-z]/.test(value) && /[A-Z]/.test(value);
-  const isSyntax = /[\s"']|\($|^\/\*|0x[\da-f]{2}/.test(value);
+  const isSyntax = /[\s"']|\($|^\/\*|^\w+\.\w+[,;]|0x[\da-f]{2}/.test(value);
   return value.length >= 8 && hasBothCases && !isSyntax && odditiesIn(value) >= Math.max(2, value.length / 12);
 }
 
@@ -75,13 +75,18 @@ export function looksLikeCredential(value: string): boolean {
   );
 }
 
+/** No name of a product or a model is like this. */
+export function isUnlikeAName(value: string): boolean {
+  return looksRandom(value) || looksGenerated(value) || /(?=[A-Za-z]{0,11}\d)[A-Za-z0-9]{12}/.test(value);
+}
+
 /** Whether a literal that is given this name is a secret. */
 export function isSecretValue({ kind, certainty }: SecretName, literal: string): boolean {
   const value = literal.slice(0, SAMPLE);
   if (isStandIn(value)) return false;
   if (certainty === "maybe") return looksRandom(value) && value.length >= 20 && !UUID_OR_HASH.test(value);
   // A password may be short, and have no digit.
-  const isOddWord = kind === "password" && /^[A-Za-z]{8,}$/.test(value) && odditiesIn(value) > 0;
+  const isOddWord = kind === "password" && /^(?![A-Z]?[a-z]+[A-Z]+$)[A-Za-z]{8,}$/.test(value) && odditiesIn(value) > 0;
   if (certainty === "likely") return looksLikeCredential(value) || isOddWord;
   // A label or a sentence about the secret, as in a form or a docstring.
   if (
