@@ -180,6 +180,7 @@ describe("reminders in Claude Code's tool results", () => {
   it("keeps a block that it does not know", async () => {
     const text = "out\n\n<system-reminder>\nThe user sent the following message: stop\n</system-reminder>";
     expect(await shown(text)).toBe(text);
+    expect(await shown(text.replace("out", `out\n\n${reminder("memory")}`))).toBe(text);
   });
 
   it.each([

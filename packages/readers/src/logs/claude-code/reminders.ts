@@ -22,16 +22,15 @@ function startOf(lines: string[], last: number): number | undefined {
 
 function withoutTrailing(text: string, isOutput: (block: string) => boolean): string {
   const lines = text.trimEnd().split("\n");
-  const count = lines.length;
-  for (;;) {
-    const start = startOf(lines, lines.length - 1);
-    if (start === undefined) break;
-    const block = lines.slice(start).join("\n");
-    if (!KNOWN.test(block) || isOutput(block)) break;
-    lines.length = start;
+  const kept: string[] = [];
+  let isCut = false;
+  for (let start = startOf(lines, lines.length - 1); start !== undefined; start = startOf(lines, lines.length - 1)) {
+    const block = lines.splice(start).join("\n");
+    if (KNOWN.test(block) && !isOutput(block)) isCut = true;
+    else kept.push(block);
     while (lines.at(-1) === "") lines.pop();
   }
-  return lines.length === count ? text : lines.join("\n");
+  return isCut ? [lines.join("\n"), ...kept.reverse()].filter(Boolean).join("\n\n") : text;
 }
 
 /** `structured` is the record's `toolUseResult`. It never has Claude Code's additions, so what it has is real output. */
