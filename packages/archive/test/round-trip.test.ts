@@ -121,3 +121,12 @@ describe.each(recorded)("$name", ({ name, path }) => {
     expect(await importInto(target, join(path, "saved"))).toMatchObject({ added: 0, skipped: count });
   });
 });
+
+it("verifies a file with a number too long for JavaScript in a JSON field", async () => {
+  const file = join(tempDir(), "chat.json");
+  writeFileSync(
+    file,
+    '{"id":"s","messages":[{"role":"user","content":"hi","display_metadata":{"id":1234567890123456789}}]}',
+  );
+  expect(await verifyFiles(file)).toMatchObject({ ok: true });
+});

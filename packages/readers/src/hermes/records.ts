@@ -54,7 +54,9 @@ const CHECKS: Record<FieldType, [expected: string, read: (value: Json, name: str
   json: [
     "a list or an object",
     (value) => {
-      const field = typeof value === "string" ? jsonFieldOf(value) : value;
+      // By way of its text, as the store will give it back.
+      const text = typeof value === "object" ? JSON.stringify(value) : value;
+      const field = typeof text === "string" && (text === value || /\d{16}/.test(text)) ? jsonFieldOf(text) : value;
       if (typeof field === "string") return field.toWellFormed();
       return field && typeof field === "object" ? field : undefined;
     },
