@@ -28,20 +28,21 @@ export function parseFormat(word: string): SaveFormat {
 }
 
 /** A word without what people put around it: a flag's dashes, a usage line's brackets, a phone's full stop. */
-const bare = (word: string): string => /^[^\w/\\]*(\w+)[^\w/\\]*$/.exec(word.toLowerCase())?.[1] ?? "";
+const bare = (word: string): string => /^[^\p{L}\w/\\]*(\w+)[^\p{L}\w/\\]*$/u.exec(word.toLowerCase())?.[1] ?? "";
 
 const isRedact = (word: string): boolean => ["redact", "redacted"].includes(bare(word));
 
-/** Two words that are a slip of the finger apart have one of these in common. */
-function withOneDropped(word: string): string[] {
-  return [word, ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1))];
+/** All but one of its letters, with at most one other. Words such as "create" and "trace" open another way. */
+function isSlipForRedact(word: string): boolean {
+  const shared = [..."redact"].filter((letter) => word.includes(letter));
+  const opensAlike = /^r|^.?ed/.test(word);
+  return opensAlike && word.length < 8 && shared.length >= 5 && word.replace(/[redact]/g, "").length <= 1;
 }
 
 /** Refuses a file name that may be a slip for `redact`, since the file would be in the clear. */
 export function assertNotMeantAsRedact(file: string): void {
   const word = bare(file.replace(/=.*/, ""));
-  const isSlip = word.length < 8 && withOneDropped(word).some((rest) => withOneDropped("redact").includes(rest));
-  if (!isSlip && !/^redact[a-z]*$/.test(word)) return;
+  if (!isSlipForRedact(word) && !/^redact[a-z]*$/.test(word)) return;
   throw new UsageError(
     `Did you mean --redact? If '${file}' is the name of the file, give it an extension or a folder.`,
   );

@@ -3,8 +3,11 @@ import type { Part } from "./content.js";
 import type { SaveOptions } from "./request.js";
 import type { MessageEntry, TranscriptEntry } from "./transcript.js";
 
-/** Some models reason inside their answer. The block opens a line, and is not closed if the answer was cut off. */
-const THOUGHTS = /^[ \t]*<(think|thinking|reasoning|REASONING_SCRATCHPAD)>.*?(?:<\/\1>\s*|(?!.))/gms;
+/**
+ * Some models open their answer with their reasoning, which is not closed if they were cut off. Further down, or before
+ * a space and never closed, the tag is what the answer speaks of.
+ */
+const THOUGHTS = /\s*<(think|thinking|reasoning|REASONING_SCRATCHPAD)>(?:.*?<\/\1>\s*|(?! ).*)/gsy;
 
 function withoutParts(message: MessageEntry, types: RegExp): MessageEntry {
   return { ...message, parts: message.parts.filter((part) => part.type !== "text" || !types.test(part.spells ?? "")) };

@@ -34,14 +34,23 @@ it.each(["redact.", "[redact]", "Redacted!", "`redact`", "—redact", "*redact*"
   },
 );
 
-it.each(["redcat", "redac", "redakt", "readact", "redaction", "edact", "tedact", "redcat.", "redact=true"])(
-  "does not take '%s' for a file",
-  (word) => {
-    expect(() => parseSaveWords(["md", word])).toThrow(/Did you mean --redact/);
-  },
-);
+it.each([
+  "redcat",
+  "redac",
+  "redakt",
+  "readact",
+  "redaction",
+  "edact",
+  "radect",
+  "rdcat",
+  "tedact",
+  "redcat.",
+  "redact=true",
+])("does not take '%s' for a file", (word) => {
+  expect(() => parseSaveWords(["md", word])).toThrow(/Did you mean --redact/);
+});
 
-it.each(["redact.md", "./redact", "redact/", "report", "refactor", "reddit", "racket", "-"])(
+it.each(["redact.md", "./redact", "redact/", "report", "refactor", "reddit", "create", "trace", "报告-redacted", "-"])(
   "takes '%s' for a file",
   (file) => {
     expect(parseSaveWords(["md", file])).toEqual({ format: "md", file, redact: false });

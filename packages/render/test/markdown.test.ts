@@ -109,12 +109,18 @@ it("leaves out reasoning and calls that stand inside an answer", async () => {
       { type: "text", text: "Done." },
     ]),
     assistant("<think>hidden\nand cut off, hidden"),
+    assistant("<think>hidden</think><think>hidden</think>```\n<think>\n```\nDone."),
+    assistant("<think> tags are Done."),
   ];
   const markdown = await joined(renderMarkdown(await snapshotOf(rows), { reasoning: false, tools: false }));
   expect(markdown.match(/mine|hidden|I use `<think>` tags|Done|## Assistant/g)).toEqual([
     "mine",
     "## Assistant",
     "I use `<think>` tags",
+    "## Assistant",
+    "Done",
+    "## Assistant",
+    "Done",
     "## Assistant",
     "Done",
   ]);
