@@ -1,12 +1,24 @@
 import { type SaveSnapshot, type TranscriptEntry, trimEntry } from "@turnkeep/core";
 import type { TranscriptOptions } from "./facts.js";
 
-/** The pages of a transcript, without what the options leave out. */
-export async function* entriesOf(
+/** V8 takes new memory from the system for each string that is much longer. */
+const CHUNK_LENGTH = 32 * 1024;
+
+/** A transcript's entries as text, a chunk at a time, without what the options leave out. */
+export async function* renderEntries(
   snapshot: SaveSnapshot,
   options: TranscriptOptions,
-): AsyncGenerator<TranscriptEntry[]> {
+  render: (entry: TranscriptEntry) => string,
+): AsyncGenerator<string> {
   const isWhole = options.tools !== false && options.reasoning !== false && !options.only;
-  for await (const page of snapshot.transcript())
-    yield isWhole ? page : page.flatMap((entry) => trimEntry(entry, options));
+  let chunk = "";
+  for await (const page of snapshot.transcript()) {
+    for (const entry of isWhole ? page : page.flatMap((whole) => trimEntry(whole, options))) {
+      chunk += render(entry);
+      if (chunk.length < CHUNK_LENGTH) continue;
+      yield chunk;
+      chunk = "";
+    }
+  }
+  yield chunk;
 }

@@ -1,14 +1,11 @@
 import type { MessageEntry, Part, SaveSnapshot, ToolCall, TranscriptEntry } from "@turnkeep/core";
 import { oneLine } from "@turnkeep/core";
 import { withoutControls } from "../controls.js";
-import { entriesOf } from "../entries.js";
+import { renderEntries } from "../entries.js";
 import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";
 import { isInlineImage } from "../images.js";
 import { jsonFields } from "../json-fields.js";
 import { isContained } from "./containment.js";
-
-/** V8 takes new memory from the system for each string that is much longer. */
-const CHUNK_LENGTH = 32 * 1024;
 
 /** One line of the user's text, such as a title or a tool's name. An underscore inside a word means nothing. */
 function inline(text: string): string {
@@ -81,14 +78,5 @@ function headerOf({ title, items, warnings }: Facts): string {
 
 export async function* renderMarkdown(snapshot: SaveSnapshot, options: TranscriptOptions = {}): AsyncGenerator<string> {
   yield headerOf(factsOf(snapshot, options));
-  let text = "";
-  for await (const page of entriesOf(snapshot, options)) {
-    for (const entry of page) {
-      text += entryOf(entry);
-      if (text.length < CHUNK_LENGTH) continue;
-      yield text;
-      text = "";
-    }
-  }
-  yield text;
+  yield* renderEntries(snapshot, options, entryOf);
 }
