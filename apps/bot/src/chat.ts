@@ -7,6 +7,7 @@ import {
   type CommandLine,
   type Completion,
   checkRemoteName,
+  isGuest,
   LiveSession,
   parseCommand,
   ResumeTooLargeError,
@@ -77,7 +78,7 @@ export class Chat {
       current && (await session.store.exists()) ? await session.store.read((reader) => chainOf(reader, current)) : [];
     const tip = chain.at(-1);
     // Someone who is an owner no longer loses what they had opened as one.
-    const asGuest = !chain.some((id) => own.includes(id));
+    const asGuest = isGuest({ own }, chain);
     if (tip === undefined || (asGuest && !this.reachesAll)) return session;
     try {
       await session.resume(tip, { asGuest });

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@turnkeep/core";
-import { type ProfileOptions, resolveProfile } from "@turnkeep/store";
+import { HOME_HELP, type ProfileOptions, resolveProfile } from "@turnkeep/store";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { Bot } from "./bot.js";
@@ -36,7 +36,7 @@ Settings come from the profile's .env, else from the environment. PLATFORM is TE
 await new Command("turnkeep-bot")
   .description("Chat and /save in Telegram, Discord and Slack.")
   .version(manifest.version)
-  .option("--home <dir>", "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep")
+  .option("--home <dir>", HOME_HELP)
   .option("-p, --profile <name>", "default: the home's active profile")
   .addHelpText("after", SETTINGS)
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
 import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
+import { HOME_HELP } from "@turnkeep/store";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addBackup, addRestore } from "./commands/backup.js";
@@ -22,7 +23,7 @@ setFlagsFromString("--no-allocation-site-pretenuring");
 const program = new Command("turnkeep")
   .description("Save, share and restore AI agent conversations without losing a turn.")
   .version(manifest.version)
-  .option("--home <dir>", "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep")
+  .option("--home <dir>", HOME_HELP)
   .option("-p, --profile <name>", "default: the home's active profile")
   .configureHelp({ showGlobalOptions: true })
   .exitOverride()

@@ -37,7 +37,10 @@ export function targetOf(file: string | undefined, { json }: { json?: boolean })
   return process.stdout;
 }
 
-export function wholeNumber(text: string): number {
+/** For `--limit`, where 0 means all. */
+export const limitNumber = (text: string): number => wholeNumber(text) || Number.POSITIVE_INFINITY;
+
+function wholeNumber(text: string): number {
   if (/^\d+$/.test(text.trim())) return Number(text);
   throw new InvalidArgumentError("Use a whole number from 0 up.");
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { randomBytes } from "node:crypto";
 import { messageOf } from "@turnkeep/core";
-import { type ProfileOptions, resolveProfile } from "@turnkeep/store";
+import { HOME_HELP, type ProfileOptions, resolveProfile } from "@turnkeep/store";
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
 
@@ -38,7 +38,7 @@ async function serve({ home, profile, port, computeHost }: Flags): Promise<void>
 await new Command("turnkeep-rpc")
   .description("Serve turnkeep over JSON-RPC 2.0, in Hermes' wire format: on stdio, or on a loopback WebSocket.")
   .version(manifest.version)
-  .option("--home <dir>", "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep")
+  .option("--home <dir>", HOME_HELP)
   .option("-p, --profile <name>", "for calls that name none (default: the home's active profile)")
   .option("--port <n>", "listen on ws://127.0.0.1:<n>/api/ws; 0 picks a free port", portNumber)
   .addOption(new Option("--compute-host").hideHelp())

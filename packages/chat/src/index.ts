@@ -1,7 +1,7 @@
 export { checkRemoteName } from "./commands/remote-name.js";
 export { COMMANDS, type CommandLine, findCommand, parseCommand, runCommand } from "./commands/run.js";
 export { describeCompaction } from "./commands/turns.js";
-export type { CommandResult, SlashCommand, Surface } from "./commands/types.js";
+export { type CommandResult, isGuest, type SlashCommand, type Surface } from "./commands/types.js";
 export * from "./errors.js";
 export * from "./live-session.js";
 export type { Completion, Usage } from "./model/complete.js";

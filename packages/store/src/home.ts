@@ -28,6 +28,9 @@ export function expandPath(path: string): string {
   return resolve(path.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
+/** The order below, for the help of `--home`. */
+export const HOME_HELP = "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep";
+
 function chosenFolder({ home, env = process.env }: ProfileOptions): string {
   // An unset shell variable must not send a command to the user's real home.
   if (home === "") throw new ConfigError("--home is empty. Name a folder, or leave the option out.");

@@ -1,7 +1,7 @@
 import { formatCount, oneLine, plural, type SearchHit, searchMessages } from "@turnkeep/core";
 import { openStore } from "@turnkeep/store";
 import type { Command } from "commander";
-import { type FilterFlags, profileOf, wholeNumber, withFilters } from "../options.js";
+import { type FilterFlags, limitNumber, profileOf, withFilters } from "../options.js";
 import { localTime, notice, print, printJson } from "../terminal.js";
 
 function linesOf(hit: SearchHit, previous: SearchHit | undefined): string {
@@ -20,10 +20,10 @@ export function addSearch(sessions: Command): void {
     .command("search")
     .description("find a phrase in live and archived messages, in any letter case")
     .argument("<text...>", "the phrase, taken literally; put -- before one that starts with a hyphen")
-    .option("-n, --limit <n>", "stop after this many messages; 0 for all", wholeNumber, 1000)
+    .option("-n, --limit <n>", "stop after this many messages; 0 for all", limitNumber, 1000)
     .option("--json", "print an array of hits");
   withFilters(command).action(async (words: string[], flags: FilterFlags & { limit: number; json?: boolean }) => {
-    const limit = flags.limit || Number.POSITIVE_INFINITY;
+    const { limit } = flags;
     const found = await searchMessages(openStore(profileOf(command)), words.join(" "), { ...flags, limit: limit + 1 });
     const hits = found.slice(0, limit);
     if (flags.json) printJson(hits);

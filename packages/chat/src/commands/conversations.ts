@@ -16,7 +16,7 @@ import {
   UsageError,
 } from "@turnkeep/core";
 import type { LiveSession } from "../live-session.js";
-import { output, type SlashCommand, type Surface } from "./types.js";
+import { isGuest, output, type SlashCommand, type Surface } from "./types.js";
 
 const LISTED = 20;
 
@@ -88,7 +88,7 @@ export const resume: SlashCommand = {
     if (!argument) throw new UsageError("Say which: /resume <number|id|title>. /sessions lists them.");
     const id = await findToResume(session, surface, argument.replace(/^"(.+)"$/, "$1"));
     const chain = await session.store.read((reader) => chainOf(reader, id));
-    await session.resume(id, { asGuest: surface.own?.every((own) => !chain.includes(own)) });
+    await session.resume(id, { asGuest: isGuest(surface, chain) });
     const name = session.title ? `${session.title} (${session.id})` : session.id;
     return output(oneLine(`Resumed ${name}, with ${plural(session.context.length, "message")} in its context.`));
   },

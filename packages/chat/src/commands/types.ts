@@ -30,3 +30,8 @@ export interface SlashCommand {
 }
 
 export const output = (text: string): CommandResult => ({ type: "output", text });
+
+/** Whether a conversation, given by its sessions, began in another chat than this one. */
+export function isGuest({ own }: Pick<Surface, "own">, chain: string[]): boolean {
+  return own !== undefined && !chain.some((id) => own.includes(id));
+}
