@@ -1,6 +1,6 @@
 /** Finding a phrase in the messages of transcripts. The phrase is only ever text. */
 import { textOf } from "./content.js";
-import { type Conversation, matchingConversations, readEach, recordsOf, titleOf } from "./conversations.js";
+import { type Conversation, matchingConversations, readEach, titleOf } from "./conversations.js";
 import { UsageError } from "./errors.js";
 import type { ConversationFilter } from "./filter.js";
 import { isObject, type Json, unwrapJson } from "./json.js";
@@ -95,8 +95,8 @@ async function* hitsIn(
   candidates: number[][],
   pattern: RegExp,
 ): AsyncGenerator<SearchHit> {
-  const title = titleOf(await recordsOf(reader, ids)) ?? null;
   const snapshot = await readSnapshot(reader, ids);
+  const title = titleOf(snapshot.sessions) ?? null;
   for await (const page of snapshot.transcript(candidates)) {
     for (const entry of page) {
       const found = entry.type === "message" && findIn(entry, pattern);

@@ -48,6 +48,8 @@ function metLater(work: Promise<void>): Promise<void> {
 
 /** A file that only its owner can read, and that nobody sees under its real name until it is whole. */
 export class Draft {
+  #syncEvery = SYNC_EVERY;
+
   private constructor(
     readonly path: string,
     private readonly handle: FileHandle,
@@ -65,6 +67,8 @@ export class Draft {
   static async unnamed(): Promise<Draft> {
     const draft = await Draft.create(tmpdir());
     await rm(draft.path);
+    // It need never reach the disk.
+    draft.#syncEvery = Number.POSITIVE_INFINITY;
     return draft;
   }
 
@@ -87,7 +91,7 @@ export class Draft {
       await written;
       written = metLater(this.handle.appendFile(bytes));
       unsynced += bytes.length;
-      if (unsynced < SYNC_EVERY) continue;
+      if (unsynced < this.#syncEvery) continue;
       synced = metLater(synced.then(() => this.handle.datasync()));
       unsynced = 0;
     }

@@ -56,21 +56,16 @@ const isYamlValue = (word: string, after: string, site: Site): boolean =>
 /** Whether an unquoted word is code: a call, a member, a variable or a type. */
 function isCode(word: string, after: string, site: Site): boolean {
   const { name, before, between } = site;
-  if (
-    !isPlainSetting(site) &&
-    /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) &&
-    !looksRandom(word.split("(")[0] ?? "")
-  )
-    return true;
+  const [opens, callee = ""] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [];
+  const isPlainCall = /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) && !looksRandom(callee);
+  if (isPlainCall && !isPlainSetting(site)) return true;
   if (looksGenerated(word) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
-  const [, callee] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [word];
-  const opens = /^(?:[A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.test(word);
   const isMember = /^[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$][\w$]*)+!?$/.test(word);
   if (isPlainSetting(site)) {
-    const isCall = opens && !/\d/.test(callee ?? "") && /[)\]}]/.test(`${word}${after}`.split("\n")[0] ?? "");
+    const isCall = opens !== undefined && !/\d/.test(callee) && /[)\]}]/.test(`${word}${after}`.split("\n")[0] ?? "");
     return isCall || (isMember && KNOWN_ROOT.test(word));
   }
-  if (opens) return !looksRandom(callee ?? "") && !/^[\w$.]*[([<{][^()[\]{}<>]*[!@#%^&][^()[\]{}<>]*$/.test(word);
+  if (opens) return !looksRandom(callee) && !/^[\w$.]*[([<{][^()[\]{}<>]*[!@#%^&][^()[\]{}<>]*$/.test(word);
   if (word === name.split(".").at(-1) || (/^[:@][a-z_]+$/i.test(word) && judgeName(word))) return true;
   if (isMember) return !hasLetterAndDigit(word) || KNOWN_ROOT.test(word);
   if (/^=|^[&*!]+[A-Za-z_.]+$/.test(word)) return true;
