@@ -24,3 +24,4 @@ export * from "./time.js";
 export * from "./titles.js";
 export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
 export { trimEntry } from "./trim.js";
+export * from "./usage.js";

@@ -6,12 +6,16 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  type ModelUsage,
   parseIsoTime,
   type Row,
   type RowState,
   STATE_FLAGS,
   sayingOf,
   summaryContent,
+  USAGE_AMOUNTS,
+  USAGE_FIELD,
+  type UsageAmounts,
 } from "@turnkeep/core";
 import type { ReadEvent } from "../input.js";
 
@@ -91,6 +95,7 @@ export class SessionOut {
   readonly fields: JsonObject = {};
   #lastTime: number | undefined;
   readonly #seen = new Map<number, number>();
+  readonly #usage = new Map<string | undefined, ModelUsage>();
 
   constructor(private readonly key: number) {}
 
@@ -111,6 +116,16 @@ export class SessionOut {
     for (const [name, amount] of Object.entries(amounts)) {
       if (asNumber(amount)) this.fields[name] = (asNumber(this.fields[name]) ?? 0) + (asNumber(amount) ?? 0);
     }
+  }
+
+  /** Counts what one model was paid for, in the session's totals and under that model. */
+  use(model: string | undefined, amounts: UsageAmounts, provider?: string): void {
+    if (!USAGE_AMOUNTS.some((name) => amounts[name])) return;
+    const usage = this.#usage.get(model) ?? { model: model ?? "unknown", billing_provider: provider };
+    this.#usage.set(model, usage);
+    for (const name of USAGE_AMOUNTS) if (amounts[name]) usage[name] = (usage[name] ?? 0) + amounts[name];
+    this.add(amounts);
+    this.fields[USAGE_FIELD] = [...this.#usage.values()];
   }
 
   /** A fork and a subagent are conversations of their own, linked to where they came from. */
