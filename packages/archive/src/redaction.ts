@@ -17,6 +17,8 @@ import {
   SESSION_FIELDS,
   type SessionRecord,
   type TranscriptEntry,
+  USAGE_FIELD,
+  USAGE_FIELDS,
   unwrapJson,
   withMarks,
 } from "@turnkeep/core";
@@ -42,6 +44,8 @@ const SAID = ["content", "tool_calls"];
 const STRUCTURE = [
   ...SESSION_FIELDS.keys(),
   ...MESSAGE_FIELDS.keys(),
+  ...USAGE_FIELDS.keys(),
+  USAGE_FIELD,
   ..."user assistant tool system compression type text function name arguments image_url url".split(" "),
 ];
 

@@ -10,6 +10,7 @@ import { type Row, rowState, STATE_FLAGS } from "./rows.js";
 import type { SessionStore, StoreReader, StoreWriter, TargetReader } from "./store.js";
 import { localStamp } from "./time.js";
 import { cleanTitle, numberedTitle, TitleError } from "./titles.js";
+import { addUsage, type ModelUsage } from "./usage.js";
 
 /** A stored session as its writer last saw it. Each change takes one and returns the next. */
 export interface SessionCursor {
@@ -93,12 +94,12 @@ export function startSession(store: SessionStore, fields: JsonObject & { id?: st
   });
 }
 
-/** Adds live rows. `usage` is added to the session's counters of the same names, such as `input_tokens`. */
+/** Adds live rows. `usage` is added to the session's counters, and under its model or else the session's. */
 export function appendMessages(
   store: SessionStore,
   seen: SessionCursor,
   messages: Row[],
-  usage: Record<string, number> = {},
+  usage: Partial<ModelUsage> = {},
 ): Promise<SessionCursor> {
   return changeSession(store, seen, async (writer) => {
     const time = await nextTime(writer, seen.id);
@@ -108,10 +109,13 @@ export function appendMessages(
       ...STATE_FLAGS.live,
     }));
     await writer.appendRows(seen.id, rows);
-    const session = await writer.session(seen.id);
-    const added = Object.entries({ ...usage, tool_call_count: rows.flatMap(toolCallsOf).length });
-    const counters = added.map(([name, amount]) => [name, (asNumber(session?.[name]) ?? 0) + amount]);
-    await writer.updateSession(seen.id, { ...Object.fromEntries(counters), ended_at: null, end_reason: null });
+    const session = (await writer.session(seen.id)) ?? { id: seen.id };
+    await writer.updateSession(seen.id, {
+      ...addUsage(session, usage),
+      tool_call_count: (asNumber(session.tool_call_count) ?? 0) + rows.flatMap(toolCallsOf).length,
+      ended_at: null,
+      end_reason: null,
+    });
     return undefined;
   });
 }

@@ -52,6 +52,15 @@ export const MESSAGE_FIELDS: FieldTable = table(
   ["json", "display_metadata"],
 );
 
+/** The columns of Hermes' `session_model_usage`, less `session_id`. */
+export const USAGE_FIELDS: FieldTable = table(
+  ["text", "model billing_provider billing_base_url billing_mode task"],
+  ["integer", "api_call_count input_tokens output_tokens cache_read_tokens cache_write_tokens reasoning_tokens"],
+  ["real", "estimated_cost_usd actual_cost_usd"],
+  ["text", "cost_status cost_source"],
+  ["real", "first_seen last_seen"],
+);
+
 /** Hermes' triggers compute these, so they are neither exported nor imported. */
 export const DERIVED_MESSAGE_FIELDS: readonly string[] = ["display_order", "display_identity"];
 

@@ -2,6 +2,7 @@
 import { UsageError } from "./errors.js";
 import { asNumber, asText } from "./json.js";
 import { costOf, type SessionRecord, tokensOf } from "./rows.js";
+import { usageEntriesOf } from "./usage.js";
 
 /** All given conditions must hold. Times are epoch seconds, and bounds on amounts are inclusive. */
 export interface ConversationFilter {
@@ -82,12 +83,16 @@ export function needsRecords(filter: ConversationFilter): boolean {
   return keys.some((key) => filter[key] !== undefined);
 }
 
-/** A text may match in any stored session of the conversation, and amounts are summed over them. */
+/**
+ * A text may match in any stored session of the conversation, and amounts are summed over them. A model or a provider
+ * may also match in any entry of their usage.
+ */
 export function matchesRecords(filter: ConversationFilter, sessions: SessionRecord[]): boolean {
+  const records = [...sessions, ...sessions.flatMap(usageEntriesOf)];
   return (
     TEXTS.every(([key, field, match]) => {
       const wanted = filter[key];
-      return wanted === undefined || sessions.some((session) => match(asText(session[field]) ?? "", wanted));
+      return wanted === undefined || records.some((record) => match(asText(record[field]) ?? "", wanted));
     }) &&
     AMOUNTS.every(([min, max, amountOf]) => {
       const total = sessions.reduce((sum, session) => sum + amountOf(session), 0);

@@ -6,7 +6,15 @@ export * from "./errors.js";
 export * from "./fields.js";
 export type { ConversationFilter } from "./filter.js";
 export * from "./json.js";
-export { chainOf, findConversation, isOffshoot, newestTitle, ROTATED, resolveConversation } from "./lineage.js";
+export {
+  chainOf,
+  findConversation,
+  isOffshoot,
+  newestTitle,
+  offshootKeyOf,
+  ROTATED,
+  resolveConversation,
+} from "./lineage.js";
 export * from "./lines.js";
 export * from "./marks.js";
 export { isHidden, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
@@ -15,6 +23,7 @@ export { fingerprint, sayingOf } from "./projection/saying.js";
 export * from "./request.js";
 export * from "./rows.js";
 export { type SearchHit, searchMessages } from "./search.js";
+export * from "./set-aside.js";
 export * from "./snapshot.js";
 export * from "./snapshot-json.js";
 export { snapshotSchema } from "./snapshot-schema.js";

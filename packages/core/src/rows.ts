@@ -28,6 +28,7 @@ export function modelConfigOf(session: JsonObject): JsonObject {
   return isObject(config) ? config : {};
 }
 
+/** What Hermes' filters count: cached tokens are left out. */
 export function tokensOf(session: SessionRecord): number {
   return (asNumber(session.input_tokens) ?? 0) + (asNumber(session.output_tokens) ?? 0);
 }

@@ -1,6 +1,15 @@
-import { BYTES_TAG, type FieldTable, type FieldType, MESSAGE_FIELDS, ODD_TAG, SESSION_FIELDS } from "./fields.js";
+import {
+  BYTES_TAG,
+  type FieldTable,
+  type FieldType,
+  MESSAGE_FIELDS,
+  ODD_TAG,
+  SESSION_FIELDS,
+  USAGE_FIELDS,
+} from "./fields.js";
 import type { JsonObject } from "./json.js";
 import { FORMAT_VERSION } from "./snapshot-json.js";
+import { USAGE_FIELD } from "./usage.js";
 
 const ref = (name: string): JsonObject => ({ $ref: `#/$defs/${name}` });
 const orOdd = (type: string): JsonObject => ({ anyOf: [{ type }, { type: "null" }, ref("odd")] });
@@ -48,8 +57,15 @@ export function snapshotSchema(): JsonObject {
         properties: {
           ...properties(SESSION_FIELDS),
           id: { type: "string" },
+          [USAGE_FIELD]: { type: "array", items: ref("usage") },
           messages: { type: "array", items: ref("message") },
         },
+      },
+      usage: {
+        description: "What one model was paid for. A field that is empty or 0 is left out.",
+        type: "object",
+        required: ["model"],
+        properties: properties(USAGE_FIELDS),
       },
       message: {
         type: "object",

@@ -1,4 +1,6 @@
 /** What a conversation cost, for each model that it used. */
+import { USAGE_FIELDS } from "./fields.js";
+import { asNumber, asText, isObject, type Json, type JsonObject } from "./json.js";
 
 /** The session field that lists a session's `ModelUsage`. It holds the rows of Hermes' table of the same name. */
 export const USAGE_FIELD = "session_model_usage";
@@ -17,3 +19,150 @@ export const USAGE_AMOUNTS = [
 export type UsageAmounts = { [Name in (typeof USAGE_AMOUNTS)[number]]?: number };
 
 export type ModelUsage = UsageAmounts & { model: string; billing_provider?: string };
+
+/** The fields that add up, in a session and in an entry of its usage alike. */
+const SUMMED: readonly string[] = [...USAGE_AMOUNTS, "actual_cost_usd"];
+
+/** Hermes keeps one row for each combination of these. A `task` is work on the side, such as making a title. */
+export const USAGE_KEY: readonly string[] = ["model", "billing_provider", "billing_base_url", "billing_mode", "task"];
+
+const amountOf = (record: JsonObject, name: string): number => asNumber(record[name]) ?? 0;
+const sumOf = (records: JsonObject[], name: string): number =>
+  records.reduce((sum, record) => sum + amountOf(record, name), 0);
+const keyOf = (entry: JsonObject): string => JSON.stringify(USAGE_KEY.map((name) => entry[name] || ""));
+
+export function usageEntriesOf(session: JsonObject | undefined): JsonObject[] {
+  const entries = session?.[USAGE_FIELD];
+  return Array.isArray(entries) ? entries.filter(isObject) : [];
+}
+
+/** The entries that the session's own counters cover. Hermes leaves work on the side out of those. */
+const turnEntriesOf = (session: JsonObject | undefined): JsonObject[] =>
+  usageEntriesOf(session).filter((entry) => !entry.task);
+
+/**
+ * The one spelling of a list of entries, whichever store or file it came from: an entry for each key, its fields in
+ * Hermes' order, and none that is empty or 0.
+ */
+export function mergeUsage(entries: JsonObject[]): JsonObject[] {
+  const merged = new Map<string, JsonObject>();
+  for (const given of entries) {
+    const entry: JsonObject = { ...given, model: given.model || "unknown" };
+    const earlier = merged.get(keyOf(entry)) ?? {};
+    const combined = (name: string): JsonObject[string] => {
+      if (SUMMED.includes(name) && earlier[name] && entry[name]) return sumOf([earlier, entry], name);
+      return name === "first_seen" ? earlier[name] || entry[name] : entry[name] || earlier[name];
+    };
+    const names = new Set([...USAGE_FIELDS.keys(), ...Object.keys(earlier), ...Object.keys(entry)]);
+    names.delete("session_id");
+    const fields = [...names].map((name) => [name, combined(name)]).filter(([, value]) => value);
+    merged.set(keyOf(entry), Object.fromEntries(fields));
+  }
+  return [...merged.values()];
+}
+
+/** The fields of a session that change when a model has been paid for once more. */
+export function addUsage(session: JsonObject, usage: Partial<ModelUsage>): JsonObject {
+  const names = USAGE_AMOUNTS.filter((name) => usage[name]);
+  if (names.length === 0) return {};
+  return {
+    ...Object.fromEntries(names.map((name) => [name, sumOf([session, usage], name)])),
+    [USAGE_FIELD]: mergeUsage([...usageEntriesOf(session), { ...usage, model: usage.model ?? session.model }]),
+  };
+}
+
+/** The session with these entries as its usage. It has no such field if there are none. */
+export function withUsage<Session extends JsonObject>(session: Session, entries: JsonObject[]): Session {
+  const { [USAGE_FIELD]: _, ...rest } = session;
+  return (entries.length > 0 ? { ...rest, [USAGE_FIELD]: mergeUsage(entries) } : rest) as Session;
+}
+
+/** For the copy of a session: the original has paid for the turns that they share. */
+export function withoutUsage<Session extends JsonObject>(session: Session): Session {
+  const fields = Object.entries(session).filter(([name]) => name !== USAGE_FIELD && !SUMMED.includes(name));
+  return Object.fromEntries(fields) as Session;
+}
+
+/** A file's usage replaces what is stored, except for work on the side that the file knows nothing of. */
+export function updatedUsage(file: JsonObject, stored: JsonObject): JsonObject[] {
+  const entries = usageEntriesOf(file);
+  const keys = new Set(entries.map(keyOf));
+  return [...entries, ...usageEntriesOf(stored).filter((entry) => entry.task && !keys.has(keyOf(entry)))];
+}
+
+/** Smaller differences come from adding the same costs in another order. */
+const NOISE = 1e-9;
+
+/**
+ * The rows of Hermes' table, less what `earlier` lists. When an update of Hermes makes that table, it gives each session
+ * one row with its totals, dated at its start. That row repeats the usage that we had to keep elsewhere until then.
+ */
+export function countedSince(earlier: JsonObject[], counted: JsonObject[], startedAt: Json | undefined): JsonObject[] {
+  const listed = earlier.filter((entry) => !entry.task);
+  return counted.flatMap((entry) => {
+    if (listed.length === 0 || entry.task || entry.first_seen !== startedAt) return entry;
+    const rest = SUMMED.map((name) => [name, amountOf(entry, name) - sumOf(listed, name)] as const);
+    const amounts = rest.map(([name, amount]) => [name, amount > NOISE ? amount : 0]);
+    return amounts.some(([, amount]) => amount) ? { ...entry, ...Object.fromEntries(amounts) } : [];
+  });
+}
+
+/** Whether a file counts something that the stored session does not, in all or for its models. */
+export function hasMoreUsage(file: JsonObject, stored: JsonObject = {}): boolean {
+  const isMore = (ours: JsonObject[], theirs: JsonObject[], name: string): boolean =>
+    sumOf(ours, name) > sumOf(theirs, name) + NOISE;
+  // A database that has no column for a total would be behind for ever.
+  return SUMMED.some(
+    (name) =>
+      (name in stored && isMore([file], [stored], name)) || isMore(turnEntriesOf(file), turnEntriesOf(stored), name),
+  );
+}
+
+/** The models that answered in a conversation, in the order of their first use. */
+export function modelsOf(sessions: JsonObject[]): string[] {
+  const records = sessions.flatMap((session) => [...turnEntriesOf(session), session]);
+  return [...new Set(records.flatMap(({ model }) => asText(model) ?? []))];
+}
+
+const SPENDING_KINDS = ["input", "output", "cacheRead", "cacheWrite", "cost"] as const;
+
+/** The cost is in US dollars, and 0 where the agent recorded none. */
+export type Spending = Record<(typeof SPENDING_KINDS)[number], number>;
+
+function spendingOf(record: JsonObject): Spending {
+  return {
+    input: amountOf(record, "input_tokens"),
+    output: amountOf(record, "output_tokens"),
+    cacheRead: amountOf(record, "cache_read_tokens"),
+    cacheWrite: amountOf(record, "cache_write_tokens"),
+    cost: amountOf(record, "actual_cost_usd") || amountOf(record, "estimated_cost_usd"),
+  };
+}
+
+export function totalSpending(parts: Spending[]): Spending {
+  const total = spendingOf({});
+  for (const part of parts) for (const kind of SPENDING_KINDS) total[kind] += part[kind];
+  return total;
+}
+
+/** What a session's counters hold beyond its entries, as they do where an agent began to count by model late. */
+function unlistedSpending(session: JsonObject): Spending {
+  const [rest, listed] = [spendingOf(session), totalSpending(turnEntriesOf(session).map(spendingOf))];
+  for (const kind of SPENDING_KINDS) rest[kind] = Math.max(0, rest[kind] - listed[kind]);
+  return rest;
+}
+
+/** All that a conversation was charged, by model. The key is undefined for what no record assigns to one. */
+export function spendingByModel(sessions: JsonObject[]): Map<string | undefined, Spending> {
+  const byModel = new Map<string | undefined, Spending>();
+  const add = (model: string | undefined, spending: Spending): void => {
+    if (!SPENDING_KINDS.some((kind) => spending[kind] > NOISE)) return;
+    byModel.set(model, totalSpending([byModel.get(model) ?? spendingOf({}), spending]));
+  };
+  for (const session of sessions) {
+    for (const entry of usageEntriesOf(session)) add(asText(entry.model), spendingOf(entry));
+    const [model, another] = modelsOf([session]);
+    add(another ? undefined : model, unlistedSpending(session));
+  }
+  return byModel;
+}

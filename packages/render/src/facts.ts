@@ -1,17 +1,19 @@
 import {
   asNumber,
   asText,
-  costOf,
   FROM_MEMORY_WARNING,
   formatCount,
   isoTime,
   type MessageEntry,
+  modelsOf,
   oneLine,
   plural,
   type SaveOptions,
   type SaveSnapshot,
+  type Spending,
+  spendingByModel,
   titleOf,
-  tokensOf,
+  totalSpending,
 } from "@turnkeep/core";
 
 /** What to leave out of a transcript. */
@@ -36,19 +38,35 @@ export function speakerOf({ role, name }: MessageEntry): string {
   return name ? `${speaker}: ${oneLine(name)}` : speaker;
 }
 
+const dollars = (cost: number): string | false => cost > 0 && `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+
+/** `536 input, 9,120 output, 3,400,000 cache read`, without the kinds of which there are none. */
+function tokenCounts({ input, output, cacheRead, cacheWrite }: Spending): string {
+  return Object.entries({ input, output, "cache read": cacheRead, "cache write": cacheWrite })
+    .flatMap(([kind, count]) => (count > 0 ? `${formatCount(Math.round(count))} ${kind}` : []))
+    .join(", ");
+}
+
+function usageItems(sessions: SaveSnapshot["sessions"]): [string, string | false][] {
+  const byModel = [...spendingByModel(sessions)];
+  const total = totalSpending(byModel.map(([, spending]) => spending));
+  const shares = byModel.map(([model = "no model recorded", spending]): [string, string] => [
+    "By model",
+    `${model}: ${[tokenCounts(spending), dollars(spending.cost)].filter(Boolean).join(", ")}`,
+  ]);
+  return [["Tokens", tokenCounts(total)], ["Cost", dollars(total.cost)], ...(shares.length > 1 ? shares : [])];
+}
+
 export function factsOf({ sessions, tip, counts, notes }: SaveSnapshot, options: TranscriptOptions): Facts {
-  const tokens = sessions.reduce((sum, session) => sum + tokensOf(session), 0);
-  const cost = sessions.reduce((sum, session) => sum + costOf(session), 0);
   const items: [string, string | false | undefined][] = [
     ["Session", tip.id],
     ["Source", asText(tip.source)],
-    ["Model", asText(tip.model)],
+    ["Model", modelsOf(sessions).join(", ")],
     ["Started", displayTime(asNumber(sessions[0]?.started_at))],
     ["Last message", displayTime(counts.lastMessageAt)],
     ["Messages", `${formatCount(counts.messages)} (${plural(counts.prompts, "prompt")})`],
     ["Compactions", counts.compactions > 0 && formatCount(counts.compactions)],
-    ["Tokens", tokens > 0 && formatCount(Math.round(tokens))],
-    ["Cost", cost > 0 && `$${cost.toFixed(cost < 1 ? 4 : 2)}`],
+    ...usageItems(sessions),
   ];
   const warnings = [
     notes.from_memory && FROM_MEMORY_WARNING,

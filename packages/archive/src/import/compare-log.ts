@@ -5,12 +5,12 @@
 import {
   asNumber,
   asText,
+  hasMoreUsage,
   partsOf,
   ROTATED,
   type Row,
   rowState,
   type SaveSnapshot,
-  type SessionRecord,
   type StoreReader,
   textOf,
   toolCallsOf,
@@ -27,13 +27,6 @@ function isStartOf(stored: Row, whole: Row): boolean {
     textOf(partsOf(whole.content)).startsWith(textOf(partsOf(stored.content))) &&
     (asText(whole.reasoning) ?? "").startsWith(asText(stored.reasoning) ?? "") &&
     calls.every((call, at) => call.id === all[at]?.id && call.arguments === all[at]?.arguments)
-  );
-}
-
-/** Codex writes a turn's token counts after its last row. */
-function hasMoreTokens(log: SessionRecord, stored: SessionRecord | undefined): boolean {
-  return ["input_tokens", "output_tokens"].some(
-    (name) => stored?.[name] !== undefined && (asNumber(log[name]) ?? 0) > (asNumber(stored[name]) ?? 0),
   );
 }
 
@@ -70,7 +63,8 @@ export async function relateLog(reader: StoreReader, log: SaveSnapshot): Promise
   const link = await reader.link(id);
   if (!link) return { kind: "new" };
   await reader.narrowTo([id]);
-  const hasNewCounts = link.endReason !== ROTATED && hasMoreTokens(log.tip, await reader.session(id));
+  // An agent may write a turn's tokens and cost after its last row.
+  const hasNewCounts = link.endReason !== ROTATED && hasMoreUsage(log.tip, await reader.session(id));
   const relation = await RowQueue.pair(log.storedRows(0), reader.rows(id, "full"), (theirs, ours) =>
     compare(id, theirs, ours, hasNewCounts),
   );

@@ -10,6 +10,7 @@ import {
   STATE_FLAGS,
   titleOf,
   withMarks,
+  withoutUsage,
 } from "@turnkeep/core";
 import { eachStoredRow } from "../row-comparison.js";
 import { planHeads } from "./heads.js";
@@ -58,7 +59,7 @@ export function continueInCopy(
     const sessions = [
       ...copy.sessions.slice(0, -1).map((session) => ({ ...session, title: null })),
       withMarks(open, { started: true }),
-    ];
+    ].map(withoutUsage);
     const rows = (index: number): AsyncIterable<Row[]> =>
       index === tip ? rowsAsSeen(original.rows(tip), seen, live) : original.rows(index);
     return store.write(async (writer) => {

@@ -1,5 +1,15 @@
 /** What becomes of a file's session records in the target: its titles, its parent, and the fields that are reset. */
-import { asText, type JsonObject, numberedTitle, ROUTING_FIELDS, type SessionRecord } from "@turnkeep/core";
+import {
+  asText,
+  hasForeignRoute,
+  type JsonObject,
+  numberedTitle,
+  ROUTE_FIELDS,
+  ROUTING_FIELDS,
+  type SessionRecord,
+  USAGE_FIELD,
+  updatedUsage,
+} from "@turnkeep/core";
 
 /** They describe a chat or a process on the machine that the file came from. */
 export const RESET_FIELDS: readonly string[] = [
@@ -21,8 +31,12 @@ export interface Head {
 }
 
 /** A file that lacks a field, or made one up, must not wipe what is stored. */
-function changesOf(session: JsonObject): JsonObject {
+function changesOf(session: JsonObject, stored: SessionRecord): JsonObject {
   const { started_at: _, source: __, ...fields } = session;
+  // The user has picked a model for it in Hermes, which the other agent's log cannot know of.
+  if (hasForeignRoute(session) && !hasForeignRoute(stored))
+    for (const name of [...ROUTE_FIELDS, "model_config"]) delete fields[name];
+  if (fields[USAGE_FIELD]) fields[USAGE_FIELD] = updatedUsage(session, stored);
   const isKnown = ([name, value]: [string, unknown]): boolean =>
     value !== null || name === "ended_at" || name === "end_reason";
   return Object.fromEntries(Object.entries(fields).filter(isKnown));
@@ -44,7 +58,7 @@ export async function planHeads(
     const { id } = session;
     const stored = await target.session(id);
     const kept = Object.fromEntries(Object.entries(session).filter(([name]) => !RESET_FIELDS.includes(name)));
-    const fields: JsonObject = stored ? changesOf(kept) : { ...kept, source: kept.source ?? "import" };
+    const fields: JsonObject = stored ? changesOf(kept, stored) : { ...kept, source: kept.source ?? "import" };
 
     const parent = asText(session.parent_session_id);
     if (parent && !titles.has(parent) && !(await target.session(parent))) {

@@ -8,10 +8,14 @@ import {
   type JsonObject,
   jsonFieldOf,
   MESSAGE_FIELDS,
+  mergeUsage,
   ODD_TAG,
   parseIsoTime,
   type Row,
   SESSION_FIELDS,
+  takeBack,
+  USAGE_FIELD,
+  USAGE_FIELDS,
 } from "@turnkeep/core";
 
 /** Its message goes on from the name of the message or session that has the field. */
@@ -80,13 +84,13 @@ const CHECKS: Record<FieldType, [expected: string, read: (value: Json, name: str
   ],
 };
 
-function checkFields(record: JsonObject, fields: FieldTable): void {
+function checkFields(record: JsonObject, fields: FieldTable, prefix = ""): void {
   for (const name in record) {
     const [value, type] = [record[name], fields.get(name)];
     if (value === null || value === undefined || type === undefined || isTagged(value)) continue;
     const [expected, read] = CHECKS[type];
     const checked = read(value, name);
-    if (checked === undefined) throw new WrongField(`has a wrong '${name}': it must be ${expected}`);
+    if (checked === undefined) throw new WrongField(`has a wrong '${prefix}${name}': it must be ${expected}`);
     record[name] = checked;
   }
 }
@@ -116,7 +120,20 @@ export function checkMessage(value: Json, isExact: boolean): Row {
   return value;
 }
 
+function checkUsage(entries: Json): JsonObject[] {
+  if (!Array.isArray(entries) || !entries.every(isObject))
+    throw new WrongField(`has a wrong '${USAGE_FIELD}': it must be a list of objects`);
+  for (const entry of entries) checkFields(entry, USAGE_FIELDS, `${USAGE_FIELD}.`);
+  return entries;
+}
+
+/** Checks a session's fields and tidies them in place. */
 export function checkSession(session: JsonObject): JsonObject {
   checkFields(session, SESSION_FIELDS);
+  // Hermes' own exports show a session as it lies in the database, with some fields set aside.
+  checkFields(Object.assign(session, takeBack(session)), SESSION_FIELDS);
+  const usage = checkUsage(session[USAGE_FIELD] ?? []);
+  if (usage.length > 0) session[USAGE_FIELD] = mergeUsage(usage);
+  else delete session[USAGE_FIELD];
   return session;
 }

@@ -1,5 +1,13 @@
 /** What a database has. Columns come and go between Hermes releases, so we ask, and never go by a version number. */
-import { DERIVED_MESSAGE_FIELDS, type FieldTable, MESSAGE_FIELDS, SESSION_FIELDS, StoreError } from "@turnkeep/core";
+import {
+  DERIVED_MESSAGE_FIELDS,
+  type FieldTable,
+  MESSAGE_FIELDS,
+  SESSION_FIELDS,
+  StoreError,
+  USAGE_FIELD,
+  USAGE_FIELDS,
+} from "@turnkeep/core";
 import type { Database } from "better-sqlite3";
 import { APPLICATION_ID, EXTRA_COLUMN } from "./schema.js";
 
@@ -11,7 +19,7 @@ export interface Column {
 }
 
 export interface Table {
-  name: "sessions" | "messages";
+  name: "sessions" | "messages" | typeof USAGE_FIELD;
   fields: FieldTable;
   /** Without derived columns and the extra column. */
   columns: ReadonlyMap<string, Column>;
@@ -23,6 +31,8 @@ export interface Layout {
   name: string;
   sessions: Table;
   messages: Table;
+  /** Databases that an older Hermes or turnkeep made lack it. */
+  usage: Table | undefined;
   tableNames: ReadonlySet<string>;
   madeByUs: boolean;
   /** Hermes made it, or has opened it since. */
@@ -47,8 +57,17 @@ export function readLayout(db: Database, name: string): Layout {
   if (!sessions.columns.has("id") || !["id", "session_id", "role"].every((column) => messages.columns.has(column))) {
     throw new StoreError(`${name} has no sessions and messages tables as Hermes writes them. Check --home.`);
   }
+  const usage = tableNames.has(USAGE_FIELD) ? readTable(db, USAGE_FIELD, USAGE_FIELDS, []) : undefined;
   const madeByUs = db.pragma("application_id", { simple: true }) === APPLICATION_ID;
-  return { name, sessions, messages, tableNames, madeByUs, isShared: !madeByUs || tableNames.has("schema_version") };
+  return {
+    name,
+    sessions,
+    messages,
+    usage,
+    tableNames,
+    madeByUs,
+    isShared: !madeByUs || tableNames.has("schema_version"),
+  };
 }
 
 /** A column in a query, or NULL where this schema lacks it. */

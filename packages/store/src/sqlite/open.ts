@@ -28,7 +28,10 @@ export interface Connection {
 export function connect(path: string, options: Options = {}): Database {
   // Read once, when the addon loads. It is the only way to ask for `immutable`.
   process.env.SQLITE_USE_URI ??= "1";
-  return new Sqlite(path, { timeout: 0, ...options });
+  const db = new Sqlite(path, { timeout: 0, ...options });
+  // On macOS a plain sync may not reach the disk, and closing any connection can checkpoint. Elsewhere it does nothing.
+  db.pragma("checkpoint_fullfsync = ON");
+  return db;
 }
 
 function isWritable(path: string): boolean {

@@ -1,6 +1,8 @@
 import {
   asNumber,
   asText,
+  countedSince,
+  type JsonObject,
   type Needle,
   type Row,
   type RowCounts,
@@ -8,10 +10,13 @@ import {
   type SessionLink,
   type SessionRecord,
   type StoreReader,
+  takeBack,
+  usageEntriesOf,
+  withUsage,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 
-import { columnOrNull, type Layout } from "./layout.js";
+import { columnOrNull, type Layout, type Table } from "./layout.js";
 import { MessagePages } from "./message-pages.js";
 import { inTurns } from "./pages.js";
 import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";
@@ -38,7 +43,7 @@ function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, la
 export class SqliteReader implements StoreReader {
   readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
   readonly #pages = new Map<RowDetail, MessagePages>();
-  #sessionQuery: { sql: string; decode: Decode } | undefined;
+  readonly #selections = new Map<Table, { sql: string; decode: Decode }>();
 
   constructor(
     protected readonly db: Database,
@@ -53,16 +58,31 @@ export class SqliteReader implements StoreReader {
     return statement;
   }
 
-  async session(id: string): Promise<SessionRecord | undefined> {
-    const { sessions } = this.layout;
-    if (!this.#sessionQuery) {
-      const columns = columnsFor(sessions);
-      const sql = `SELECT ${columns.map((name) => expressionOf(sessions, name))} FROM sessions WHERE id = ?`;
-      this.#sessionQuery = { sql, decode: decoderOf(sessions, columns, columns) };
+  /** The whole records of a table that meet a condition with one parameter. */
+  #records(table: Table, condition: string, id: string): JsonObject[] {
+    let selection = this.#selections.get(table);
+    if (!selection) {
+      const columns = columnsFor(table);
+      const sql = `SELECT ${columns.map((name) => expressionOf(table, name))} FROM ${table.name}`;
+      selection = { sql, decode: decoderOf(table, columns, columns) };
+      this.#selections.set(table, selection);
     }
-    const values = this.query(this.#sessionQuery.sql).get(id);
-    if (!values) return undefined;
-    const session = { ...this.#sessionQuery.decode(values), id } as SessionRecord;
+    return this.query(`${selection.sql} WHERE ${condition}`).all(id).map(selection.decode);
+  }
+
+  /** The `sessions` row as Hermes sees it. */
+  protected sessionRow(id: string): JsonObject | undefined {
+    return this.#records(this.layout.sessions, "id = ?", id)[0];
+  }
+
+  async session(id: string): Promise<SessionRecord | undefined> {
+    const row = this.sessionRow(id);
+    if (!row) return undefined;
+    const stored: SessionRecord = takeBack({ ...row, id });
+    const earlier = usageEntriesOf(stored);
+    const counted = this.layout.usage ? this.#records(this.layout.usage, "session_id = ? ORDER BY rowid", id) : [];
+    // Hermes counts in its table, also for a session whose earlier usage had no place there.
+    const session = withUsage(stored, [...earlier, ...countedSince(earlier, counted, stored.started_at)]);
     if (asText(session.system_prompt_hash) && this.layout.tableNames.has("system_prompts")) {
       const [prompt] =
         this.query("SELECT prompt FROM system_prompts WHERE hash = ?").get(session.system_prompt_hash) ?? [];

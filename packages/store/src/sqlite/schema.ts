@@ -1,5 +1,13 @@
 /** Our own databases: Hermes' tables and columns, so that one reader serves both and Hermes can open ours. */
-import { type FieldTable, type FieldType, MESSAGE_FIELDS, SESSION_FIELDS } from "@turnkeep/core";
+import {
+  type FieldTable,
+  type FieldType,
+  MESSAGE_FIELDS,
+  SESSION_FIELDS,
+  USAGE_FIELD,
+  USAGE_FIELDS,
+  USAGE_KEY,
+} from "@turnkeep/core";
 import type { Database } from "better-sqlite3";
 
 /** "tkep" */
@@ -19,8 +27,18 @@ const DECLARATIONS: Record<FieldType, string> = {
 };
 
 function columns(fields: FieldTable, special: Record<string, string>): string {
-  const declared = [...fields].map(([name, type]) => `${name} ${special[name] ?? DECLARATIONS[type]}`);
-  return [...declared, `${EXTRA_COLUMN} TEXT`].join(",\n  ");
+  return [...fields].map(([name, type]) => `${name} ${special[name] ?? DECLARATIONS[type]}`).join(",\n  ");
+}
+
+/** Hermes adds to these rows by their key, so neither a part of the key nor an amount may be null. */
+function usageTable(): string {
+  const declared = columns(USAGE_FIELDS, {
+    ...Object.fromEntries(USAGE_KEY.map((name) => [name, "TEXT NOT NULL DEFAULT ''"])),
+    estimated_cost_usd: "REAL NOT NULL DEFAULT 0",
+    actual_cost_usd: "REAL NOT NULL DEFAULT 0",
+  });
+  const owner = "session_id TEXT NOT NULL REFERENCES sessions(id) ON DELETE CASCADE";
+  return `${owner},\n  ${declared},\n  PRIMARY KEY (session_id, ${USAGE_KEY.join(", ")})`;
 }
 
 export function isBlank(db: Database): boolean {
@@ -38,8 +56,9 @@ export function createSchema(db: Database): void {
     compacted: "INTEGER NOT NULL DEFAULT 0",
   });
   db.exec(`
-    CREATE TABLE sessions (\n  ${sessions}\n);
-    CREATE TABLE messages (\n  ${messages}\n);
+    CREATE TABLE sessions (\n  ${sessions},\n  ${EXTRA_COLUMN} TEXT\n);
+    CREATE TABLE messages (\n  ${messages},\n  ${EXTRA_COLUMN} TEXT\n);
+    CREATE TABLE ${USAGE_FIELD} (\n  ${usageTable()}\n);
     CREATE INDEX idx_sessions_parent ON sessions(parent_session_id);
     CREATE UNIQUE INDEX idx_sessions_title_unique ON sessions(title) WHERE title IS NOT NULL;
     CREATE INDEX idx_messages_session ON messages(session_id, timestamp);

@@ -1,4 +1,4 @@
-import { DERIVED_MESSAGE_FIELDS, type RowState, StoreError, type TargetReader } from "@turnkeep/core";
+import { DERIVED_MESSAGE_FIELDS, type RowState, StoreError, type TargetReader, USAGE_FIELD } from "@turnkeep/core";
 import { SqliteReader } from "./reader.js";
 
 const CLAIM_TABLES = { session_turn_leases: "conversation_id", compression_locks: "session_id" };
@@ -12,7 +12,8 @@ export class SqliteTarget extends SqliteReader implements TargetReader {
 
   async lacking(name: "sessions" | "messages", fields: string[]): Promise<string[]> {
     const { hasExtra, columns } = this.layout[name];
-    return hasExtra ? [] : fields.filter((field) => !columns.has(field) && !DERIVED_MESSAGE_FIELDS.includes(field));
+    const needsColumn = (field: string): boolean => field !== USAGE_FIELD && !DERIVED_MESSAGE_FIELDS.includes(field);
+    return hasExtra ? [] : fields.filter((field) => !columns.has(field) && needsColumn(field));
   }
 
   async assertCanHold(states: RowState[]): Promise<void> {

@@ -2,13 +2,19 @@ import { createHash } from "node:crypto";
 import {
   asText,
   DERIVED_MESSAGE_FIELDS,
+  hasForeignRoute,
   type JsonObject,
+  mergeUsage,
+  ROUTE_FIELDS,
   type Row,
   type RowState,
   rowState,
   type SessionRecord,
   STATE_FLAGS,
   type StoreWriter,
+  setAside,
+  USAGE_FIELD,
+  usageEntriesOf,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 import { type Layout, quoted, type Table } from "./layout.js";
@@ -20,6 +26,12 @@ import { encodeValue, type SqlValue } from "./values.js";
 const ROWS_PER_STATEMENT = 500;
 const MAX_PARAMETERS = 32_000;
 
+/** When Hermes deletes a session it leaves this key and the id in `state_meta`, and refuses that id any further turn. */
+const RETIRED = "gateway.retired_session.v1.";
+
+/** The fields that may be set aside, and the one that then holds them. They are written together. */
+const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "model_config"];
+
 function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
   let extra: JsonObject | undefined;
   for (const name in record) {
@@ -29,6 +41,11 @@ function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
     extra[name] = record[name];
   }
   return extra;
+}
+
+function extraText(table: Table, record: JsonObject): string | null {
+  const text = JSON.stringify(extraOf(table, record));
+  return text === undefined || text === "{}" ? null : text;
 }
 
 /** Writes inside a transaction that its owner has begun, using the columns that the database has. */
@@ -63,7 +80,7 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
           const isUnset = value === undefined || (value === null && notnull);
           values.push(isUnset ? (defaults[at] ?? null) : encodeValue(value, table.fields.get(name)));
         }
-        if (table.hasExtra) values.push(JSON.stringify(extraOf(table, record)) ?? null);
+        if (table.hasExtra) values.push(extraText(table, record));
       }
       const sql = `INSERT INTO ${table.name} (${names.join(",")}) VALUES ${batch.map(() => tuple).join(",")}`;
       if (this.#lastInsert?.source !== sql) this.#lastInsert = this.db.prepare(sql);
@@ -82,11 +99,44 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
     return { ...fields, system_prompt: null, system_prompt_hash: hash };
   }
 
-  async insertSession(session: SessionRecord): Promise<void> {
-    this.#insert(this.layout.sessions, [this.#withSharedPrompt(session)]);
+  /** Parts a session into its row and its rows of Hermes' usage table, setting aside what can stand in neither. */
+  #placed(session: JsonObject): { row: JsonObject; counted: JsonObject[] } {
+    const { usage, sessions } = this.layout;
+    const entries = mergeUsage(usageEntriesOf(session));
+    const fits = usage && entries.every((entry) => Object.keys(entry).every((name) => usage.columns.has(name)));
+    const row = { ...session, [USAGE_FIELD]: fits || entries.length === 0 ? undefined : entries };
+    const aside = [...(hasForeignRoute(session) ? ROUTE_FIELDS : []), ...(sessions.hasExtra ? [] : [USAGE_FIELD])];
+    return { row: setAside(row, aside), counted: fits ? entries : [] };
   }
 
-  async updateSession(id: string, given: JsonObject): Promise<void> {
+  #setUsage(id: string, entries: JsonObject[]): void {
+    if (!this.layout.usage) return;
+    this.db.prepare(`DELETE FROM ${USAGE_FIELD} WHERE session_id = ?`).run(id);
+    this.#insert(
+      this.layout.usage,
+      entries.map((entry) => ({ ...entry, session_id: id })),
+    );
+  }
+
+  async insertSession(session: SessionRecord): Promise<void> {
+    const { row, counted } = this.#placed(session);
+    this.#insert(this.layout.sessions, [this.#withSharedPrompt(row)]);
+    this.#setUsage(session.id, counted);
+    if (this.layout.tableNames.has("state_meta"))
+      this.db.prepare("DELETE FROM state_meta WHERE key = ?").run(RETIRED + session.id);
+  }
+
+  async updateSession(id: string, fields: JsonObject): Promise<void> {
+    const changed = ASIDE_FIELDS.filter((name) => fields[name] !== undefined);
+    const stored = changed.length > 0 ? await this.session(id) : undefined;
+    if (!stored) return this.#updateRow(id, fields);
+    const session = { ...stored, ...Object.fromEntries(changed.map((name) => [name, fields[name]])) };
+    const { row, counted } = this.#placed(session);
+    this.#updateRow(id, { ...fields, ...Object.fromEntries(ASIDE_FIELDS.map((name) => [name, row[name]])) });
+    this.#setUsage(id, counted);
+  }
+
+  #updateRow(id: string, given: JsonObject): void {
     const { sessions } = this.layout;
     const fields = this.#withSharedPrompt(given);
     const changes = new Map<string, SqlValue>();
@@ -96,7 +146,7 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
         changes.set(name, encodeValue(value, sessions.fields.get(name)));
     }
     if (sessions.hasExtra && extraOf(sessions, fields)) {
-      changes.set(EXTRA_COLUMN, JSON.stringify(extraOf(sessions, { ...(await this.session(id)), ...fields })));
+      changes.set(EXTRA_COLUMN, extraText(sessions, { ...this.sessionRow(id), ...fields }));
     }
     if (changes.size === 0) return;
     const assignments = [...changes.keys()].map((name) => `${quoted(name)} = ?`);

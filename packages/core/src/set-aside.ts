@@ -1,0 +1,58 @@
+/**
+ * Fields of a session that must not stand in their own place in a database that Hermes may open.
+ *
+ * Hermes resumes a session on its stored `model` and `billing_provider`, and another agent's values make that turn
+ * fail. So a store leaves those columns empty, keeps the values under a key of `model_config` that Hermes ignores,
+ * and gives them back when it reads. An older Hermes has no table for usage, which then goes the same way.
+ */
+import { isDeepStrictEqual } from "node:util";
+import { isObject, type JsonObject } from "./json.js";
+import { modelConfigOf } from "./rows.js";
+import { USAGE_FIELD, usageEntriesOf } from "./usage.js";
+
+const KEY = "_turnkeep_aside";
+
+/** The columns by which Hermes chooses where a session's next turn goes. */
+export const ROUTE_FIELDS: readonly string[] = ["model", "billing_provider", "billing_base_url", "billing_mode"];
+
+/** Hermes writes these into `model_config` when the user picks a model for a session. No log has them. */
+const ROUTE_KEYS = ["model", "provider", "base_url", "api_mode", "gateway_runtime"];
+
+const OTHER_AGENTS: readonly unknown[] = ["claude-code", "codex", "pi"];
+
+/** Whether the session's model and provider are another agent's, and so no place to send a turn. */
+export function hasForeignRoute(session: JsonObject): boolean {
+  if (!OTHER_AGENTS.includes(session.source)) return false;
+  const config = modelConfigOf(session);
+  return !ROUTE_KEYS.some((key) => config[key]);
+}
+
+/** The session with the named fields moved into its `model_config`. */
+export function setAside(session: JsonObject, names: readonly string[]): JsonObject {
+  const moved = names.filter((name) => session[name]);
+  if (moved.length === 0) return session;
+  // The config's own text goes along, so that it comes back letter for letter.
+  const aside = Object.fromEntries([...moved, "model_config"].map((name) => [name, session[name]]));
+  return {
+    ...session,
+    ...Object.fromEntries(moved.map((name) => [name, null])),
+    model_config: JSON.stringify({ ...modelConfigOf(session), [KEY]: aside }),
+  };
+}
+
+/** Undoes `setAside`. A model that Hermes has stored since then stands. */
+export function takeBack<Session extends JsonObject>(session: Session): Session {
+  if (typeof session.model_config !== "string" || !session.model_config.includes(KEY)) return session;
+  const { [KEY]: aside, ...config } = modelConfigOf(session);
+  if (!isObject(aside)) return session;
+  const route = session.model ? [] : ROUTE_FIELDS.filter((name) => aside[name] && !session[name]);
+  const usage = [...usageEntriesOf(aside), ...usageEntriesOf(session)];
+  return {
+    ...session,
+    ...Object.fromEntries(route.map((name) => [name, aside[name]])),
+    model_config: isDeepStrictEqual(config, modelConfigOf(aside))
+      ? (aside.model_config ?? null)
+      : JSON.stringify(config),
+    ...(usage.length > 0 && { [USAGE_FIELD]: usage }),
+  };
+}
