@@ -28,7 +28,10 @@ it("imports, verifies and converts from stdin", async () => {
   const home = join(tempDir(), "new");
   expect(await turnkeep(home, ["sessions", "import", "-"], { input })).toEqual({
     status: 0,
-    stdout: 'added    s "Plans" (1 message)\n1 added, 0 updated, 0 skipped, 0 refused.\n',
+    stdout: `added    s "Plans" (1 message)
+To continue it: turnkeep chat --home ${home} --resume s
+1 added, 0 updated, 0 skipped, 0 refused.
+`,
     stderr: "",
   });
   expect(await turnkeep(home, ["verify", "-", "--against-home"], { input })).toMatchObject({

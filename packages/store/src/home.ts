@@ -31,13 +31,17 @@ export function expandPath(path: string): string {
 /** The order below, for the help of `--home`. */
 export const HOME_HELP = "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep";
 
+/** Where Hermes has its home unless it is told otherwise. */
+export function hermesFolder({ LOCALAPPDATA }: NodeJS.ProcessEnv = process.env): string {
+  return process.platform === "win32" && LOCALAPPDATA ? join(LOCALAPPDATA, "hermes") : join(homedir(), ".hermes");
+}
+
 function chosenFolder({ home, env = process.env }: ProfileOptions): string {
   // An unset shell variable must not send a command to the user's real home.
   if (home === "") throw new ConfigError("--home is empty. Name a folder, or leave the option out.");
   const named = home ?? (env.TURNKEEP_HOME?.trim() || env.HERMES_HOME?.trim());
   if (named) return expandPath(named);
-  const hermes =
-    process.platform === "win32" && env.LOCALAPPDATA ? join(env.LOCALAPPDATA, "hermes") : join(homedir(), ".hermes");
+  const hermes = hermesFolder(env);
   return existsSync(hermes) ? hermes : join(homedir(), ".turnkeep");
 }
 

@@ -22,7 +22,14 @@ export function withImportOptions(command: Command): Command {
     .option("--json", "report as JSON");
 }
 
-export function reportImport(report: ImportReport, { json }: ImportFlags, say = print): void {
+/** One command is enough for a folder: the others differ only in the id. */
+function sayHowToResume({ conversations }: ImportReport, say: typeof print): void {
+  const commands = conversations.flatMap(({ resume }) => resume ?? []);
+  const last = commands.at(-1);
+  if (last) say(`${commands.length > 1 ? "To continue one, for example" : "To continue it"}: ${oneLine(last)}`);
+}
+
+function describe(report: ImportReport, { json }: ImportFlags, say: typeof print): void {
   const { added, updated, skipped, refused } = report;
   if (refused > 0) process.exitCode = EXIT.failed;
   for (const warning of report.warnings) notice(warning);
@@ -35,9 +42,14 @@ export function reportImport(report: ImportReport, { json }: ImportFlags, say = 
     if (outcome !== "refused") for (const note of notes) say(`         ${oneLine(note)}`);
   }
   if (report.ignored.length > 0) notice(`Passed over ${plural(report.ignored.length, "file")} with no conversation.`);
+  if (!json && !report.dryRun) sayHowToResume(report, say);
   if (json) printJson(report);
   else if (report.conversations.some(({ id }) => id !== null))
     say(`${added} added, ${updated} updated, ${skipped} skipped, ${refused} refused.`);
+}
+
+export function reportImport(report: ImportReport, flags: ImportFlags): void {
+  describe(report, flags, print);
   if (report.dryRun) notice("This was a dry run: nothing was written.");
 }
 
@@ -65,7 +77,7 @@ export function addImport(sessions: Command): void {
     const profile = profileOf(command);
     const sources = (flags.from === undefined ? paths : logFolders(flags.from, paths)).map(sourceOf);
     const confirm = async (plan: ImportReport): Promise<void> => {
-      reportImport({ ...plan, dryRun: false }, { json: false }, flags.json ? notice : print);
+      describe(plan, { json: false }, flags.json ? notice : print);
       notice("That is the plan. Hermes can search its database, and send what it finds there to a model.");
       if (await isConfirmed("Import these logs into it?")) return;
       throw new TurnkeepError("Nothing was imported. Answer y, or pass --yes.");

@@ -1,6 +1,7 @@
 import type { SessionStore } from "@turnkeep/core";
 import { openStore, type Profile, ScratchStore, Staging, type StoreOptions } from "@turnkeep/store";
 import { decryptionWith } from "../files/age.js";
+import { Arrival } from "./arrival.js";
 import { type ImportedConversation, Importer, type ImporterOptions, type Outcome } from "./importer.js";
 import { type Source, stageAll } from "./stage.js";
 
@@ -72,7 +73,7 @@ export async function withImporter<T>(
     },
   };
   try {
-    return await use(new Importer(target, options));
+    return await use(new Importer(target, options, await Arrival.at(profile)));
   } finally {
     empty.close();
   }

@@ -5,6 +5,7 @@ import {
   ConflictError,
   type Conversation,
   cursorOf,
+  offshootKeyOf,
   type RowState,
   readSnapshot,
   type SaveSnapshot,
@@ -16,6 +17,7 @@ import {
   type TargetReader,
   titleOf,
 } from "@turnkeep/core";
+import type { Arrival } from "./arrival.js";
 import { type Catchup, type Incoming, type Relation, relate } from "./compare.js";
 import { relateLog } from "./compare-log.js";
 import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
@@ -36,6 +38,8 @@ export interface ImportedConversation {
   messages: number;
   /** Why it was skipped or refused, and anything that did not arrive as it was. */
   notes: string[];
+  /** The shell command that continues it, if it is added or updated and is no subagent. */
+  resume?: string;
 }
 
 export interface ImporterOptions {
@@ -91,6 +95,8 @@ export class Importer {
   constructor(
     private readonly target: SessionStore,
     private readonly options: ImporterOptions = {},
+    /** A scratch store, in which nothing goes on, has none. */
+    private readonly arrival?: Arrival,
   ) {}
 
   async import(staged: Staged, conversation: Conversation): Promise<ImportedConversation> {
@@ -109,9 +115,10 @@ export class Importer {
       }
       const { relation, revision } = plan;
       if (relation.kind !== "new" && relation.kind !== "ahead") return describe(explain(relation, snapshot));
-      return describe(
-        await this.#apply(staged, snapshot, revision, relation.kind === "ahead" ? relation.catchups : undefined),
-      );
+      const catchups = relation.kind === "ahead" ? relation.catchups : undefined;
+      const imported = describe(await this.#apply(staged, snapshot, revision, catchups));
+      if (!this.arrival || offshootKeyOf(conversation.root) === "_delegate_from") return imported;
+      return { ...imported, resume: this.arrival.resumeCommand(snapshot.tip.id) };
     } catch (error) {
       if (!(error instanceof ConflictError || error instanceof StoreError)) throw error;
       return describe({ outcome: "refused", messages: 0, notes: [error.message] });
@@ -155,6 +162,7 @@ export class Importer {
       snapshot.sessions.map(({ id }) => id),
     );
     const { heads, notes } = await planHeads(this.#neighbours(reader), snapshot.sessions);
+    notes.push(...(this.arrival?.settle(heads, snapshot) ?? []));
     for (const table of ["sessions", "messages"] as const) {
       const used = [...file.usedFields[table]].filter(
         (name) => ![...RESET_FIELDS, "active", "system_prompt_hash"].includes(name),

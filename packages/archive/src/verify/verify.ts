@@ -53,8 +53,8 @@ function notesOn({ counts, sessions, notes }: SaveSnapshot): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-/** They move on while Hermes runs, with no change to the conversation. */
-const BOOKKEEPING = [...NOT_RESTORED, "ended_at", "end_reason", "last_read_at", "expiry_finalized"];
+/** They move on while Hermes runs, or at an import into another profile, with no change to the conversation. */
+const BOOKKEEPING = [...NOT_RESTORED, "profile_name", "ended_at", "end_reason", "last_read_at", "expiry_finalized"];
 
 function compareWithHome(
   home: SessionSource,
