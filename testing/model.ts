@@ -18,7 +18,8 @@ export async function startModel() {
     const isSummary = /^Summarise/.test(body.messages[0].content);
     const isFirst = !requests.some((earlier) => earlier.prompt === prompt);
     const asks = (word) => !isSummary && prompt.includes(word) && (isFirst || !prompt.includes("once"));
-    requests.push({ ...body, prompt, authorization: request.headers.authorization });
+    const { headers } = request;
+    requests.push({ ...body, prompt, headers, authorization: headers.authorization });
     if (asks("429") || asks("401")) {
       const error = { message: `refused ${request.headers.authorization}` };
       return response.writeHead(asks("429") ? 429 : 401, { "retry-after-ms": "5" }).end(JSON.stringify({ error }));
@@ -26,6 +27,12 @@ export async function startModel() {
     response.writeHead(200, { "content-type": "text/event-stream" });
     const send = (chunk) => new Promise((resolve) => response.write(`data: ${JSON.stringify(chunk)}\n\n`, resolve));
     const say = (content) => send({ choices: [{ index: 0, delta: { content } }] });
+    // A prompt may spell out the pieces of its answer.
+    if (prompt.startsWith("deltas ")) {
+      for (const delta of JSON.parse(prompt.slice("deltas ".length))) await send({ choices: [{ index: 0, delta }] });
+      await send({ choices: [{ index: 0, delta: {}, finish_reason: "stop" }] });
+      return response.end("data: [DONE]\n\n");
+    }
     await say(asks("early") ? "" : "Re: ");
     if (asks("drop")) return response.destroy();
     if (asks("fizzle")) return response.end(asks("politely") ? "data: [DONE]\n\n" : "");
@@ -55,5 +62,5 @@ export async function startModel() {
   const release = () => {
     for (const resume of stalled.splice(0)) resume();
   };
-  return { requests, configure, release };
+  return { url, requests, configure, release };
 }

@@ -1,6 +1,6 @@
 /** Our values in the shapes that Hermes' clients expect. */
 import type { Saved } from "@turnkeep/archive";
-import { type LiveSession, modelNameIn, type Usage as TokenCounts } from "@turnkeep/chat";
+import { type LiveSession, readModelName, type Usage as TokenCounts } from "@turnkeep/chat";
 import {
   asNumber,
   asText,
@@ -14,7 +14,6 @@ import {
   toolCallsOf,
   unwrapJson,
 } from "@turnkeep/core";
-import { readConfig } from "@turnkeep/store";
 import type { SaveResult, SessionInfo, Usage, WireMessage } from "./protocol.js";
 
 export function wireMessages(context: Row[]): WireMessage[] {
@@ -56,9 +55,7 @@ export function wireSave({ file = "", format, messages, warnings, masked }: Save
 export async function infoOf(session: LiveSession): Promise<SessionInfo> {
   const { profile, options } = session;
   // A broken config.yaml is reported by whatever needs it, and must not hide the result of a call that did not.
-  const configured = await readConfig(profile)
-    .then(modelNameIn)
-    .catch(() => undefined);
+  const configured = await readModelName(profile).catch(() => undefined);
   return {
     model: options.model ?? configured ?? "",
     cwd: options.cwd ?? process.cwd(),

@@ -111,7 +111,7 @@ export async function summarize(
   const { status, text, error } = await complete(model, messages, { signal });
   if (status === "complete" && text.trim()) return text.trim();
   const reason =
-    error?.message.replace(/\. [^.]*\/retry.*/, "") ??
+    error?.message.replace(/(?:, then|\.) \/retry[^/]*$/, "") ??
     (status === "interrupted" ? "It was interrupted" : "The model gave no summary");
   throw new ModelError(`${reason}. Nothing was compacted.`);
 }

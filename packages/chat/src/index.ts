@@ -5,4 +5,4 @@ export { type CommandResult, isGuest, type SlashCommand, type Surface } from "./
 export * from "./errors.js";
 export * from "./live-session.js";
 export type { Completion, Usage } from "./model/complete.js";
-export { modelNameIn, readModelSettings } from "./model/settings.js";
+export { readModelName, readModelSettings } from "./model/settings.js";

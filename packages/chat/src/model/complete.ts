@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { asText, type JsonObject, messageOf, preview } from "@turnkeep/core";
+import { type JsonObject, messageOf, preview } from "@turnkeep/core";
 import type OpenAI from "openai";
 import { ModelError } from "../errors.js";
+import { pieceOf } from "./delta.js";
 import type { ModelMessage } from "./messages.js";
 import type { ModelSettings } from "./settings.js";
 
@@ -25,6 +26,8 @@ export interface CompletionOptions {
 /** Past any model's output, and short of what would exhaust memory. */
 const MAX_ANSWER = 16 * 1024 * 1024;
 
+const PLAIN_HEADERS = ["accept", "content-type", "user-agent"];
+
 /** The connection broke or fell silent after the endpoint had accepted the request. */
 class BrokenStream extends Error {}
 
@@ -36,9 +39,12 @@ async function connect({
   retries,
 }: ModelSettings): Promise<{ client: OpenAI; hasEnded(): boolean }> {
   const { default: Client } = await import("openai");
+  const key = apiKey ?? "none";
   let tail = "";
-  const watchedFetch: typeof fetch = async (...request) => {
-    const response = await fetch(...request);
+  const watchedFetch: typeof fetch = async (address, request) => {
+    // The client adds headers from the environment, which may hold a key that was meant for another endpoint.
+    const headers = [...new Headers(request?.headers)].filter(([name]) => PLAIN_HEADERS.includes(name));
+    const response = await fetch(address, { ...request, headers: [...headers, ["authorization", `Bearer ${key}`]] });
     const watcher = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, next) {
         tail = (tail + Buffer.from(chunk.subarray(-32)).toString()).slice(-32);
@@ -53,10 +59,7 @@ async function connect({
     timeout: timeoutMs,
     maxRetries: retries,
     logLevel: "off",
-    // Given in full, or the client would take them from the environment and send them to any endpoint.
-    apiKey: apiKey ?? "none",
-    organization: null,
-    project: null,
+    apiKey: key,
   });
   return { client, hasEnded: () => tail.includes("[DONE]") };
 }
@@ -80,10 +83,9 @@ async function receive(
     for await (const { choices, usage } of stream) {
       silence.refresh();
       const [choice] = choices ?? [];
-      const delta = (choice?.delta ?? {}) as JsonObject;
-      const text = asText(delta.content);
-      answer.text += text ?? "";
-      answer.reasoning += asText(delta.reasoning_content) ?? asText(delta.reasoning) ?? "";
+      const { text, reasoning } = pieceOf((choice?.delta ?? {}) as JsonObject);
+      answer.text += text;
+      answer.reasoning += reasoning;
       answer.finishReason = choice?.finish_reason ?? answer.finishReason;
       if (usage)
         answer.usage = { input: Number(usage.prompt_tokens) || 0, output: Number(usage.completion_tokens) || 0 };
@@ -100,15 +102,15 @@ async function receive(
   if (!answer.finishReason && !(answer.text && hasEnded())) throw new BrokenStream("it broke off");
 }
 
-function explain(error: unknown, { baseUrl, apiKey }: ModelSettings): ModelError {
+function explain(error: unknown, { baseUrl, apiKey, keyPlace }: ModelSettings): ModelError {
   // Some endpoints quote the key that they refuse.
   const reason = preview(apiKey ? messageOf(error).replaceAll(apiKey, "[key]") : messageOf(error), 300).replace(
     /\.$/,
     "",
   );
-  const advice = /^40[134]/.test(reason)
-    ? "Check the model's settings in config.yaml, then /retry."
-    : "/retry sends the prompt again.";
+  let advice = "/retry sends the prompt again.";
+  if (/^40[134]/.test(reason)) advice = "Check the model's settings in config.yaml, then /retry.";
+  if (/^40[13]/.test(reason) && !apiKey) advice = `It got no key: set ${keyPlace}, then /retry.`;
   return new ModelError(`The model at ${new URL(baseUrl).host} failed: ${reason}. ${advice}`);
 }
 
