@@ -112,3 +112,15 @@ export const undone = (row) => ({ ...row, active: 0, compacted: 0 });
 
 export const SUMMARY_END = "--- END OF CONTEXT SUMMARY — respond to the message below, not the summary above ---";
 export const summaryText = (text) => `[CONTEXT COMPACTION — REFERENCE ONLY] ${text}\n\n${SUMMARY_END}`;
+
+/** For `hermesHome`'s `sql`: what later releases of Hermes have for usage, routes, profiles and pruning. */
+export const LATER_SCHEMA = `
+  ${["billing_provider TEXT", "profile_name TEXT", "last_activity_at REAL", "cache_read_tokens INTEGER DEFAULT 0"]
+    .map((column) => `ALTER TABLE sessions ADD ${column};`)
+    .join("\n")}
+  CREATE TABLE state_meta (key TEXT PRIMARY KEY, value TEXT);
+  CREATE TABLE session_model_usage (session_id TEXT NOT NULL REFERENCES sessions(id) ON DELETE CASCADE,
+    ${["model", "billing_provider", "billing_base_url", "billing_mode", "task"].map((name) => `${name} TEXT NOT NULL DEFAULT ''`)},
+    ${["input", "output", "cache_read", "cache_write", "reasoning"].map((kind) => `${kind}_tokens INTEGER NOT NULL DEFAULT 0`)},
+    api_call_count INTEGER NOT NULL DEFAULT 0, estimated_cost_usd REAL NOT NULL DEFAULT 0, first_seen REAL,
+    PRIMARY KEY (session_id, model, billing_provider, billing_base_url, billing_mode, task));`;

@@ -8,7 +8,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "./json.js";
 import { modelConfigOf } from "./rows.js";
-import { USAGE_FIELD, usageEntriesOf } from "./usage.js";
+import { countedSince, usageEntriesOf, withUsage } from "./usage.js";
 
 const KEY = "_turnkeep_aside";
 
@@ -40,19 +40,22 @@ export function setAside(session: JsonObject, names: readonly string[]): JsonObj
   };
 }
 
-/** Undoes `setAside`. A model that Hermes has stored since then stands. */
-export function takeBack<Session extends JsonObject>(session: Session): Session {
-  if (typeof session.model_config !== "string" || !session.model_config.includes(KEY)) return session;
+/**
+ * Undoes `setAside`, and adds the session's rows of Hermes' usage table. A model that Hermes has stored since then
+ * stands, and the earlier one lives on in the usage.
+ */
+export function takeBack<Session extends JsonObject>(session: Session, counted: JsonObject[] = []): Session {
   const { [KEY]: aside, ...config } = modelConfigOf(session);
-  if (!isObject(aside)) return session;
+  const earlier = [...usageEntriesOf(isObject(aside) ? aside : {}), ...usageEntriesOf(session)];
+  const usage = [...earlier, ...countedSince(earlier, counted, session.started_at)];
+  if (!isObject(aside)) return withUsage(session, usage);
+  if (session.model && aside.model && !usage.some(({ model }) => model === aside.model))
+    usage.unshift({ model: aside.model });
   const route = session.model ? [] : ROUTE_FIELDS.filter((name) => aside[name] && !session[name]);
-  const usage = [...usageEntriesOf(aside), ...usageEntriesOf(session)];
-  return {
-    ...session,
+  const isUnchanged = isDeepStrictEqual(config, modelConfigOf(aside));
+  const fields = {
     ...Object.fromEntries(route.map((name) => [name, aside[name]])),
-    model_config: isDeepStrictEqual(config, modelConfigOf(aside))
-      ? (aside.model_config ?? null)
-      : JSON.stringify(config),
-    ...(usage.length > 0 && { [USAGE_FIELD]: usage }),
+    model_config: isUnchanged ? (aside.model_config ?? null) : JSON.stringify(config),
   };
+  return withUsage({ ...session, ...fields }, usage);
 }

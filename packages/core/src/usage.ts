@@ -45,20 +45,18 @@ const turnEntriesOf = (session: JsonObject | undefined): JsonObject[] =>
  * Hermes' order, and none that is empty or 0.
  */
 export function mergeUsage(entries: JsonObject[]): JsonObject[] {
-  const merged = new Map<string, JsonObject>();
+  const merged = new Map<string, Map<string, Json | undefined>>();
   for (const given of entries) {
-    const entry: JsonObject = { ...given, model: given.model || "unknown" };
-    const earlier = merged.get(keyOf(entry)) ?? {};
-    const combined = (name: string): JsonObject[string] => {
-      if (SUMMED.includes(name) && earlier[name] && entry[name]) return sumOf([earlier, entry], name);
-      return name === "first_seen" ? earlier[name] || entry[name] : entry[name] || earlier[name];
-    };
-    const names = new Set([...USAGE_FIELDS.keys(), ...Object.keys(earlier), ...Object.keys(entry)]);
-    names.delete("session_id");
-    const fields = [...names].map((name) => [name, combined(name)]).filter(([, value]) => value);
-    merged.set(keyOf(entry), Object.fromEntries(fields));
+    const entry: JsonObject = { ...given, session_id: undefined, model: given.model || "unknown" };
+    const total = merged.get(keyOf(entry)) ?? new Map([...USAGE_FIELDS.keys()].map((name) => [name, undefined]));
+    merged.set(keyOf(entry), total);
+    for (const [name, value] of Object.entries(entry)) {
+      const earlier = asNumber(total.get(name));
+      if (!value || (earlier && name === "first_seen")) continue;
+      total.set(name, earlier && SUMMED.includes(name) ? earlier + amountOf(entry, name) : value);
+    }
   }
-  return [...merged.values()];
+  return [...merged.values()].map((total) => Object.fromEntries([...total].filter(([, value]) => value)));
 }
 
 /** The fields of a session that change when a model has been paid for once more. */
@@ -161,8 +159,7 @@ export function spendingByModel(sessions: JsonObject[]): Map<string | undefined,
   };
   for (const session of sessions) {
     for (const entry of usageEntriesOf(session)) add(asText(entry.model), spendingOf(entry));
-    const [model, another] = modelsOf([session]);
-    add(another ? undefined : model, unlistedSpending(session));
+    add(turnEntriesOf(session).length > 0 ? undefined : asText(session.model), unlistedSpending(session));
   }
   return byModel;
 }

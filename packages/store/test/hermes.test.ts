@@ -7,6 +7,7 @@ import { describe, expect, it } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
 import { assistant, hermesHome, insert, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { SqliteStore } from "../src/index.js";
+import { connect } from "../src/sqlite/open.js";
 
 const storeIn = (home, options = {}) => new SqliteStore(join(home, "state.db"), options);
 const transcriptOf = (home, id = "s") => core.loadSaveSnapshot(storeIn(home), { id }, linesOf);
@@ -174,4 +175,10 @@ it("reads and searches a long session whose rows lie among another's", async () 
     expect(places).toEqual([6553, 65_530, 65_531, 65_532, 65_533, 65_534, 65_535, 65_536, 65_537]);
     expect(await numbersAt(places)).toEqual(places);
   });
+});
+
+it("asks for a full sync at checkpoints, as Hermes does on macOS", () => {
+  const db = connect(join(hermesHome(), "state.db"));
+  expect(db.pragma("checkpoint_fullfsync", { simple: true })).toBe(1);
+  db.close();
 });

@@ -8,7 +8,6 @@ import {
   type JsonObject,
   jsonFieldOf,
   MESSAGE_FIELDS,
-  mergeUsage,
   ODD_TAG,
   parseIsoTime,
   type Row,
@@ -120,20 +119,20 @@ export function checkMessage(value: Json, isExact: boolean): Row {
   return value;
 }
 
-function checkUsage(entries: Json): JsonObject[] {
-  if (!Array.isArray(entries) || !entries.every(isObject))
+function checkHead(session: JsonObject): void {
+  checkFields(session, SESSION_FIELDS);
+  const usage = session[USAGE_FIELD] ?? [];
+  if (!Array.isArray(usage) || !usage.every(isObject))
     throw new WrongField(`has a wrong '${USAGE_FIELD}': it must be a list of objects`);
-  for (const entry of entries) checkFields(entry, USAGE_FIELDS, `${USAGE_FIELD}.`);
-  return entries;
+  for (const entry of usage) checkFields(entry, USAGE_FIELDS, `${USAGE_FIELD}.`);
 }
 
 /** Checks a session's fields and tidies them in place. */
 export function checkSession(session: JsonObject): JsonObject {
-  checkFields(session, SESSION_FIELDS);
-  // Hermes' own exports show a session as it lies in the database, with some fields set aside.
-  checkFields(Object.assign(session, takeBack(session)), SESSION_FIELDS);
-  const usage = checkUsage(session[USAGE_FIELD] ?? []);
-  if (usage.length > 0) session[USAGE_FIELD] = mergeUsage(usage);
-  else delete session[USAGE_FIELD];
+  checkHead(session);
+  // Hermes' own exports show a session as it lies in the database, so what was set aside needs checking too.
+  const whole = takeBack(session);
+  delete session[USAGE_FIELD];
+  checkHead(Object.assign(session, whole));
   return session;
 }

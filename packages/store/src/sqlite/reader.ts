@@ -1,7 +1,6 @@
 import {
   asNumber,
   asText,
-  countedSince,
   type JsonObject,
   type Needle,
   type Row,
@@ -11,8 +10,6 @@ import {
   type SessionRecord,
   type StoreReader,
   takeBack,
-  usageEntriesOf,
-  withUsage,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 
@@ -78,11 +75,8 @@ export class SqliteReader implements StoreReader {
   async session(id: string): Promise<SessionRecord | undefined> {
     const row = this.sessionRow(id);
     if (!row) return undefined;
-    const stored: SessionRecord = takeBack({ ...row, id });
-    const earlier = usageEntriesOf(stored);
     const counted = this.layout.usage ? this.#records(this.layout.usage, "session_id = ? ORDER BY rowid", id) : [];
-    // Hermes counts in its table, also for a session whose earlier usage had no place there.
-    const session = withUsage(stored, [...earlier, ...countedSince(earlier, counted, stored.started_at)]);
+    const session: SessionRecord = takeBack({ ...row, id }, counted);
     if (asText(session.system_prompt_hash) && this.layout.tableNames.has("system_prompts")) {
       const [prompt] =
         this.query("SELECT prompt FROM system_prompts WHERE hash = ?").get(session.system_prompt_hash) ?? [];
