@@ -45,6 +45,19 @@ describe.each(Object.keys(LOGS))("the model of %s", (agent) => {
     expect(await backUp(listProfiles(home), join(tempDir(), "backup"))).toMatchObject({ ok: true, written: 1 });
   });
 
+  async function importedByAnEarlierRelease(log) {
+    const home = laterHome();
+    await importInto(home, log);
+    change(home, "DELETE FROM session_model_usage");
+    change(home, "UPDATE sessions SET model = 'some-model', model_config = NULL, input_tokens = 999");
+    return home;
+  }
+
+  it("is no difference where an earlier release counted the log's tokens", async () => {
+    const home = await importedByAnEarlierRelease(logWith());
+    expect(await verifyFiles(logWith(), { against: at(home) })).toMatchObject({ ok: true });
+  });
+
   it("does not replace one that the user has picked in Hermes", async () => {
     const home = laterHome();
     await importInto(home, logWith());

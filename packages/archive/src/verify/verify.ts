@@ -6,6 +6,9 @@ import {
   type SaveSnapshot,
   type SessionSource,
   titleOf,
+  USAGE_AMOUNTS,
+  USAGE_FIELD,
+  usageEntriesOf,
 } from "@turnkeep/core";
 import { openStore, type Profile, Staging } from "@turnkeep/store";
 import { decryptionWith } from "../files/age.js";
@@ -58,7 +61,7 @@ const BOOKKEEPING = [...NOT_RESTORED, "profile_name", "ended_at", "end_reason", 
 
 function compareWithHome(
   home: SessionSource,
-  { file: staged }: Staged,
+  { file: staged, companions }: Staged,
   file: SaveSnapshot,
 ): Promise<string | undefined> {
   return home.read(async (reader) => {
@@ -66,9 +69,11 @@ function compareWithHome(
     if (ids.length === 0) return `The home has no session '${file.tip.id}'.`;
     const stored = await readSnapshot(reader, ids);
     const ignoreTime = file.sessions.some(({ id }) => staged.hasTimelessRows(id));
+    // A log that was imported before usage was kept by model was counted in another way.
+    const isRecounted = companions !== undefined && usageEntriesOf(stored.tip).length === 0;
     const difference = await firstDifference(file, stored, {
       other: "the home",
-      ignoredInSessions: BOOKKEEPING,
+      ignoredInSessions: isRecounted ? [...BOOKKEEPING, USAGE_FIELD, ...USAGE_AMOUNTS] : BOOKKEEPING,
       ignoreTime,
     });
     if (!difference) return findDroppedRow(stored);
