@@ -142,6 +142,12 @@ describe("an old conversation that has ended", () => {
   });
 });
 
+it("imports into a new profile beside a damaged one", async () => {
+  const home = tempDir();
+  writeFileSync(join(home, "state.db"), "This is no database. ".repeat(100));
+  expect(await importSessions(profileAt(home, "work"), { sources: [fileOf(session())] })).toMatchObject({ added: 1 });
+});
+
 it("lifts Hermes' ban on a deleted id that is restored, and no other", async () => {
   const home = laterHome();
   const key = (id) => `gateway.retired_session.v1.${id}`;

@@ -1,5 +1,5 @@
 /** What a conversation needs in order to go on in the profile that it is imported into. */
-import { ConfigError, type SaveSnapshot, shellWord } from "@turnkeep/core";
+import { ConfigError, type SaveSnapshot, StoreError, shellWord } from "@turnkeep/core";
 import { hermesFolder, type Profile, readConfig, resolveHome, resolveProfile } from "@turnkeep/store";
 import { isHermesProfile } from "./agent-logs.js";
 import type { Head } from "./heads.js";
@@ -14,12 +14,12 @@ interface Pruning {
   days: number;
 }
 
-/** A broken setting must not stand between a user and their backup. */
+/** A broken setting, or the broken database of another profile, must not stand between a user and their backup. */
 async function unlessBroken<T>(read: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await read();
   } catch (error) {
-    if (error instanceof ConfigError) return undefined;
+    if (error instanceof ConfigError || error instanceof StoreError) return undefined;
     throw error;
   }
 }
@@ -54,7 +54,7 @@ export class Arrival {
   ) {}
 
   static async at(profile: Profile): Promise<Arrival> {
-    const isHermes = await isHermesProfile(profile);
+    const isHermes = (await unlessBroken(() => isHermesProfile(profile))) ?? false;
     return new Arrival(profile, isHermes, await pruningOf(profile), await chatCommand(profile, isHermes));
   }
 
