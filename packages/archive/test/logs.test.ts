@@ -488,7 +488,7 @@ describe("a Codex log", () => {
 
     it.each([
       ["missing", undefined, /is missing/],
-      ["compressed", Buffer.from("28b52ffd0000", "hex"), /zstd -d/],
+      ["cut", Buffer.from("28b52ffd0000", "hex"), /cut or damaged/],
     ])("is refused while a file in between is %s", async (_, bytes, reason) => {
       const { first, root } = reverted();
       const third = new LOGS.codex({ ...header, history_base: { thread_id: idAt(3), end_ordinal_exclusive: 20 } });

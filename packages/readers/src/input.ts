@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { codeOf, FileError, messageOf, type Row, type SessionRecord } from "@turnkeep/core";
+import { unzstd } from "./zstd.js";
 
 /** Something to read conversations from. */
 export interface Input {
@@ -52,6 +53,11 @@ async function magicOf(open: OpenBytes): Promise<string> {
   return "";
 }
 
+function unpacked(bytes: AsyncIterable<Uint8Array>, magic: string, name: string): AsyncIterable<Uint8Array> {
+  if (magic.startsWith(ZSTD)) return unzstd(bytes, name);
+  return magic.startsWith(GZIP) ? pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : bytes;
+}
+
 async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGenerator<string> {
   try {
     const magic = await magicOf(open);
@@ -59,25 +65,20 @@ async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGene
       throw new FileError(
         `${name} is a database. Pass its folder as --home, and import what \`sessions export\` writes.`,
       );
-    if (magic.startsWith(ZSTD))
-      throw new FileError(`${name} is compressed with zstd. Unpack it with \`zstd -d\` first.`);
-    const bytes = magic.startsWith(GZIP)
-      ? pipeline(open(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
-      : open();
     const decoder = new TextDecoder("utf-8", { fatal });
-    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    for await (const chunk of unpacked(open(), magic, name)) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();
   } catch (error) {
     throw explain(error, name);
   }
 }
 
-/** Bytes that have no path, gzipped or not. */
+/** Bytes that have no path, plain or packed with gzip or zstd. */
 export function bytesInput(name: string, open: OpenBytes): Input {
   return { name, text: (lenient) => textOf(open, name, !lenient) };
 }
 
-/** A file, gzipped or not. */
+/** A file, plain or packed with gzip or zstd. */
 export function fileInput(path: string): Input {
   return { ...bytesInput(path, () => createReadStream(path, { highWaterMark: CHUNK_BYTES })), path };
 }
