@@ -16,14 +16,14 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** Thread → its files in a folder, and in those for years, months and days below it. */
-function index(folder: string, depth: number, threads = new Map<string, string[]>()): Map<string, string[]> {
+/** The id of a thread or a file → its files in a folder, and in those for years, months and days below it. */
+function index(folder: string, depth: number, files = new Map<string, string[]>()): Map<string, string[]> {
   for (const name of namesIn(folder)) {
-    const thread = NAME.exec(name)?.[1];
-    if (thread) threads.set(thread, [...(threads.get(thread) ?? []), join(folder, name)]);
-    else if (depth > 0 && DATE_PART.test(name)) index(join(folder, name), depth - 1, threads);
+    const [, ...ids] = NAME.exec(name) ?? [];
+    for (const id of ids) if (id) files.set(id, [...(files.get(id) ?? []), join(folder, name)]);
+    if (depth > 0 && DATE_PART.test(name)) index(join(folder, name), depth - 1, files);
   }
-  return threads;
+  return files;
 }
 
 /** The id by which a later file names this one. */
@@ -32,20 +32,31 @@ export function fileIdOf(path: string): string {
   return own ?? thread;
 }
 
-/** All the files of the thread that `path` belongs to, oldest first, with `path` itself as it was given. */
-export function filesOfThread(path: string, cache: ReadCache): string[] {
-  const thread = NAME.exec(basename(path))?.[1];
-  if (!thread) return [path];
+/** Codex's home, if the log lies in one of its folders. */
+export function homeOf(path: string): string | undefined {
+  const top = dirname(resolve(path)).replace(/[\\/]\d{4}[\\/]\d\d[\\/]\d\d$/, "");
+  return FOLDERS.includes(basename(top)) ? dirname(top) : undefined;
+}
+
+/**
+ * The files with this id in their names, oldest first, in the home of the log `near` or else beside it. The id is only
+ * compared with names, so a log cannot lead anywhere else. `near` itself is returned as it was given.
+ */
+export function filesWithId(id: string, near: string, cache: ReadCache): string[] {
   const filesIn = (folder: string, depth: number): string[] =>
-    cache.once(`threads ${depth} deep in ${folder}`, () => index(folder, depth)).get(thread) ?? [];
-  const folder = dirname(resolve(path));
-  const top = folder.replace(/[\\/]\d{4}[\\/]\d\d[\\/]\d\d$/, "");
-  const found = FOLDERS.includes(basename(top))
-    ? FOLDERS.flatMap((name) => filesIn(join(dirname(top), name), 3))
-    : filesIn(folder, 0);
+    cache.once(`threads ${depth} deep in ${folder}`, () => index(folder, depth)).get(id) ?? [];
+  const home = homeOf(near);
+  const found = home ? FOLDERS.flatMap((name) => filesIn(join(home, name), 3)) : filesIn(dirname(resolve(near)), 0);
   // An unpacked file stands in for its compressed one.
   const plainLast = [...found].sort((a, b) => Number(b.endsWith(".zst")) - Number(a.endsWith(".zst")));
+  const given = NAME.exec(basename(near))?.includes(id) ? [near] : [];
   // The time in a name is local and can step back. The ids grow with time.
-  const byId = new Map([...plainLast, path].map((file) => [fileIdOf(file), file]));
+  const byId = new Map([...plainLast, ...given].map((file) => [fileIdOf(file), file]));
   return [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, file]) => file);
+}
+
+/** All the files of the thread that `path` belongs to. */
+export function filesOfThread(path: string, cache: ReadCache): string[] {
+  const thread = NAME.exec(basename(path))?.[1];
+  return thread ? filesWithId(thread, path, cache) : [path];
 }

@@ -1,57 +1,10 @@
 /** The items of a Codex conversation, which are those of OpenAI's Responses API. */
 import { asText, isObject, type Json, type JsonObject, parseJson, type Row } from "@turnkeep/core";
-import {
-  type Answer,
-  blocksOf,
-  contentOf,
-  imagePart,
-  noticeRow,
-  spelled,
-  summaryRow,
-  textPart,
-  toolCall,
-} from "../rows.js";
+import { type Answer, blocksOf, imagePart, noticeRow, objectOf, spelled, summaryRow, toolCall } from "../rows.js";
+import { partOf, readable, textIn } from "./content.js";
+import { findingsOf, reviewRequestOf } from "./review.js";
 import type { Entry } from "./rollout.js";
-
-/** How the texts open that Codex says in the user's name. */
-const UNSEEN = [
-  /^# AGENTS\.md(?: instructions| *\r?\n)/,
-  /^<(?:environment_context|user_instructions|INSTRUCTIONS|skill|turn_aborted|subagent_notification|user_shell_command)>/,
-  /^<(?:recommended_plugins>|goal_context>|codex_internal_context )/,
-  /^<(external_[^>]+)>.*<\/\1>$/s,
-];
-/** Older releases warn the model in the user's name. A user may paste such a line too, so it stays as a notice. */
-const WARNING =
-  /^Warning: (?:apply_patch was requested via|The maximum number of unified exec|Your account was flagged for)[^\n?]*$/;
-const IMAGE_LABEL = /^<\/?image(?: name=[^>]*)?>$/;
-const HOOK = /^<hook_prompt [^>]*>(.*)<\/hook_prompt>$/s;
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
-
-const textIn = (block: JsonObject | undefined): string => asText(block?.text)?.trim() ?? "";
-const isUnseen = (block: JsonObject | undefined): boolean => UNSEEN.some((pattern) => pattern.test(textIn(block)));
-
-function partOf(block: JsonObject): JsonObject {
-  if (block.type === "input_image" && asText(block.image_url)) return imagePart(String(block.image_url));
-  return typeof block.text === "string" ? textPart(block.text) : block;
-}
-
-const readable = (content: Json | undefined): Json =>
-  contentOf(
-    blocksOf(content)
-      .filter(({ type }) => type !== "encrypted_content")
-      .map(partOf),
-  );
-
-function userRow(blocks: JsonObject[]): Row | undefined {
-  const feedback = blocks.flatMap((block) => HOOK.exec(textIn(block))?.[1] ?? []).join("\n\n");
-  if (feedback)
-    return noticeRow("hook", readable(feedback.replace(/&(lt|gt|amp|quot|apos);/g, (_, name) => ENTITIES[name] ?? "")));
-  if (blocks.length === 1 && WARNING.test(textIn(blocks[0]))) return noticeRow("warning", readable(blocks));
-  // Codex sends its context as one message, which may have parts that we do not know.
-  if (isUnseen(blocks[0])) return undefined;
-  const parts = blocks.filter((block) => !isUnseen(block) && !IMAGE_LABEL.test(textIn(block)));
-  return parts.length > 0 ? { role: "user", content: readable(parts) } : undefined;
-}
+import { userRow } from "./user-text.js";
 
 /** What another agent sent. Codex has had three forms for it, the oldest being JSON in an assistant's message. */
 function mailOf({ type, payload }: Entry): Json | undefined {
@@ -69,19 +22,29 @@ export function inputOf(entry: Entry, isSubagent: boolean): Row | undefined {
   const { type, payload } = entry;
   const mail = mailOf(entry);
   if (mail !== undefined) return noticeRow(isSubagent ? "delegation" : "agent_message", mail || "(encrypted)");
-  if (type !== "response_item" || payload.type !== "message" || payload.role !== "user") return undefined;
-  const row = userRow(blocksOf(payload.content));
+  const isFromUser = type === "response_item" && payload.type === "message" && payload.role === "user";
+  const row = isFromUser && findingsOf(entry) === undefined ? userRow(payload) : reviewRequestOf(entry);
   return row && isSubagent ? { display_kind: "delegation", ...row } : row;
 }
 
-/** The rows that no item stands for: a summary, and an interruption. */
-export function markerOf({ type, payload }: Entry): Row | undefined {
-  // Its replacement_history repeats old prompts, and is left out.
-  if (type === "compacted") {
-    const message = asText(payload.message) ?? "";
-    const [first = ""] = message.split("\n", 1);
-    const isInstruction = first.includes("Another language model") && first.includes("Here is the summary");
-    return summaryRow(isInstruction ? message.slice(first.length + 1) : message);
+/** A compaction's summary, without the instruction to the model. Its `replacement_history` only repeats old prompts. */
+export function summaryOf({ type, payload }: Entry): string | undefined {
+  if (type !== "compacted") return undefined;
+  const message = asText(payload.message) ?? "";
+  const [first = ""] = message.split("\n", 1);
+  const isInstruction = first.includes("Another language model") && first.includes("Here is the summary");
+  return isInstruction ? message.slice(first.length + 1) : message;
+}
+
+/** The rows that are no prompt, answer or result to the model: a summary, findings, speech and an interruption. */
+export function markerOf(entry: Entry): Row | undefined {
+  const { type, payload } = entry;
+  const [summary, findings] = [summaryOf(entry), findingsOf(entry)];
+  if (summary !== undefined) return summaryRow(summary);
+  if (findings) return { role: "assistant", content: readable(findings) };
+  if (type === "realtime_item") {
+    const { role, text } = objectOf(objectOf(payload.channels).voice_transcript ?? payload);
+    return asText(text) ? noticeRow("speech", readable(`${spelled(role)}: ${text}`)) : undefined;
   }
   // A turn is also aborted when the next replaces it, which the user is not told.
   const isInterruption = type === "event_msg" && payload.type === "turn_aborted" && payload.reason === "interrupted";

@@ -4,7 +4,7 @@ import { fileInput } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";
 import { objectOf, spelled, timeOf } from "../rows.js";
-import { fileIdOf, filesOfThread } from "./files.js";
+import { fileIdOf, filesOfThread, filesWithId } from "./files.js";
 
 export interface Entry {
   /** Its place among all the thread's records. */
@@ -17,6 +17,8 @@ export interface Entry {
   ordinal: number | undefined;
   /** For the header of a file that a revert began: the first ordinal that was taken back. */
   revertsFrom: number | undefined;
+  /** It comes from the log of the thread that this one was forked from. */
+  isBorrowed: boolean;
 }
 
 export const isBareHeader = (record: JsonObject): boolean =>
@@ -31,25 +33,74 @@ function unwrap(record: JsonObject): Pick<Entry, "type" | "payload"> {
   };
 }
 
+function entryOf(record: JsonObject, at: number): Entry {
+  const { type, payload } = unwrap(record);
+  const [metadata, time, ordinal] = [objectOf(record.metadata), timeOf(record.timestamp), asNumber(record.ordinal)];
+  return { at, type, payload, metadata, time, ordinal, revertsFrom: undefined, isBorrowed: false };
+}
+
+/** The body of an event for the screen. Newer releases wrap it as a completed item, with another name for its type. */
+export function eventOf({ type, payload }: Entry): JsonObject {
+  if (type !== "event_msg") return {};
+  return payload.type === "item_completed" ? objectOf(payload.item) : payload;
+}
+
+export const isTurnStart = ({ type, payload }: Entry): boolean =>
+  type === "event_msg" && payload.type === "task_started";
+
+export const spawnerOf = ({ parent_thread_id, source }: JsonObject): string | undefined =>
+  asText(parent_thread_id ?? objectOf(objectOf(objectOf(source).subagent).thread_spawn).parent_thread_id);
+
+export const isSubagent = (header: JsonObject): boolean =>
+  Boolean(spawnerOf(header) ?? objectOf(header.source).subagent);
+
+/** The first one. A copy of the parent's turns brings the parent's header along. */
+async function headerOf(log: LogFile): Promise<JsonObject> {
+  for await (const { record } of log.records()) {
+    const { type, payload } = unwrap(record);
+    if (type === "session_meta") return payload;
+  }
+  return {};
+}
+
+/** The files that a fork goes on from, oldest first, each with the ordinal at which it leaves them. */
+interface Bases {
+  files: { file: LogFile; end: number }[];
+  missing?: string;
+}
+
+async function basesOf(header: JsonObject, near: string | undefined, cache: ReadCache): Promise<Bases> {
+  const files: Bases["files"] = [];
+  for (let base = objectOf(header.history_base); asText(base.thread_id); ) {
+    const id = spelled(base.thread_id);
+    const path = near && filesWithId(id, near, cache).find((file) => fileIdOf(file) === id);
+    if (!path || path === near || files.some(({ file }) => file.input.path === path)) return { files, missing: id };
+    const end = Math.min(asNumber(base.end_ordinal_exclusive) ?? 0, files[0]?.end ?? Number.POSITIVE_INFINITY);
+    files.unshift({ file: new LogFile(fileInput(path)), end });
+    base = objectOf((await headerOf(new LogFile(fileInput(path)))).history_base);
+  }
+  return { files };
+}
+
 export class Rollout {
   private constructor(
-    private readonly given: LogFile,
+    readonly header: JsonObject,
+    readonly given: LogFile,
     private readonly files: LogFile[],
+    private readonly bases: Bases,
   ) {}
 
   /** Any file of a thread means all of it. */
   static async of(log: LogFile, cache: ReadCache): Promise<Rollout> {
     const { path } = log.input;
-    let canRevert = false;
-    for await (const { record } of log.records()) {
-      canRevert = unwrap(record).payload.history_mode === "paginated";
-      break;
-    }
-    if (!path || !canRevert) return new Rollout(log, [log]);
-    return new Rollout(
-      log,
-      filesOfThread(path, cache).map((file) => (file === path ? log : new LogFile(fileInput(file)))),
-    );
+    const own = await headerOf(new LogFile(log.input));
+    const paths = path && own.history_mode === "paginated" ? filesOfThread(path, cache) : [];
+    const files = paths.length > 1 ? paths.map((file) => (file === path ? log : new LogFile(fileInput(file)))) : [log];
+    const [first = log] = files;
+    const header = first === log ? own : await headerOf(new LogFile(first.input));
+    // The user saw the earlier turns in a fork, but never in a subagent.
+    const bases = isSubagent(header) ? { files: [] } : await basesOf(header, first.input.path, cache);
+    return new Rollout(header, log, files, bases);
   }
 
   /** With a file missing in between, kept turns would be lost and reverted ones would return. */
@@ -64,28 +115,32 @@ export class Rollout {
 
   async *entries(): AsyncGenerator<Entry> {
     let at = 0;
+    for (const { file, end } of this.bases.files) {
+      for await (const { record } of file.records())
+        if ((asNumber(record.ordinal) ?? end) < end) yield { ...entryOf(record, ++at), isBorrowed: true };
+    }
     for (const file of this.files) {
       const start = at;
       for await (const { record } of file.records()) {
-        const { type, payload } = unwrap(record);
-        const isRevert = start > 0 && at === start && type === "session_meta";
-        if (isRevert) this.#assertHasBase(payload, file);
-        yield {
-          at: ++at,
-          type,
-          payload,
-          metadata: objectOf(record.metadata),
-          time: timeOf(record.timestamp),
-          ordinal: asNumber(record.ordinal),
-          revertsFrom: isRevert ? (asNumber(objectOf(payload.history_base).end_ordinal_exclusive) ?? 0) : undefined,
-        };
+        const entry = entryOf(record, ++at);
+        if (file !== this.files[0] && at === start + 1 && entry.type === "session_meta") {
+          this.#assertHasBase(entry.payload, file);
+          entry.revertsFrom = asNumber(objectOf(entry.payload.history_base).end_ordinal_exclusive) ?? 0;
+        }
+        yield entry;
       }
     }
   }
 
-  /** Those of the files that nobody asked for by name. */
+  /** All but those of the given file, which its reader reports. */
   get warnings(): string[] {
-    const others = this.files.filter((file) => file !== this.given);
-    return others.flatMap(({ input, warnings }) => warnings.map((text) => `in ${input.name}, ${text}`));
+    const { files, missing } = this.bases;
+    const others = [...files.map(({ file }) => file), ...this.files].filter((file) => file !== this.given);
+    return [
+      ...(missing
+        ? [`its earlier turns are in the log with the id ${missing}, which is missing. Put that beside it.`]
+        : []),
+      ...others.flatMap(({ input, warnings }) => warnings.map((text) => `in ${input.name}, ${text}`)),
+    ];
   }
 }

@@ -1,6 +1,5 @@
 /** What a Codex thread has compacted, rolled back and reverted. */
-import { asNumber, type RowState } from "@turnkeep/core";
-import { inputOf } from "./items.js";
+import { asNumber, type Row, type RowState } from "@turnkeep/core";
 import type { Entry } from "./rollout.js";
 
 /** The kinds of row that a rollback counts as a turn: a prompt has none. */
@@ -10,15 +9,30 @@ function dropFrom(places: number[], from: number): void {
   while ((places.at(-1) ?? 0) >= from) places.pop();
 }
 
+/** Places of records, with both ends included. */
+export type Range = [from: number, to: number];
+
+/** `ranges` are in order, and do not overlap. */
+export function isWithin(ranges: Range[], at: number): boolean {
+  for (let [low, high] = [0, ranges.length]; low < high; ) {
+    const middle = (low + high) >> 1;
+    const [from = 0, to = 0] = ranges[middle] ?? [];
+    if (at < from) high = middle;
+    else if (at > to) low = middle + 1;
+    else return true;
+  }
+  return false;
+}
+
 export class States {
   /** These three hold only what survives so far. */
   readonly #prompts: number[] = [];
   readonly #compactions: number[] = [];
   readonly #numbered: [ordinal: number, at: number][] = [];
-  readonly #undone: [from: number, to: number][] = [];
-  #nextRange = 0;
+  readonly #undone: Range[] = [];
 
-  survey(entry: Entry, isSubagent: boolean): void {
+  /** `input` is what the record said to the model, if anything. */
+  survey(entry: Entry, input: Row | undefined): void {
     const { at, type, payload, ordinal, revertsFrom } = entry;
     if (revertsFrom !== undefined) {
       const first = this.#numbered.findLastIndex(([number]) => number < revertsFrom) + 1;
@@ -26,7 +40,6 @@ export class States {
     }
     if (ordinal !== undefined) this.#numbered.push([ordinal, at]);
     if (type === "compacted") this.#compactions.push(at);
-    const input = inputOf(entry, isSubagent);
     if (input && TURN_OPENERS.includes(input.display_kind)) this.#prompts.push(at);
     if (type === "event_msg" && payload.type === "thread_rolled_back")
       this.#undo(this.#prompts[Math.max(0, this.#prompts.length - (asNumber(payload.num_turns) ?? 0))], at);
@@ -40,10 +53,9 @@ export class States {
     dropFrom(this.#compactions, from);
   }
 
-  /** Ask after the survey, in the order of the records. */
+  /** Ask after the survey. */
   of(at: number): RowState {
-    while ((this.#undone[this.#nextRange]?.[1] ?? at) < at) this.#nextRange++;
-    if ((this.#undone[this.#nextRange]?.[0] ?? at + 1) <= at) return "undone";
+    if (isWithin(this.#undone, at)) return "undone";
     return at < (this.#compactions.at(-1) ?? 0) ? "archived" : "live";
   }
 }
