@@ -56,6 +56,7 @@ const claude = linked(
 );
 
 const item = (payload) => ({ type: "response_item", payload });
+const event = (type, fields) => ({ type: "event_msg", payload: { type, ...fields } });
 const prompt = (...content) => item({ type: "message", role: "user", content });
 const codex = [
   { type: "session_meta", timestamp: TIME, payload: { id: "s", cwd: "/a", forked_from_id: "p", git: { branch: "b" } } },
@@ -66,6 +67,13 @@ const codex = [
   item({ type: "function_call", name: "shell", call_id: "c", arguments: "{}" }),
   item({ type: "function_call_output", call_id: "c", output: { content: [text("a")] } }),
   { type: "event_msg", payload: { type: "token_count", info: { total_token_usage: { input_tokens: 3 } } } },
+  { type: "token_usage_record", payload: { thread_id: "s", model: "m", usage: { input_tokens: 3 } } },
+  event("item_completed", { item: { id: "d", aggregated_output: "abc" } }),
+  item({ type: "function_call", name: "write_stdin", call_id: "e", arguments: '{"session_id":1}' }),
+  item({ type: "function_call_output", call_id: "d", output: "a…1 chars truncated…c" }),
+  event("task_started", { turn_id: "t", turn_attribution: { parent_turn_id: "u" } }),
+  event("entered_review_mode", { target: { instructions: "check" }, user_facing_hint: "check" }),
+  { type: "realtime_item", payload: { role: "user", text: "hello" } },
   { type: "compacted", payload: { message: "summary" } },
   prompt(text("oops", "input_text")),
   { type: "event_msg", payload: { type: "thread_rolled_back", num_turns: 1 } },
@@ -86,6 +94,8 @@ const pi = [
       said("toolResult", { toolCallId: "c", toolName: "bash", content: [text("a")] }),
       said("bashExecution", { command: "ls", output: "a" }),
       { type: "compaction", summary: "summary", firstKeptEntryId: "n1" },
+      { type: "compaction", summary: "summary", retainedTail: [{ role: "user" }], usage: { input: 1 } },
+      { type: "context_edit", targetId: "n1", replacement: null },
       { type: "custom_message", display: true, content: "note" },
       { type: "session_info", name: "T" },
     ],
