@@ -1,7 +1,8 @@
 import { asText, isObject, type Json, type JsonObject, unwrapJson } from "./json.js";
 import type { Row } from "./rows.js";
+import { formatCount } from "./text.js";
 
-/** `spells` is the type of a part that is shown as its JSON. */
+/** `spells` is the type of a part that is no text and is shown as one: a document's marker, or any other's JSON. */
 export type Part = { type: "text"; text: string; spells?: string } | { type: "image"; url: string };
 
 export interface ToolCall {
@@ -18,6 +19,23 @@ function imageUrl(part: JsonObject): string | undefined {
   return asText(isObject(link) ? link.url : link) ?? (isObject(source) ? asText(source.url) : undefined);
 }
 
+/**
+ * An attached file, as Anthropic's and OpenAI's models take it. A transcript names it and leaves its bytes out, since
+ * redaction cannot look into them. One that is plain text is shown.
+ */
+function documentText(part: JsonObject): string | undefined {
+  if (!["document", "file", "input_file"].includes(asText(part.type) ?? "")) return undefined;
+  const file = [part.source, part.file].find(isObject) ?? part;
+  const [header = "", urlType] = /^data:([^;,]*)[^,]*,/.exec(asText(file.file_data) ?? "") ?? [];
+  const encoded = file.type === "base64" ? asText(file.data) : asText(file.file_data)?.slice(header.length);
+  const text = file.type === "text" ? asText(file.data) : textOf(partsOf(file.content));
+  const name = asText(part.title ?? file.filename ?? file.url ?? file.file_url ?? file.file_id);
+  if (!encoded && !text && !name) return undefined;
+  const size = encoded && `${formatCount(Math.ceil(Buffer.byteLength(encoded, "base64") / 1000))} kB`;
+  const facts = [name, asText(file.media_type) ?? urlType, size].filter(Boolean).join(", ");
+  return `[Attached document${facts && `: ${facts}`}]${text ? `\n\n${text}` : ""}`;
+}
+
 function partOf(value: Json): Part {
   if (typeof value === "string") return { type: "text", text: value };
   if (isObject(value)) {
@@ -26,6 +44,8 @@ function partOf(value: Json): Part {
     if (isText && isPlain && typeof value.text === "string") return { type: "text", text: value.text };
     const url = imageUrl(value);
     if (url) return { type: "image", url };
+    const text = documentText(value);
+    if (text) return { type: "text", text, spells: "document" };
   }
   // A part that we cannot show as what it is still belongs to the message.
   return { type: "text", text: JSON.stringify(value), spells: isObject(value) ? asText(value.type) : undefined };

@@ -95,8 +95,10 @@ export interface StoreWriter extends TargetReader {
   updateSession(id: string, fields: JsonObject): Promise<void>;
   /** Adds rows at the end. The store gives them their ids. */
   appendRows(id: string, rows: Row[]): Promise<void>;
-  /** Only for an answer that was imported while it was still being written. */
+  /** Only for a message of a log that an earlier import had in part, such as an answer that was being written. */
   completeRow(id: string, rowId: number, row: Row): Promise<void>;
+  /** Puts rows at the end, in this order and otherwise unchanged. Only to make room for what a log's import missed. */
+  moveToEnd(id: string, rowIds: number[]): Promise<void>;
   setState(id: string, rowIds: number[], state: RowState): Promise<void>;
 }
 

@@ -1,6 +1,7 @@
-export { bytesInput, ForeignFileError, fileInput, type Input, type ReadEvent } from "./input.js";
+export { bytesInput, ForeignFileError, fileInput, type Input, type LogFacts, type ReadEvent } from "./input.js";
 export { MAX_NESTING, MAX_RECORD_SIZE } from "./limits.js";
 export type { Agent } from "./logs/agent.js";
-export { AGENTS } from "./logs/agents.js";
+export { AGENTS, isSideFile } from "./logs/agents.js";
+export { isPreview } from "./logs/previews.js";
 export { readConversations } from "./read.js";
 export { ReadCache } from "./read-cache.js";

@@ -14,6 +14,14 @@ export interface Input {
   text(lenient?: "lenient"): AsyncIterable<string>;
 }
 
+/** What a log knows of one conversation that its rows do not show, for comparing it with an earlier import. */
+export interface LogFacts {
+  /** The places, from 0, of rows that once looked taken back, and that the log proves were not. */
+  provenKept: number[];
+  /** The agent set the session's log aside and began it anew, so that it lacks the earlier rows. */
+  isRestarted: boolean;
+}
+
 /**
  * What every reader yields. Rows may come before their session, since JSON keys have no order; `key` ties them
  * together. Rows whose key no session claims are to be dropped.
@@ -23,6 +31,7 @@ export type ReadEvent =
   | { type: "session"; key: number; session: SessionRecord }
   /** The file is an agent's own log, which grows and has the last word on its rows. Folders of others may belong with it. */
   | { type: "log"; companions: string[] }
+  | { type: "facts"; id: string; facts: LogFacts }
   | { type: "warning"; text: string };
 
 /** The file is sound as far as we can tell, but is no conversation. */

@@ -1,74 +1,109 @@
 /**
- * How an agent's log relates to its last import. Unlike a snapshot, a log says which rows were rewound, and may have
- * been read while an answer was half written. So it can mark rows as undone, and complete an answer.
+ * How an agent's log relates to its last import. Unlike a snapshot, a log says which rows were rewound, and a later
+ * reading can find more in its earlier part. So it can mark rows as undone, complete them, and add rows between them.
  */
-import {
-  asNumber,
-  asText,
-  hasMoreUsage,
-  partsOf,
-  ROTATED,
-  type Row,
-  rowState,
-  type SaveSnapshot,
-  type StoreReader,
-  textOf,
-  toolCallsOf,
-} from "@turnkeep/core";
-import { isSameRow, placeOf, RowQueue, sameValue } from "../row-comparison.js";
-import { type Catchup, noChanges, type Relation } from "./compare.js";
+import { hasMoreUsage, ROTATED, type Row, type SaveSnapshot, type StoreReader } from "@turnkeep/core";
+import type { LogFacts } from "@turnkeep/readers";
+import { sameValue } from "../row-comparison.js";
+import { type Catchup, type Merge, noChanges, type Relation } from "./compare.js";
+import { eachRow, type HomeEntry, type LogEntry, nameOf, pairRows } from "./log-pairs.js";
 
-function isStartOf(stored: Row, whole: Row): boolean {
-  const [calls, all] = [toolCallsOf(stored), toolCallsOf(whole)];
-  return (
-    stored.role === "assistant" &&
-    whole.role === "assistant" &&
-    stored.timestamp === whole.timestamp &&
-    textOf(partsOf(whole.content)).startsWith(textOf(partsOf(stored.content))) &&
-    (asText(whole.reasoning) ?? "").startsWith(asText(stored.reasoning) ?? "") &&
-    calls.every((call, at) => call.id === all[at]?.id && call.arguments === all[at]?.arguments)
+interface Sides {
+  id: string;
+  home: HomeEntry[];
+  log: LogEntry[];
+  facts: LogFacts;
+}
+
+/** Why the log cannot update the home, if it cannot. A row that has merely vanished from its middle is no obstacle. */
+function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
+  const unpaired = log.filter((theirs) => !theirs.home && theirs.state !== "undone");
+  const slots = new Set(home.flatMap(({ isPaired, slot }) => (isPaired ? [] : [slot])));
+  const changed = unpaired.find(({ slot }) => slots.has(slot));
+  if (changed) return { kind: "apart", where: `they part at ${nameOf(id, changed)}` };
+
+  const further = home[home.findLastIndex(({ isPaired }) => isPaired) + 1];
+  const lastPair = log.findLastIndex((theirs) => theirs.home);
+  const goesOn = unpaired.find(({ place }) => place > lastPair);
+  if (further && !goesOn) return { kind: "behind", where: `the log ends before ${nameOf(id, further)}` };
+  if (further && goesOn && !(facts.isRestarted && lastPair < 0))
+    return { kind: "apart", where: `they part at ${nameOf(id, goesOn)}` };
+  const unfinished = log.find(({ reading }) => reading === "unfinished");
+  if (unfinished && !goesOn) return { kind: "behind", where: `the log ends inside ${nameOf(id, unfinished)}` };
+
+  const proven = new Set(facts.provenKept);
+  const revived = log.find(
+    ({ home, state, place }) => home?.state === "undone" && state !== "undone" && !proven.has(place),
   );
+  return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the home` };
 }
 
-async function compare(id: string, log: RowQueue, stored: RowQueue, hasNewCounts: boolean): Promise<Relation> {
-  const catchup: Catchup = { ...noChanges(), ofStoredRows: true };
-  const ahead = (): Relation =>
-    revived ? { kind: "apart", where: revived } : { kind: "ahead", catchups: new Map([[id, catchup]]) };
-  let revived: string | undefined;
-  let isChanged = hasNewCounts;
-  let ours = await stored.next();
-  for (let theirs = await log.next(); theirs; theirs = await log.next()) {
-    if (!ours) return ahead();
-    const [place, state, rowId] = [placeOf(id, log.taken, theirs), rowState(theirs), asNumber(ours.id) ?? 0];
-    const isSame = isSameRow(theirs, ours, { ignoreTime: false }) && sameValue(theirs.reasoning, ours.reasoning);
-    catchup.held++;
-    if (!isSame && isStartOf(theirs, ours)) return { kind: "behind", where: `the log ends inside ${place}` };
-    if (!isSame && !isStartOf(ours, theirs)) {
-      // A home that got the conversation through a snapshot never had its undone rows.
-      if (state === "undone") continue;
-      return { kind: "apart", where: `they part at ${place}` };
+/** Which of the log's rows to add, and which stored ones must move to the end so that all stand in the log's order. */
+function mergeOf({ home, log }: Sides): Merge {
+  const merge: Merge = { added: new Map(), moved: [] };
+  const lastPair = log.findLastIndex((theirs) => theirs.home);
+  let [inPlace, isInOrder] = [0, true];
+  const keep = (first: number): void => {
+    // Rows that the log no longer has stay behind the row that they followed.
+    for (let at = first; at < home.length && (at === first || !home[at]?.isPaired); at++) {
+      isInOrder &&= at === inPlace;
+      if (isInOrder) inPlace++;
+      else merge.moved.push(home[at]?.rowId ?? 0);
     }
-    if (rowState(ours) === "undone" && state !== "undone") revived ??= `${place} was undone in the home`;
-    if (!isSame) catchup.completed.set(rowId, theirs);
-    if (rowState(ours) !== state) catchup.states[state].push(rowId);
-    isChanged ||= !isSame || rowState(ours) !== state;
-    ours = await stored.next();
+  };
+  if (!home[0]?.isPaired) keep(0);
+  for (const { home: ours, place, state } of log) {
+    if (ours) keep(ours.place);
+    // A home that got the conversation through a snapshot never had its undone rows.
+    else if (state !== "undone" || place > lastPair) {
+      merge.added.set(place, merge.moved.splice(0));
+      isInOrder = false;
+    }
   }
-  if (ours) return { kind: "behind", where: `the log ends before ${placeOf(id, stored.taken, ours)}` };
-  return isChanged ? ahead() : { kind: "same" };
+  return merge;
 }
 
-export async function relateLog(reader: StoreReader, log: SaveSnapshot): Promise<Relation> {
+async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Promise<Catchup> {
+  const { home, log } = sides;
+  const merge = mergeOf(sides);
+  const catchup: Catchup = { ...noChanges(), held: log.length - merge.added.size, merge };
+  const fuller = new Map<number, number>();
+  for (const { home: ours, place, state, kind, reading } of log) {
+    if (!ours) continue;
+    if (ours.state !== state) catchup.states[state].push(ours.rowId);
+    const isOtherKind = reading === "same" && ours.kind !== undefined && !sameValue(ours.kind, kind);
+    if (reading === "log" || isOtherKind) fuller.set(place, ours.rowId);
+  }
+  // The agent began anew, so the earlier rows have left its context.
+  if (!log.some((theirs) => theirs.home))
+    catchup.states.archived = home.flatMap(({ state, rowId }) => (state === "live" ? [rowId] : []));
+  if (fuller.size > 0)
+    await eachRow(logPages, (row, place) => fuller.has(place) && catchup.completed.set(fuller.get(place) ?? 0, row));
+  return catchup;
+}
+
+const isEmpty = ({ merge, completed, states }: Catchup): boolean =>
+  !merge?.added.size && !merge?.moved.length && completed.size === 0 && Object.values(states).flat().length === 0;
+
+export async function relateLog(
+  reader: StoreReader,
+  log: SaveSnapshot,
+  facts: LogFacts = { provenKept: [], isRestarted: false },
+): Promise<Relation> {
   const { id } = log.tip;
   const link = await reader.link(id);
   if (!link) return { kind: "new" };
   await reader.narrowTo([id]);
-  // An agent may write a turn's tokens and cost after its last row.
-  const hasNewCounts = link.endReason !== ROTATED && hasMoreUsage(log.tip, await reader.session(id));
-  const relation = await RowQueue.pair(log.storedRows(0), reader.rows(id, "full"), (theirs, ours) =>
-    compare(id, theirs, ours, hasNewCounts),
-  );
-  return relation.kind === "ahead" && link.endReason === ROTATED
-    ? { kind: "apart", where: `the home has rotated session '${id}'` }
-    : relation;
+  const logPages = (): AsyncIterable<Row[]> => log.storedRows(0);
+  const sides = { id, facts, ...(await pairRows(() => reader.rows(id, "full"), logPages)) };
+  const obstacle = obstacleOf(sides);
+  if (obstacle) return obstacle;
+
+  const catchup = await catchupOf(sides, logPages);
+  if (link.endReason === ROTATED)
+    return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
+  // An agent may write a turn's tokens, its cost and a title after the last row.
+  const stored = await reader.session(id);
+  const hasNewFields = hasMoreUsage(log.tip, stored) || (log.tip.title && !stored?.title);
+  return isEmpty(catchup) && !hasNewFields ? { kind: "same" } : { kind: "ahead", catchups: new Map([[id, catchup]]) };
 }

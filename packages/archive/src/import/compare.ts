@@ -15,21 +15,31 @@ import {
   sayingOf,
   titleOf,
 } from "@turnkeep/core";
+import type { LogFacts } from "@turnkeep/readers";
 import { eachStoredRow, isSameRow, placeOf, RowQueue } from "../row-comparison.js";
 
 export interface Incoming {
   snapshot: SaveSnapshot;
   isLog: boolean;
+  facts?: LogFacts;
   hasTimelessRows(id: string): boolean;
+}
+
+/** A store orders rows by their ids, so a row goes between others by moving those after it to the end. */
+export interface Merge {
+  /** The place of each row to add → the ids of the stored rows that move to the end just before it is added. */
+  added: Map<number, number[]>;
+  /** Those that move after the last is added. */
+  moved: number[];
 }
 
 /** What brings one stored session up to date. */
 export interface Catchup {
   /** How many of the file's rows it has already. */
   held: number;
-  /** `held` counts the file's undone rows too, and those after it are written as well. */
-  ofStoredRows?: true;
-  /** The ids of its rows that have another state now, and those that were only the start of an answer. */
+  /** For a log, whose new rows may stand anywhere. `held` then counts its undone rows too. */
+  merge?: Merge;
+  /** The ids of its rows that have another state now, and those that the file has in a fuller form. */
   states: Record<RowState, number[]>;
   completed: Map<number, Row>;
 }

@@ -107,7 +107,8 @@ export class Importer {
       return { id: snapshot.tip.id, title: titleOf(snapshot.sessions) ?? null, file: staged.name, ...result };
     };
     try {
-      let plan = await this.#relate({ snapshot, isLog, hasTimelessRows: (id) => timeless.has(id) });
+      const facts = staged.facts.get(snapshot.tip.id);
+      let plan = await this.#relate({ snapshot, isLog, facts, hasTimelessRows: (id) => timeless.has(id) });
       if (this.options.asCopy && plan.relation.kind !== "new" && plan.relation.kind !== "same") {
         const suffix = await copySuffix(snapshot);
         snapshot = renamed(snapshot, conversation.root, (id) => id + suffix);
@@ -128,7 +129,7 @@ export class Importer {
   async #relate(incoming: Incoming): Promise<{ relation: Relation; revision: string }> {
     const earlier = incoming.snapshot.sessions.map(({ id }) => this.#planned.get(id)).findLast(Boolean);
     const compare = (reader: StoreReader): Promise<Relation> =>
-      incoming.isLog ? relateLog(reader, incoming.snapshot) : relate(reader, incoming);
+      incoming.isLog ? relateLog(reader, incoming.snapshot, incoming.facts) : relate(reader, incoming);
     const actual = await this.target.read(async (reader) => ({
       revision: await revisionOf(reader, incoming.snapshot),
       relation: await compare(reader),

@@ -3,7 +3,16 @@ import { createReadStream, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
-import { bytesInput, ForeignFileError, fileInput, type Input, ReadCache, readConversations } from "@turnkeep/readers";
+import {
+  bytesInput,
+  ForeignFileError,
+  fileInput,
+  type Input,
+  isSideFile,
+  type LogFacts,
+  ReadCache,
+  readConversations,
+} from "@turnkeep/readers";
 import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
 import { type Decrypt, isEncrypted } from "../files/age.js";
 import { Draft } from "../files/draft.js";
@@ -20,6 +29,8 @@ export interface Staged {
   warnings: string[];
   /** Set for an agent's log: the folders of the logs that belong with it. */
   companions: string[] | undefined;
+  /** By the id of the session, where a log has any. */
+  facts: Map<string, LogFacts>;
 }
 
 export interface Unreadable {
@@ -32,17 +43,19 @@ export interface Unreadable {
 export async function stageInput(staging: Staging, input: Input, cache?: ReadCache): Promise<Staged> {
   const file = staging.newFile();
   const warnings: string[] = [];
+  const facts = new Map<string, LogFacts>();
   let companions: string[] | undefined;
   for await (const event of readConversations(input, cache)) {
     if (event.type === "rows") file.addRows(event.key, event.rows);
     else if (event.type === "warning") warnings.push(`${input.name}: ${event.text}`);
     else if (event.type === "log") ({ companions } = event);
+    else if (event.type === "facts") facts.set(event.id, event.facts);
     else file.addSession(event.key, event.session);
   }
   const links = await file.links();
   const places = new Map(links.map((link, at) => [link, at]));
   const conversations = groupConversations(links).sort((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0));
-  return { name: input.name, file, conversations, warnings, companions };
+  return { name: input.name, file, conversations, warnings, companions, facts };
 }
 
 /** A stream can be read only once, and telling what a file is takes a first look. */
@@ -93,7 +106,7 @@ function filesIn(folder: string): string[] {
       .flatMap((entry) => {
         const path = join(folder, entry.name);
         if (entry.isDirectory()) return filesIn(path);
-        return statOf(path)?.isFile() ? [path] : [];
+        return statOf(path)?.isFile() && !isSideFile(path) ? [path] : [];
       });
   } catch (error) {
     throw error instanceof FileError ? error : new FileError(`Cannot read the folder ${folder}: ${messageOf(error)}.`);

@@ -13,18 +13,31 @@ import type { Head } from "./heads.js";
 /** Enough rows for an insert to be fast, and little enough text for memory to stay flat. */
 const BATCH = { rows: 500, pages: 8 };
 
-async function appendRest(writer: StoreWriter, id: string, pages: AsyncIterable<Row[]>, held: number): Promise<number> {
-  let [toSkip, calls, pageCount] = [held, 0, 0];
+async function appendRest(
+  writer: StoreWriter,
+  id: string,
+  pages: AsyncIterable<Row[]>,
+  { held, merge }: Catchup,
+): Promise<number> {
+  let [place, calls, pageCount] = [0, 0, 0];
   const batch: Row[] = [];
   for await (const page of pages) {
-    for (const row of page) if (rowState(row) === "live") calls += toolCallsOf(row).length;
-    batch.push(...page.slice(toSkip));
-    toSkip = Math.max(0, toSkip - page.length);
+    for (const row of page) {
+      if (rowState(row) === "live") calls += toolCallsOf(row).length;
+      const moved = merge?.added.get(place);
+      if (moved?.length) {
+        await writer.appendRows(id, batch.splice(0));
+        await writer.moveToEnd(id, moved);
+      }
+      if (merge ? moved : place >= held) batch.push(row);
+      place++;
+    }
     if (batch.length < BATCH.rows && ++pageCount < BATCH.pages) continue;
     await writer.appendRows(id, batch.splice(0, BATCH.rows));
     pageCount = 0;
   }
   await writer.appendRows(id, batch);
+  if (merge) await writer.moveToEnd(id, merge.moved);
   return calls;
 }
 
@@ -38,10 +51,11 @@ export async function writeConversationRows(
   for (const [index, { id, isNew, fields }] of heads.entries()) {
     if (isNew) await writer.insertSession({ ...fields, id });
     else await writer.updateSession(id, { ...fields, id: undefined });
-    const { held, states, completed, ofStoredRows } = catchups.get(id) ?? noChanges();
+    const catchup = catchups.get(id) ?? noChanges();
+    const { states, completed, merge } = catchup;
     for (const state of ["live", "archived", "undone"] as const) await writer.setState(id, states[state], state);
     for (const [rowId, row] of completed) await writer.completeRow(id, rowId, row);
-    const calls = await appendRest(writer, id, ofStoredRows ? snapshot.storedRows(index) : snapshot.rows(index), held);
+    const calls = await appendRest(writer, id, merge ? snapshot.storedRows(index) : snapshot.rows(index), catchup);
     const { live } = await writer.countRows(id);
     await writer.updateSession(id, { message_count: live, tool_call_count: fields.tool_call_count ?? calls });
   }

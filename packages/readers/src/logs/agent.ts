@@ -11,6 +11,8 @@ export interface Agent {
   folders(env: NodeJS.ProcessEnv, userHome: string): string[];
   /** Folders whose logs belong with this one, such as those of its subagents. */
   companions?(path: string): string[];
+  /** Whether the file lies where this agent keeps what is no log, such as a tool's whole output. */
+  isSideFile?(path: string): boolean;
   /** Whether a record near the start of a file shows that this agent wrote it. */
   recognises(record: JsonObject): boolean;
   read(log: LogFile, cache: ReadCache): AsyncIterable<ReadEvent>;

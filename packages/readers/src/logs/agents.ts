@@ -1,9 +1,11 @@
-import { type JsonObject, TurnkeepError } from "@turnkeep/core";
+import { basename } from "node:path";
+import { type JsonObject, OVERLONG, splitLines, TurnkeepError } from "@turnkeep/core";
 import type { Input } from "../input.js";
 import { JsonCursor } from "../json-cursor.js";
 import type { Agent } from "./agent.js";
 import { claudeCode } from "./claude-code/agent.js";
 import { codex } from "./codex/agent.js";
+import { recordsOnDamagedLine } from "./damaged-lines.js";
 import { pi } from "./pi/agent.js";
 
 export const AGENTS: readonly Agent[] = [claudeCode, codex, pi];
@@ -11,25 +13,54 @@ export const AGENTS: readonly Agent[] = [claudeCode, codex, pi];
 /** Their values can be as large as the file, so a record that has one is not read to its end. */
 const HERMES_KEYS = ["messages", "sessions", "segments", "ancestors", "turnkeep", "role"];
 const RECORDS_LOOKED_AT = 20;
+/** In characters. Hermes' files have long lines too, and are not read twice over for a line that is no record. */
+const LONGEST_DAMAGED_START = 4 * 1024 * 1024;
 
-/** The agent whose log this is, if it is one. */
-export async function agentOf(input: Input): Promise<Agent | undefined> {
+const writerOf = (record: JsonObject): Agent | undefined => AGENTS.find((agent) => agent.recognises(record));
+
+/** For a file that does not open with sound JSON. */
+async function agentPastDamage(input: Input): Promise<Agent | undefined> {
+  let count = 0;
+  for await (const line of splitLines(input.text("lenient"), LONGEST_DAMAGED_START)) {
+    if (line === OVERLONG || ++count > RECORDS_LOOKED_AT) return undefined;
+    const records = recordsOnDamagedLine(line).filter((record) => !HERMES_KEYS.some((key) => key in record));
+    const agent = records.map(writerOf).find(Boolean);
+    if (agent) return agent;
+  }
+  return undefined;
+}
+
+/** "damaged" if the file stops being JSON before a record tells. */
+async function agentAtStart(input: Input): Promise<Agent | "damaged" | undefined> {
   const cursor = new JsonCursor({ ...input, text: () => input.text("lenient") });
   try {
-    for (let count = 0; count < RECORDS_LOOKED_AT && (await cursor.peek()) === "{"; count++) {
+    for (let count = 0; count < RECORDS_LOOKED_AT; count++) {
+      const next = await cursor.peek();
+      if (next !== "{") return next && !(next === "[" && count === 0) ? "damaged" : undefined;
       const record: JsonObject = {};
       for await (const key of cursor.keys()) {
         if (HERMES_KEYS.includes(key)) return undefined;
         record[key] = await cursor.value();
       }
-      const agent = AGENTS.find((candidate) => candidate.recognises(record));
+      const agent = writerOf(record);
       if (agent) return agent;
     }
+    return undefined;
   } catch (error) {
-    // The other reader says what is wrong with it.
     if (!(error instanceof TurnkeepError)) throw error;
+    return "damaged";
   } finally {
     await cursor.close();
   }
-  return undefined;
 }
+
+/** The agent whose log this is, if it is one. If not, the other reader says what is wrong with it. */
+export async function agentOf(input: Input): Promise<Agent | undefined> {
+  const found = await agentAtStart(input);
+  if (found !== "damaged") return found;
+  // A transcript or a note may quote a log's lines.
+  return basename(input.path ?? ".jsonl").includes(".jsonl") ? agentPastDamage(input) : undefined;
+}
+
+/** Whether an agent keeps this file for one of its logs. Whatever it holds, it is no conversation of its own. */
+export const isSideFile = (path: string): boolean => AGENTS.some((agent) => agent.isSideFile?.(path));

@@ -12,8 +12,10 @@ import {
 } from "@turnkeep/core";
 import type { Input } from "../input.js";
 import { MAX_NESTING, MAX_RECORD_SIZE } from "../limits.js";
+import { recordsOnDamagedLine } from "./damaged-lines.js";
 
 export interface LogRecord {
+  /** Its place in the file. No two records have the same: those that share a line count as a line each. */
   line: number;
   record: JsonObject;
 }
@@ -24,32 +26,40 @@ const listed = (items: string[]): string =>
 
 /** A later line can change an earlier row's state, so a log is read twice. The agent may be writing it meanwhile. */
 export class LogFile {
-  /** The last line of the first pass, where the second stops. */
+  /** The place of the first pass's last record, where later passes stop. */
   #end = Number.POSITIVE_INFINITY;
-  readonly #badLines: number[] = [];
+  #isTorn = false;
+  readonly #skippedLines: number[] = [];
+  readonly #damagedLines: number[] = [];
+  readonly #missingOutputs = new Set<string>();
   readonly #unknown = new Map<string, number>();
 
   constructor(readonly input: Input) {}
 
   async *records(): AsyncGenerator<LogRecord> {
     const isFirstPass = this.#end === Number.POSITIVE_INFINITY;
-    let [line, lastGood] = [0, 0];
+    let [line, sharing, last] = [0, 0, 0];
     // A write in progress may end in half a character.
     for await (const text of splitLines(this.input.text("lenient"), MAX_RECORD_SIZE)) {
-      if (++line > this.#end) return;
+      if (++line + sharing > this.#end) return;
       if (text === OVERLONG)
         throw this.#refusal(line, `is larger than the limit of ${formatCount(MAX_RECORD_SIZE)} characters`);
-      const record = parseJson(text);
-      if (!isObject(record)) {
-        if (isFirstPass && text.trim() !== "") this.#badLines.push(line);
-        continue;
+      const parsed = parseJson(text);
+      const records = isObject(parsed) ? [parsed] : recordsOnDamagedLine(text);
+      if (isFirstPass && (records.length > 0 || text.trim() !== "")) {
+        this.#isTorn = records.length === 0;
+        if (!isObject(parsed)) (this.#isTorn ? this.#skippedLines : this.#damagedLines).push(line);
       }
-      if (isFirstPass && !isShallow(record, MAX_NESTING))
-        throw this.#refusal(line, `nests deeper than the limit of ${MAX_NESTING}`);
-      lastGood = line;
-      yield { line, record };
+      for (const [at, record] of records.entries()) {
+        if (at > 0) sharing++;
+        last = line + sharing;
+        if (last > this.#end) return;
+        if (isFirstPass && !isShallow(record, MAX_NESTING))
+          throw this.#refusal(line, `nests deeper than the limit of ${MAX_NESTING}`);
+        yield { line: last, record };
+      }
     }
-    if (isFirstPass) this.#end = lastGood;
+    if (isFirstPass) this.#end = last;
   }
 
   #refusal(line: number, problem: string): FileError {
@@ -63,13 +73,22 @@ export class LogFile {
     this.#unknown.set(name, (this.#unknown.get(name) ?? 0) + 1);
   }
 
+  /** Says that the log has only a preview of an output, since the file of this name cannot be read. */
+  noteMissingOutput(name: string): void {
+    this.#missingOutputs.add(name);
+  }
+
   get warnings(): string[] {
-    const isTorn = (this.#badLines.at(-1) ?? 0) > this.#end;
-    const bad = (isTorn ? this.#badLines.slice(0, -1) : this.#badLines).map(String);
+    const skipped = (this.#isTorn ? this.#skippedLines.slice(0, -1) : this.#skippedLines).map(String);
+    const damaged = this.#damagedLines.map(String);
+    const missing = [...this.#missingOutputs];
     const unknown = [...this.#unknown].map(([type, count]) => `${type} (${formatCount(count)})`);
     return [
-      isTorn && "the last line is incomplete, and was skipped. The agent may still be writing it.",
-      bad.length > 0 && `skipped lines that are not JSON: ${listed(bad)}.`,
+      this.#isTorn && "the last line is incomplete, and was skipped. The agent may still be writing it.",
+      skipped.length > 0 && `skipped lines that are not JSON: ${listed(skipped)}.`,
+      damaged.length > 0 && `kept the whole records on damaged lines: ${listed(damaged)}.`,
+      missing.length > 0 &&
+        `the log has only a preview of large outputs, whose files beside it are gone or cannot be read: ${listed(missing)}.`,
       unknown.length > 0 && `skipped records of unknown type: ${listed(unknown)}.`,
     ].filter((warning) => typeof warning === "string");
   }

@@ -25,6 +25,7 @@ import { encodeValue, type SqlValue } from "./values.js";
 /** Hermes' search index is flushed after each statement, so many rows in one are twice as fast. */
 const ROWS_PER_STATEMENT = 500;
 const MAX_PARAMETERS = 32_000;
+const COMPLETED_FIELDS = ["content", "tool_calls", "reasoning", "finish_reason", "display_kind", "timestamp"];
 
 /** When Hermes deletes a session it leaves this key and the id in `state_meta`, and refuses that id any further turn. */
 const RETIRED = "gateway.retired_session.v1.";
@@ -163,9 +164,24 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
 
   async completeRow(id: string, rowId: number, row: Row): Promise<void> {
     const { columns, fields } = this.layout.messages;
-    const names = ["content", "tool_calls", "reasoning", "finish_reason"].filter((name) => columns.has(name));
+    const names = COMPLETED_FIELDS.filter((name) => columns.has(name));
     const sql = `UPDATE messages SET ${names.map((name) => `${name} = ?`).join(", ")} WHERE session_id = ? AND id = ?`;
     this.db.prepare(sql).run(...names.map((name) => encodeValue(row[name] ?? null, fields.get(name))), id, rowId);
+    this.checkTime();
+  }
+
+  /** Hermes' triggers follow a row that is taken out and put back. They would miss a change of its id. */
+  async moveToEnd(id: string, rowIds: number[]): Promise<void> {
+    if (rowIds.length === 0) return;
+    const { columns, hasExtra } = this.layout.messages;
+    const kept = [...columns.keys()].filter((name) => name !== "id" && !DERIVED_MESSAGE_FIELDS.includes(name));
+    const names = [...kept.map(quoted), ...(hasExtra ? [EXTRA_COLUMN] : [])];
+    const take = this.db.prepare(`DELETE FROM messages WHERE +session_id = ? AND id = ? RETURNING ${names}`);
+    const put = this.db.prepare(`INSERT INTO messages (${names}) VALUES (${names.map(() => "?")})`);
+    for (const rowId of rowIds) {
+      put.run(take.safeIntegers().raw().get(id, rowId));
+      this.checkTime();
+    }
   }
 
   async setState(id: string, rowIds: number[], state: RowState): Promise<void> {

@@ -1,20 +1,18 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { asText, type JsonObject } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
-import { spelled } from "../rows.js";
-import { askParentLog } from "./parent-log.js";
-import { Thread } from "./thread.js";
-import { isLinked } from "./tree.js";
+import { isOutputFile, type LogPlace, placeOf, sessionNameOf } from "./folder.js";
+import { withWholeOutput } from "./outputs.js";
+import { isKnownType, isLinked } from "./record-types.js";
+import { isInCurrentLog, parentLog, subagentCharges } from "./relatives.js";
+import { type Surroundings, Thread } from "./thread.js";
+import { subagentTitle, Titles } from "./titles.js";
+import type { Charge } from "./usage.js";
 
 const SOURCE = "claude-code";
-const KNOWN_TYPES = new Set(
-  "user assistant system attachment progress summary custom-title ai-title file-history-snapshot queue-operation permission-mode last-prompt".split(
-    " ",
-  ),
-);
 
 /** Sorts records into the main conversation and its subagents, which older versions keep in the same file. */
 class Threads {
@@ -38,35 +36,65 @@ class Threads {
   }
 }
 
+/** What the main conversation was charged, without its subagents and the session that it was forked from. */
+async function mainCharges({ main, subagents }: Threads, id: string, place: LogPlace | undefined): Promise<Charge[]> {
+  const { usage } = main.survey;
+  if (!usage.hasTotals) return usage.charges(id);
+  const delegated = [
+    ...[...subagents.values()].flatMap(({ survey }) => survey.usage.chargesBeside(usage)),
+    ...(place ? await subagentCharges(place, usage) : []),
+  ];
+  const forkedFrom = usage.parentOf(id);
+  const parent = place && forkedFrom ? await parentLog(place, forkedFrom) : undefined;
+  return [...usage.charges(id), ...usage.unlisted(id, delegated, parent?.usage)];
+}
+
+function* end(thread: Thread, id: string, charges: Charge[], isRestarted = false): Generator<ReadEvent> {
+  for (const { model, amounts } of charges) thread.out.use(model, amounts);
+  yield* thread.out.end(id, SOURCE);
+  const { provenKept } = thread;
+  if (isRestarted || provenKept.length > 0) yield { type: "facts", id, facts: { provenKept, isRestarted } };
+}
+
 async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> {
-  const threads = new Threads();
-  const { main } = threads;
-  const ids = new Set<string>();
-  const titles: JsonObject[] = [];
+  const [threads, titles, ids] = [new Threads(), new Titles(), new Set<string>()];
+  const { main, subagents } = threads;
   for await (const entry of log.records()) {
     const { record } = entry;
-    if (!KNOWN_TYPES.has(spelled(record.type))) log.noteUnknown(record.type);
-    if (record.customTitle || record.aiTitle || record.type === "summary") titles.push(record);
+    if (!isKnownType(record)) log.noteUnknown(record.type);
     if (asText(record.sessionId)) ids.add(String(record.sessionId));
-    if (isLinked(record)) threads.of(record).survey(entry);
+    titles.add(entry);
+    (isLinked(record) ? threads.of(record) : main).survey.add(entry);
   }
   // A resumed log opens with records of the session that it came from, and a summary may be that of any other.
   const { path } = log.input;
-  const fileName = basename(path ?? "", ".jsonl");
-  const id = ids.has(fileName) || ids.size === 0 ? fileName : [...ids].at(-1);
-  const isSubagentFile = main.tree.isEmpty && threads.subagents.size > 0;
-  const isTakenBack = (isSubagentFile && path && id && (await askParentLog(path, id, cache))) || main.judgeSubagents();
-  for await (const entry of log.records())
-    if (isLinked(entry.record)) yield* threads.of(entry.record).read(entry, isTakenBack);
+  const fileName = sessionNameOf(path ?? "");
+  const sessionId = ids.has(fileName) ? fileName : ([...ids].at(-1) ?? fileName);
+  const isSubagentFile = main.survey.tree.isEmpty && subagents.size > 0;
+  const place = path === undefined ? undefined : placeOf(path, isSubagentFile ? sessionId : undefined, cache);
+  const parent = isSubagentFile && place ? await parentLog(place, place.session) : undefined;
+  // A log that was set aside is a conversation of its own, unless it is only an older copy of the current one.
+  const isApart = place?.asideAs && !isSubagentFile && !(await isInCurrentLog(place, main.survey));
+  const id = isApart ? `${sessionId}.${place.asideAs}` : sessionId;
 
-  const named =
-    titles.findLast((record) => record.customTitle) ??
-    titles.findLast((record) => record.aiTitle || main.isKept(spelled(record.leafUuid)));
-  main.out.fields.title = asText(named?.customTitle ?? named?.aiTitle ?? named?.summary);
-  yield* main.out.end(id, SOURCE);
-  for (const [name, { out }] of threads.subagents) {
-    out.linkTo(id, "_delegate_from");
-    yield* out.end(`agent-${name}-${id}`, SOURCE);
+  const surroundings: Surroundings = {
+    isTakenBack: parent?.isTakenBack ?? main.survey.judgeSubagents(),
+    complete: (row, isKept) => withWholeOutput(row, place, (name) => isKept && log.noteMissingOutput(name)),
+  };
+  for await (const entry of log.records())
+    if (isLinked(entry.record)) yield* threads.of(entry.record).read(entry, surroundings);
+  for (const thread of [main, ...subagents.values()]) yield* thread.finish();
+
+  if (!isSubagentFile) {
+    const current = isApart ? undefined : place;
+    main.out.fields.title = titles.of(main.survey, current);
+    const isRestarted = !place?.asideAs && place?.project.hasSetAside(place.session);
+    yield* end(main, id, await mainCharges(threads, sessionId, current), isRestarted);
+  }
+  for (const [name, thread] of subagents) {
+    thread.out.linkTo(id, "_delegate_from");
+    if (isSubagentFile && place && thread.hasKeptRows) thread.out.fields.title = subagentTitle(place);
+    yield* end(thread, `agent-${name}-${id}`, thread.survey.usage.chargesBeside(parent?.usage ?? main.survey.usage));
   }
 }
 
@@ -74,6 +102,7 @@ export const claudeCode: Agent = {
   name: "claude",
   folders: (env, userHome) => [join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "projects")],
   companions: (path) => [join(path.replace(/\.jsonl$/, ""), "subagents")],
+  isSideFile: isOutputFile,
   recognises: (record) =>
     typeof record.type === "string" &&
     ["sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate"].some((key) => key in record),

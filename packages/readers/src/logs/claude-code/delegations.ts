@@ -1,7 +1,8 @@
 /** Which turns of the main conversation set subagents to work, so that a rewind takes their work back too. */
-import { asText, fingerprint, type JsonObject, type RowState } from "@turnkeep/core";
+import { asText, fingerprint, type JsonObject } from "@turnkeep/core";
 import type { LogRecord } from "../log-file.js";
 import { blocksOf, contentOf, objectOf, spelled, timeOf } from "../rows.js";
+import type { Fate } from "./tree.js";
 
 /** Whether a subagent's task was taken back, given the record that sets it. */
 export type IsTakenBack = (task: JsonObject, isFirst: boolean) => boolean;
@@ -44,9 +45,9 @@ export class Delegations {
     return kept && calls.reduce((nearest, call) => (distance(call) < distance(nearest) ? call : nearest), kept);
   }
 
-  judge(states: Map<number, RowState>): IsTakenBack {
+  judge(fates: Map<number, Fate>): IsTakenBack {
     for (const place of [...this.#turns.values(), ...this.#agents.values(), ...[...this.#calls.values()].flat()])
-      place.isUndone = states.get(place.line) === "undone";
+      place.isUndone = fates.get(place.line)?.state === "undone";
     return this.#isTakenBack;
   }
 

@@ -1,53 +1,42 @@
-/** One conversation of a Claude Code log: the main one, or a subagent's. It is shown each record twice. */
-import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core";
+/** The second pass over one conversation of a Claude Code log, the main one or a subagent's, which gives its rows. */
+import { asText, type Row } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
 import type { LogRecord } from "../log-file.js";
-import { Answer, blocksOf, objectOf, SessionOut, spelled, textPart, timeOf, toolCall } from "../rows.js";
-import { Delegations, type IsTakenBack } from "./delegations.js";
-import { Tree } from "./tree.js";
-import { partOf, sideRows, userRows } from "./user-text.js";
+import { Answer, objectOf, SessionOut, timeOf } from "../rows.js";
+import type { IsTakenBack } from "./delegations.js";
+import { addPiece } from "./pieces.js";
+import { Survey } from "./survey.js";
+import type { Fate } from "./tree.js";
+import { rowsOf } from "./user-text.js";
+
+/** What a conversation needs from outside its own records. */
+export interface Surroundings {
+  isTakenBack: IsTakenBack;
+  /** Puts a whole output in the place of its preview. */
+  complete(row: Row, isKept: boolean): Row;
+}
 
 interface Waiting {
   row: Row | Answer;
-  state: RowState;
+  fate: Fate;
   time: number | undefined;
   /** The line of its last piece. */
   until: number;
 }
 
-/** How far back a repeat is looked for. Without a bound, an answer of many pieces would take quadratic time. */
-const RECENT_PIECES = 100;
-
-/** A piece may repeat or extend the one before it. */
-function extend(texts: string[], piece: string): void {
-  const last = texts.at(-1);
-  if (last !== undefined && piece.startsWith(last)) texts[texts.length - 1] = piece;
-  else if (!texts.slice(-RECENT_PIECES).some((text) => text.startsWith(piece))) texts.push(piece);
-}
-
-function addPiece(answer: Answer, message: JsonObject): void {
-  for (const block of blocksOf(message.content)) {
-    if (block.type === "thinking") extend(answer.thoughts, asText(block.thinking) ?? "");
-    else if (block.type === "tool_use") {
-      if (!answer.hasCall(block.id)) answer.addCall(toolCall(block.id, block.name, block.input));
-    } else if (typeof block.text === "string") {
-      const texts = answer.parts.at(-1)?.type === "text" ? [spelled(answer.parts.pop()?.text)] : [];
-      extend(texts, block.text);
-      answer.parts.push(...texts.filter(Boolean).map(textPart));
-    } else if (block.type !== "redacted_thinking") answer.parts.push(partOf(block));
-  }
-  answer.finishReason = asText(message.stop_reason) ?? answer.finishReason;
-}
+const UNDONE: Fate = { state: "undone", isProvenKept: false };
 
 export class Thread {
-  readonly tree = new Tree();
-  readonly #delegations = new Delegations();
+  readonly survey = new Survey();
   readonly out: SessionOut;
-  /** One answer spans several records, sometimes with results between them. Line of a piece → that answer's lines. */
-  readonly #pieces = new Map<number, { last: number; answer?: Answer }>();
-  readonly #openAnswers = new Map<string, { last: number }>();
+  /** The places of the rows whose fate `isProvenKept`. */
+  readonly provenKept: number[] = [];
+  hasKeptRows = false;
+  readonly #answers = new Map<object, Answer>();
   readonly #waiting: Waiting[] = [];
-  #states: Map<number, RowState> | undefined;
+  /** Words typed beside a result. They wait for the results of parallel calls, which must follow their call. */
+  readonly #asides: Waiting[] = [];
+  #lastFate: Fate = { state: "live", isProvenKept: false };
   /** In a subagent: whether the task at hand was taken back. Undefined before the first. */
   #isTaskUndone: boolean | undefined;
 
@@ -55,70 +44,68 @@ export class Thread {
     this.out = new SessionOut(key);
   }
 
-  /** Whether the record is in this conversation, and was not rewound. Ask after reading. */
-  isKept(uuid: string): boolean {
-    return (this.#states?.get(this.tree.lineOf(uuid) ?? -1) ?? "undone") !== "undone";
+  #addAsides(): void {
+    for (const aside of this.#asides.splice(0)) this.#waiting.push(aside);
   }
 
-  /** The verdict on this conversation's subagents. Ask after the survey. */
-  judgeSubagents(): IsTakenBack {
-    this.#states ??= this.tree.states();
-    return this.#delegations.judge(this.#states);
+  #addQueued(before: number | "end", fate: Fate): void {
+    for (const queued of this.survey.queue.rowsBefore(before)) this.#asides.push({ ...queued, fate, until: 0 });
   }
 
-  survey({ line, record }: LogRecord): void {
-    if (!this.tree.add(line, record)) return;
-    if (!record.isSidechain) this.#delegations.add({ line, record });
-    const { id, content } = objectOf(record.message);
-    if (record.type === "user" && !record.isMeta && !blocksOf(content).some(({ type }) => type === "tool_result"))
-      this.#openAnswers.clear();
-    if (record.type !== "assistant") return;
-    const lines = Object.assign(this.#openAnswers.get(asText(id) ?? "") ?? {}, { last: line });
-    if (asText(id)) this.#openAnswers.set(String(id), lines);
-    this.#pieces.set(line, lines);
-  }
-
-  #takePiece({ line, record }: LogRecord, state: RowState): void {
+  #addPiece({ line, record }: LogRecord, fate: Fate): void {
     const message = objectOf(record.message);
-    const lines = this.#pieces.get(line) ?? { last: line };
-    if (!lines.answer) {
-      lines.answer = new Answer();
-      this.#waiting.push({ row: lines.answer, state, time: timeOf(record.timestamp), until: lines.last });
+    const pieces = this.survey.answers.get(line) ?? { last: line };
+    const answer = this.#answers.get(pieces) ?? new Answer();
+    if (!this.#answers.has(pieces)) {
+      this.#addAsides();
+      this.#waiting.push({ row: answer, fate, time: timeOf(record.timestamp), until: pieces.last });
     }
-    addPiece(lines.answer, message);
-    if (line < lines.last) return;
-    lines.answer = undefined;
-    // Each piece repeats the usage, and the last has it all.
-    const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = objectOf(
-      message.usage,
-    );
-    this.out.add({
-      input_tokens,
-      output_tokens,
-      cache_read_tokens: cache_read_input_tokens,
-      cache_write_tokens: cache_creation_input_tokens,
-      api_call_count: 1,
-    });
+    addPiece(answer, message);
+    if (line < pieces.last) this.#answers.set(pieces, answer);
+    else this.#answers.delete(pieces);
     if (asText(message.model) && message.model !== "<synthetic>") this.out.fields.model = message.model;
   }
 
-  *read(entry: LogRecord, isTakenBack: IsTakenBack): Generator<ReadEvent> {
+  /** Gives the rows that are whole once this line has been read. */
+  *#flush(line: number): Generator<ReadEvent> {
+    const unfinished = this.#waiting.findIndex(({ until }) => until > line);
+    for (const { row, fate, time } of this.#waiting.splice(0, unfinished < 0 ? this.#waiting.length : unfinished)) {
+      if (fate.isProvenKept) this.provenKept.push(this.out.count);
+      this.hasKeptRows ||= fate.state !== "undone";
+      yield this.out.row(row instanceof Answer ? row.row : row, fate.state, time);
+    }
+  }
+
+  *read(entry: LogRecord, { isTakenBack, complete }: Surroundings): Generator<ReadEvent> {
     const { line, record } = entry;
-    this.#states ??= this.tree.states();
-    const ownState = this.#states.get(line);
-    if (!ownState) return;
-    const rows = record.type === "assistant" ? [] : record.type === "user" ? userRows(record) : sideRows(record);
+    const ownFate = this.survey.fates.get(line);
+    if (!ownFate) return;
+    const rows = rowsOf(record);
+    const isAnswer = record.type === "assistant";
     const isFirst = this.#isTaskUndone === undefined;
     if (record.isSidechain && (isFirst || rows[0]?.display_kind === "delegation"))
       this.#isTaskUndone = isTakenBack(record, isFirst);
-    const state = this.#isTaskUndone ? "undone" : ownState;
+    const fate = this.#isTaskUndone ? UNDONE : ownFate;
     this.out.fields.cwd ??= asText(record.cwd);
     this.out.fields.git_branch ??= asText(record.gitBranch);
-    if (record.type === "assistant") this.#takePiece(entry, state);
-    for (const row of rows) this.#waiting.push({ row, state, time: timeOf(record.timestamp), until: line });
-    const unfinished = this.#waiting.findIndex(({ until }) => until > line);
-    for (const next of this.#waiting.splice(0, unfinished < 0 ? this.#waiting.length : unfinished)) {
-      yield this.out.row(next.row instanceof Answer ? next.row.row : next.row, next.state, next.time);
+
+    // What was queued shares the fate of its answer or, if it got none, of the turn that it was typed into.
+    this.#addQueued(line, isAnswer ? fate : this.#lastFate);
+    if (isAnswer || rows.length > 0) this.#lastFate = fate;
+    if (isAnswer) this.#addPiece(entry, fate);
+    const isResult = rows[0]?.role === "tool";
+    if (rows.length > 0 && !isResult) this.#addAsides();
+    for (const given of rows) {
+      const row = complete(given, fate.state !== "undone");
+      const place = isResult && row.role === "user" && !row.display_kind ? this.#asides : this.#waiting;
+      place.push({ row, fate, time: timeOf(record.timestamp), until: line });
     }
+    yield* this.#flush(line);
+  }
+
+  *finish(): Generator<ReadEvent> {
+    this.#addQueued("end", this.#lastFate);
+    this.#addAsides();
+    yield* this.#flush(Number.POSITIVE_INFINITY);
   }
 }

@@ -10,14 +10,20 @@ const NOTICES: [opening: RegExp, kind: string][] = [
   [/^<local-command-/, "command_output"],
   [/^<bash-input>/, "shell"],
   [/^<bash-std(?:out|err)>/, "shell_output"],
-  [/^<task-notification>/, "task_notification"],
+  [/^(?:<(?:task|agent|bash)-notification>|\[SYSTEM NOTIFICATION)/, "task_notification"],
   [/^<teammate-message/, "teammate_message"],
+  [/^<(?:agent|cross-session)-message[ >]/, "agent_message"],
+  [/^<(?:(?:ci-monitor|side-sessions)-event|github-webhook-activity)[ >]/, "event"],
+  [/^<scheduled-task[ >]/, "scheduled_task"],
   [/^<user-memory-input>/, "memory"],
   [/^\[Request interrupted/, "interruption"],
   [/^(?:Stop hook feedback|Operation stopped by hook):/, "hook"],
   [/^Caveat: The messages below/, "caveat"],
   [/^This session is being continued/, "continuation"],
 ];
+
+/** Claude Code's own words beside the result of a search for tools. */
+const TOOL_NOTE = /^Tool loaded\.(?:\n|$)/;
 
 function withoutSpans(text: string): string {
   return UNSEEN_SPANS.reduce((rest, tag) => {
@@ -49,21 +55,36 @@ function noticeText(kind: string, text: string): string {
     .trimEnd();
 }
 
+/** Newer versions say who sent a message: "human", or the kind of a notice. */
+function senderOf({ origin, promptSource, commandMode, isMeta }: JsonObject): string | undefined {
+  const mode = commandMode === "prompt" ? undefined : asText(commandMode);
+  const sender = asText(objectOf(origin).kind) ?? mode ?? (isMeta || promptSource === "system" ? "system" : undefined);
+  return sender?.replaceAll("-", "_");
+}
+
 /** What was typed, or a notice. Nothing if the user saw nothing. */
-function typedRow(content: Json | undefined): Row | undefined {
+function typedRow(content: Json | undefined, sender?: string): Row | undefined {
   const parts = blocksOf(content)
     .filter((block) => block.type !== "tool_result")
     .map((block) => (typeof block.text === "string" ? textPart(withoutSpans(block.text)) : partOf(block)))
     .filter((part) => part.type !== "text" || spelled(part.text).trim() !== "");
   if (parts.length === 0) return undefined;
   const opening = asText(parts[0]?.text)?.trimStart() ?? "";
-  const kind = NOTICES.find(([pattern]) => pattern.test(opening))?.[1];
-  if (!kind) return { role: "user", content: contentOf(parts) };
+  // A person may well begin as a notice does, but commands are in tags whoever gave them.
+  const isPerson = sender === "human" && !opening.startsWith("<");
+  const kind = isPerson ? undefined : NOTICES.find(([pattern]) => pattern.test(opening))?.[1];
+  if (!kind) return { role: "user", content: contentOf(parts), display_kind: sender === "human" ? undefined : sender };
   const shown = contentOf([textPart(noticeText(kind, opening)), ...parts.slice(1)]);
   return shown === "" ? undefined : noticeRow(kind, shown);
 }
 
-export function userRows(record: JsonObject): Row[] {
+/** An entry of the queue, where a slash command stands as it was typed. */
+export function queuedRow(content: Json | undefined): Row | undefined {
+  const row = typedRow(content);
+  return /^\/[\w:-]+(?:\s|$)/.test(asText(row?.content) ?? "") ? { ...row, display_kind: "command" } : row;
+}
+
+function userRows(record: JsonObject): Row[] {
   const { content } = objectOf(record.message);
   if (record.isCompactSummary)
     return [summaryRow(spelled(contentOf(blocksOf(content).filter((block) => block.type === "text"))))];
@@ -75,16 +96,20 @@ export function userRows(record: JsonObject): Row[] {
     content: contentOf(withoutReminders(blocksOf(block.content).map(partOf), record.toolUseResult)),
     display_metadata: block.is_error ? { is_error: true } : undefined,
   }));
-  const typed = typedRow(content);
+  // A subagent is prompted by its parent.
+  const typed = typedRow(content, record.isSidechain ? "delegation" : senderOf(record));
   if (!typed) return rows;
-  // A subagent is prompted by its parent, and text beside a result by the tool.
-  const kind = typed.display_kind ?? (record.isSidechain ? "delegation" : results.length > 0 ? "tool_note" : undefined);
-  return [...rows, { ...typed, display_kind: kind }];
+  const isNote = results.length > 0 && TOOL_NOTE.test(asText(typed.content) ?? "");
+  return [...rows, isNote ? { ...typed, display_kind: "tool_note" } : typed];
 }
 
-/** Rows of the records that are neither `user` nor `assistant`. */
-export function sideRows({ type, subtype, content, attachment }: JsonObject): Row[] {
+/** The rows of any record but an answer, which comes in pieces. */
+export function rowsOf(record: JsonObject): Row[] {
+  const { type, subtype, content, attachment } = record;
+  if (type === "user") return userRows(record);
   const isQueued = type === "attachment" && isObject(attachment) && attachment.type === "queued_command";
-  const row = isQueued ? typedRow(attachment.prompt) : subtype === "local_command" ? typedRow(content) : undefined;
-  return row ? [isQueued ? row : { display_kind: "command_output", ...row }] : [];
+  const sender = isQueued ? senderOf(attachment) : "command_output";
+  const row =
+    isQueued || subtype === "local_command" ? typedRow(isQueued ? attachment.prompt : content, sender) : undefined;
+  return row ? [row] : [];
 }

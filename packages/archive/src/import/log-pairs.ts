@@ -1,0 +1,98 @@
+/** Finds, for each row of a log, the row that an earlier import made of it. */
+import { asNumber, fingerprint, type Row, type RowState, rowState, STATE_FLAGS } from "@turnkeep/core";
+import { placeOf } from "../row-comparison.js";
+import { type Reading, readingOf } from "./log-readings.js";
+
+type Pages = () => AsyncIterable<Row[]>;
+
+/** What is kept in memory of a row on either side. */
+export interface Entry {
+  /** From 0. */
+  place: number;
+  state: RowState;
+  /** Its role and time. */
+  slot: number;
+  role: Row["role"];
+  /** Undefined also where the home has no column for it. */
+  kind: Row["display_kind"];
+}
+
+export interface HomeEntry extends Entry {
+  rowId: number;
+  isPaired?: boolean;
+}
+
+export interface LogEntry extends Entry {
+  home?: HomeEntry;
+  reading?: Reading;
+}
+
+const slotOf = (row: Row): number =>
+  fingerprint(JSON.stringify([row.role, row.timestamp || 0, row.tool_call_id || ""]));
+const wholeOf = (row: Row): number =>
+  fingerprint(JSON.stringify([slotOf(row), ...[row.content, row.tool_calls, row.reasoning].map((part) => part || "")]));
+const entryOf = (row: Row, place: number): Entry => ({
+  place,
+  state: rowState(row),
+  slot: slotOf(row),
+  role: row.role,
+  kind: row.display_kind,
+});
+
+export const nameOf = (id: string, { place, role, state }: Entry): string =>
+  placeOf(id, place + 1, { role, ...STATE_FLAGS[state] });
+
+export async function eachRow(pages: Pages, visit: (row: Row, place: number) => void): Promise<void> {
+  let place = 0;
+  for await (const page of pages()) for (const row of page) visit(row, place++);
+}
+
+function listUnder<Item>(lists: Map<number, Item[]>, key: number, item: Item): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
+
+function pair(theirs: LogEntry, ours: HomeEntry, reading: Reading): void {
+  Object.assign(theirs, { home: ours, reading });
+  ours.isPaired = true;
+}
+
+/** Pairs the rows that are not equal and yet one message: those of one slot, or next after the pair before. */
+async function pairUnequal(home: HomeEntry[], log: LogEntry[], homePages: Pages, logPages: Pages): Promise<void> {
+  const rows = new Map<HomeEntry | undefined, Row>();
+  const bySlot = new Map<number, HomeEntry[]>();
+  await eachRow(homePages, (row, place) => {
+    const ours = home[place];
+    if (!ours || ours.isPaired) return;
+    rows.set(ours, row);
+    listUnder(bySlot, ours.slot, ours);
+  });
+  let next = 0;
+  await eachRow(logPages, (row, place) => {
+    const theirs = log[place];
+    if (!theirs) return;
+    for (const ours of theirs.home ? [] : [home[next], bySlot.get(theirs.slot)?.find(({ isPaired }) => !isPaired)]) {
+      const stored = rows.get(ours);
+      const reading = stored && !theirs.home && !ours?.isPaired && readingOf(stored, row);
+      if (ours && reading) pair(theirs, ours, reading);
+    }
+    if (theirs.home) next = theirs.home.place + 1;
+  });
+}
+
+export async function pairRows(homePages: Pages, logPages: Pages): Promise<{ home: HomeEntry[]; log: LogEntry[] }> {
+  const [home, log]: [HomeEntry[], LogEntry[]] = [[], []];
+  const equals = new Map<number, HomeEntry[]>();
+  await eachRow(homePages, (row, place) => {
+    const ours = { ...entryOf(row, place), rowId: asNumber(row.id) ?? 0 };
+    home.push(ours);
+    listUnder(equals, wholeOf(row), ours);
+  });
+  await eachRow(logPages, (row, place) => {
+    const [theirs, ours] = [entryOf(row, place), equals.get(wholeOf(row))?.shift()];
+    log.push(theirs);
+    if (ours) pair(theirs, ours, "same");
+  });
+  if (home.some(({ isPaired }) => !isPaired) && log.some((theirs) => !theirs.home))
+    await pairUnequal(home, log, homePages, logPages);
+  return { home, log };
+}

@@ -1,0 +1,70 @@
+/**
+ * One message of a log can be read differently on two days: an answer was half written, a large output's file has
+ * gone, or the earlier turnkeep knew less. This tells such a pair from two different messages.
+ */
+import { asNumber, asText, partsOf, type Row, textOf, toolCallsOf } from "@turnkeep/core";
+import { isPreview } from "@turnkeep/readers";
+import { isSameRow, sameValue } from "../row-comparison.js";
+
+/** Which reading is the fuller one. `unfinished` is the home's, where the log is an older copy. */
+export type Reading = "same" | "log" | "home" | "unfinished";
+
+const wordsOf = (row: Row): string => textOf(partsOf(row.content));
+
+/** Pieces of an answer are joined by empty lines, and a damaged line may have hidden any of them. */
+function isWithin(part: string, whole: string): boolean {
+  let at = 0;
+  for (const paragraph of part.split("\n\n")) {
+    at = whole.indexOf(paragraph, at);
+    if (at < 0) return false;
+    at += paragraph.length;
+  }
+  return true;
+}
+
+function isPartOf(part: Row, whole: Row): boolean {
+  const calls = new Set(toolCallsOf(whole).map(({ id, arguments: input }) => `${id} ${input}`));
+  return (
+    isWithin(wordsOf(part), wordsOf(whole)) &&
+    isWithin(asText(part.reasoning) ?? "", asText(whole.reasoning) ?? "") &&
+    toolCallsOf(part).every(({ id, arguments: input }) => calls.has(`${id} ${input}`))
+  );
+}
+
+function ofAnswers(home: Row, log: Row): Reading | undefined {
+  if (isPartOf(home, log)) return "log";
+  return isPartOf(log, home) ? "unfinished" : undefined;
+}
+
+/** An output never gives way to its preview, nor to a file that was cut short. */
+function ofOutputs(home: string, log: string): Reading | undefined {
+  if (isPreview(home) !== isPreview(log)) return isPreview(home) ? "log" : "home";
+  if (home.startsWith(log)) return "home";
+  if (log.startsWith(home)) return "log";
+  return isPreview(home) ? (log.length > home.length ? "log" : "home") : undefined;
+}
+
+/** Readers learn to take an agent's wrapping off what the user typed. */
+const isUnwrapped = (home: string, log: string): boolean =>
+  home.startsWith("<") || (home.startsWith("#") && home.includes(log));
+
+function ofDifferentWords(home: Row, log: Row): Reading | undefined {
+  if (home.role === "assistant") return ofAnswers(home, log);
+  const [ours, theirs] = [wordsOf(home), wordsOf(log)];
+  const isOutput = home.role === "tool" || (home.display_kind && home.display_kind === log.display_kind);
+  return (
+    (isOutput && ofOutputs(ours, theirs)) || (home.role === "user" && isUnwrapped(ours, theirs) ? "log" : undefined)
+  );
+}
+
+/** Undefined if the rows are not one message. */
+export function readingOf(home: Row, log: Row): Reading | undefined {
+  if (home.role !== log.role || !sameValue(home.tool_call_id, log.tool_call_id)) return undefined;
+  const isSame = isSameRow(home, log, { ignoreTime: true }) && sameValue(home.reasoning, log.reasoning);
+  if (sameValue(home.timestamp, log.timestamp)) return isSame ? "same" : ofDifferentWords(home, log);
+  // A queued prompt has the queue's time until its own record is written.
+  if (home.role === "user") return isSame ? "log" : undefined;
+  // An answer has the time of its first piece, which may have been on a damaged line.
+  const hasEarlierPiece = home.role === "assistant" && (asNumber(log.timestamp) ?? 0) < (asNumber(home.timestamp) ?? 0);
+  return hasEarlierPiece && !isSame && isPartOf(home, log) ? "log" : undefined;
+}
