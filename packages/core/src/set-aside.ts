@@ -3,7 +3,8 @@
  *
  * Hermes resumes a session on its stored `model` and `billing_provider`, and another agent's values make that turn
  * fail. So a store leaves those columns empty, keeps the values under a key of `model_config` that Hermes ignores,
- * and gives them back when it reads. An older Hermes has no table for usage, which then goes the same way.
+ * and gives them back when it reads. An older Hermes has no table for usage, which then goes the same way. So does a
+ * title that another session has, since its column is unique.
  */
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "./json.js";
@@ -55,6 +56,7 @@ export function takeBack<Session extends JsonObject>(session: Session, counted: 
   const isUnchanged = isDeepStrictEqual(config, modelConfigOf(aside));
   const fields = {
     ...Object.fromEntries(route.map((name) => [name, aside[name]])),
+    ...(aside.title && !session.title ? { title: aside.title } : {}),
     model_config: isUnchanged ? (aside.model_config ?? null) : JSON.stringify(config),
   };
   return withUsage({ ...session, ...fields }, usage);

@@ -31,7 +31,7 @@ const COMPLETED_FIELDS = ["content", "tool_calls", "reasoning", "finish_reason",
 const RETIRED = "gateway.retired_session.v1.";
 
 /** The fields that may be set aside, and the one that then holds them. They are written together. */
-const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "model_config"];
+const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "title", "model_config"];
 
 function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
   let extra: JsonObject | undefined;
@@ -101,12 +101,14 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
   }
 
   /** Parts a session into its row and its rows of Hermes' usage table, setting aside what can stand in neither. */
-  #placed(session: JsonObject): { row: JsonObject; counted: JsonObject[] } {
+  async #placed(session: SessionRecord): Promise<{ row: JsonObject; counted: JsonObject[] }> {
     const { usage, sessions } = this.layout;
     const entries = mergeUsage(usageEntriesOf(session));
     const fits = usage && entries.every((entry) => Object.keys(entry).every((name) => usage.columns.has(name)));
     const row = { ...session, [USAGE_FIELD]: fits || entries.length === 0 ? undefined : entries };
     const aside = [...(hasForeignRoute(session) ? ROUTE_FIELDS : []), ...(sessions.hasExtra ? [] : [USAGE_FIELD])];
+    const holders = asText(session.title) ? await this.idsTitled(String(session.title)) : [];
+    if (holders.length > 0 && !holders.includes(session.id)) aside.push("title");
     return { row: setAside(row, aside), counted: fits ? entries : [] };
   }
 
@@ -120,7 +122,7 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
   }
 
   async insertSession(session: SessionRecord): Promise<void> {
-    const { row, counted } = this.#placed(session);
+    const { row, counted } = await this.#placed(session);
     this.#insert(this.layout.sessions, [this.#withSharedPrompt(row)]);
     this.#setUsage(session.id, counted);
     if (this.layout.tableNames.has("state_meta"))
@@ -132,7 +134,7 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
     const stored = changed.length > 0 ? await this.session(id) : undefined;
     if (!stored) return this.#updateRow(id, fields);
     const session = { ...stored, ...Object.fromEntries(changed.map((name) => [name, fields[name]])) };
-    const { row, counted } = this.#placed(session);
+    const { row, counted } = await this.#placed(session);
     this.#updateRow(id, { ...fields, ...Object.fromEntries(ASIDE_FIELDS.map((name) => [name, row[name]])) });
     this.#setUsage(id, counted);
   }
