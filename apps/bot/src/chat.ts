@@ -74,6 +74,7 @@ export class Chat {
     const session = new LiveSession(profile, { source: platform, resetReason: "session_reset" });
     const { current, own } = await routes.read(this.route);
     [this.#own, this.#routed] = [own, current];
+    if (!this.reachesAll) session.knownIds = own;
     const chain =
       current && (await session.store.exists()) ? await session.store.read((reader) => chainOf(reader, current)) : [];
     const tip = chain.at(-1);

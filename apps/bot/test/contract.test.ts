@@ -48,6 +48,14 @@ describe.each(PLATFORMS)("$name", (kind) => {
     expect(platform.posts.filter(({ chat }) => chat === STRANGER)).toEqual([]);
   });
 
+  it("gives a title as asked, whether or not another chat has it", async () => {
+    const { ask } = await running(kind, hermesWith("secret plan"));
+    await ask("hello");
+    for (const title of ["Free", "Private"]) expect((await ask(`/title ${title}`)).text).toBe(`Title: ${title}`);
+    expect(String((await ask("/save md")).file.bytes)).toMatch(/^# Private$/m);
+    expect((await ask("/title Private", { user: OWNER })).text).toMatch(/has that title/);
+  });
+
   it("keeps a chat's session across a rotation and a restart, but not a former owner's", async () => {
     const home = hermesWith("secret plan");
     const first = await running(

@@ -7,7 +7,6 @@ import {
   type Row,
   type RowState,
   readRowText,
-  type SessionStore,
   StoreError,
   setTitle,
   startOfLastTurns,
@@ -17,12 +16,13 @@ import {
   UsageError,
   undoTurns,
 } from "@turnkeep/core";
-import { openStore, type Profile, readConfig, type SqliteStore } from "@turnkeep/store";
+import { openStore, type Profile, readConfig } from "@turnkeep/store";
 import { compactionSettings, planCompaction, summarize } from "./compaction.js";
 import { BusyError } from "./errors.js";
 import { type Completion, complete } from "./model/complete.js";
 import { estimateTokens, modelMessages } from "./model/messages.js";
 import { readModelSettings, requireModel } from "./model/settings.js";
+import { type ChatStore, withOwnTitles } from "./own-titles.js";
 import { Thread } from "./thread.js";
 
 export interface LiveSessionOptions {
@@ -33,7 +33,7 @@ export interface LiveSessionOptions {
   cwd?: string;
   /** The `end_reason` that `/new` gives; Hermes spells it by surface. */
   resetReason?: string;
-  store?: SessionStore & Pick<SqliteStore, "exists">;
+  store?: ChatStore;
 }
 
 /** How a new conversation begins. None of it is stored before the first prompt or change. */
@@ -68,7 +68,9 @@ const DEFAULT_RESUME_LIMIT = 20_000;
 
 /** A conversation that is open in this process. Every surface drives one of these. */
 export class LiveSession {
-  readonly store: NonNullable<LiveSessionOptions["store"]>;
+  readonly store: ChatStore;
+  /** For a user who may know only their own conversations: some id of each. A title is then unique among those. */
+  knownIds: string[] | undefined;
   #thread: Thread;
   #running: { stop: AbortController; done: Promise<unknown> } | undefined;
   #hasPrompted = false;
@@ -79,7 +81,7 @@ export class LiveSession {
     readonly options: LiveSessionOptions = {},
     opening: Opening = {},
   ) {
-    this.store = options.store ?? openStore(profile);
+    this.store = withOwnTitles(options.store ?? openStore(profile), () => this.knownIds);
     this.#thread = this.#fresh(opening);
   }
 

@@ -51,5 +51,6 @@ export async function runCommand(
 ): Promise<CommandResult> {
   const command = findCommand(name);
   if (!command) throw new UnknownCommandError(name);
+  session.knownIds = surface.ownOnly ? (surface.own ?? []) : undefined;
   return command.run(session, argument, surface);
 }

@@ -8,7 +8,7 @@ export interface Surface {
   saveTarget(file: string | undefined): Target | undefined;
   /** In a bot: some id of each conversation that began in this chat. It changes only those, and copies others. */
   own?: string[];
-  /** The user may list and resume only `own`. */
+  /** The user may list and resume only `own`, and learns of no other's title. */
   ownOnly?: boolean;
 }
 
