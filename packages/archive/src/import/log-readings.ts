@@ -46,7 +46,7 @@ function ofOutputs(home: string, log: string): Reading | undefined {
 
 /** Readers learn to take an agent's wrapping off what the user typed. */
 const isUnwrapped = (home: string, log: string): boolean =>
-  home.startsWith("<") || (home.startsWith("#") && home.includes(log));
+  home.startsWith("<") || (home.trimStart().startsWith("#") && log.split("\n\n").every((part) => home.includes(part)));
 
 function ofDifferentWords(home: Row, log: Row): Reading | undefined {
   if (home.role === "assistant") return ofAnswers(home, log);
