@@ -56,6 +56,19 @@ describe.each(Object.keys(LOGS))("the model of %s", (agent) => {
   it("is no difference where an earlier release counted the log's tokens", async () => {
     const home = await importedByAnEarlierRelease(logWith());
     expect(await verifyFiles(logWith(), { against: at(home) })).toMatchObject({ ok: true });
+    await importInto(home, logWith());
+    change(home, "UPDATE session_model_usage SET input_tokens = 1");
+    expect(await verifyFiles(logWith(), { against: at(home) })).toMatchObject({ ok: false });
+  });
+
+  it("is set aside when the log is imported again after an earlier release", async () => {
+    const home = await importedByAnEarlierRelease(logWith());
+    expect((await importInto(home, logWith())).conversations).toMatchObject([{ outcome: "updated", messages: 0 }]);
+    expect(routeIn(home)).toEqual(NO_ROUTE);
+    expect(await snapshotIn(home)).toMatchObject({
+      input_tokens: 50,
+      session_model_usage: [{ model: "some-model", input_tokens: 50 }],
+    });
   });
 
   it("does not replace one that the user has picked in Hermes", async () => {
@@ -140,6 +153,15 @@ describe("an old conversation that has ended", () => {
     expect(query(home, "SELECT id FROM sessions WHERE last_activity_at OR ended_at IS NULL")).toEqual([]);
     expect(report.conversations[0].notes).toEqual([]);
   });
+});
+
+it("is no difference that an earlier release missed a log's title", async () => {
+  const log = storyOf("pi");
+  log.link("session_info", { name: "Plans" });
+  const [home, file] = [laterHome(), fileOf(...log.records)];
+  expect((await importInto(home, file)).conversations).toMatchObject([{ title: "Plans" }]);
+  change(home, "DELETE FROM session_model_usage; UPDATE sessions SET title = NULL");
+  expect(await verifyFiles(file, { against: at(home) })).toMatchObject({ ok: true });
 });
 
 it("imports into a new profile beside a damaged one", async () => {

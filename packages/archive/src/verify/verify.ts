@@ -59,6 +59,9 @@ function notesOn({ counts, sessions, notes }: SaveSnapshot): string[] {
 /** They move on while Hermes runs, or at an import into another profile, with no change to the conversation. */
 const BOOKKEEPING = [...NOT_RESTORED, "profile_name", "ended_at", "end_reason", "last_read_at", "expiry_finalized"];
 
+/** Releases that kept no usage by model counted a log's tokens in another way, and found fewer of its titles. */
+const READ_ANEW = [USAGE_FIELD, ...USAGE_AMOUNTS, "title"];
+
 function compareWithHome(
   home: SessionSource,
   { file: staged, companions }: Staged,
@@ -69,11 +72,10 @@ function compareWithHome(
     if (ids.length === 0) return `The home has no session '${file.tip.id}'.`;
     const stored = await readSnapshot(reader, ids);
     const ignoreTime = file.sessions.some(({ id }) => staged.hasTimelessRows(id));
-    // A log that was imported before usage was kept by model was counted in another way.
-    const isRecounted = companions !== undefined && usageEntriesOf(stored.tip).length === 0;
+    const isEarlyImport = companions !== undefined && usageEntriesOf(stored.tip).length === 0;
     const difference = await firstDifference(file, stored, {
       other: "the home",
-      ignoredInSessions: isRecounted ? [...BOOKKEEPING, USAGE_FIELD, ...USAGE_AMOUNTS] : BOOKKEEPING,
+      ignoredInSessions: isEarlyImport ? [...BOOKKEEPING, ...READ_ANEW] : BOOKKEEPING,
       ignoreTime,
     });
     if (!difference) return findDroppedRow(stored);
