@@ -40,7 +40,8 @@ export async function startModel() {
     const answer = isSummary ? "summary" : prompt;
     for (let at = 0; at < answer.length; at += PIECE) await say(answer.slice(at, at + PIECE));
     await send({ choices: [{ index: 0, delta: {}, finish_reason: "stop" }] });
-    await send({ choices: [], usage: { prompt_tokens: 7, completion_tokens: 3 } });
+    const prompt_tokens_details = { cached_tokens: asks("cached") ? 5 : 0 };
+    await send({ choices: [], usage: { prompt_tokens: 7, completion_tokens: 3, prompt_tokens_details } });
     response.end("data: [DONE]\n\n");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -169,7 +169,9 @@ export class LiveSession {
           finish_reason: finish,
         };
         await thread.append(row, {
-          input_tokens: answer.usage.input,
+          model: model.name,
+          input_tokens: answer.usage.input - answer.cachedTokens,
+          cache_read_tokens: answer.cachedTokens,
           output_tokens: answer.usage.output,
           api_call_count: 1,
         });

@@ -11,6 +11,7 @@ import {
   type JsonObject,
   liveRows,
   type MemorySession,
+  type ModelUsage,
   marksOf,
   newSessionId,
   numberedTitle,
@@ -178,7 +179,7 @@ export class Thread {
     this.#hasWritten = true;
   }
 
-  async #flush(usage?: Record<string, number>): Promise<void> {
+  async #flush(usage?: Partial<ModelUsage>): Promise<void> {
     if (this.#pending.length === 0) return;
     let rows: Row[] = [];
     await this.#apply((store, seen) => {
@@ -191,7 +192,7 @@ export class Thread {
   }
 
   /** Adds a row. If the store cannot take it, it waits in memory for the next write, and the user is told. */
-  async append(row: Row, usage?: Record<string, number>): Promise<void> {
+  async append(row: Row, usage?: Partial<ModelUsage>): Promise<void> {
     this.#hold(row);
     try {
       await this.#inOrder(() => this.#flush(usage));

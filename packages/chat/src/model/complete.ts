@@ -15,6 +15,8 @@ export interface Completion {
   reasoning: string;
   finishReason: string | undefined;
   usage: Usage;
+  /** The part of the input that the endpoint read from its cache. */
+  cachedTokens: number;
   error?: ModelError;
 }
 
@@ -87,8 +89,10 @@ async function receive(
       answer.text += text;
       answer.reasoning += reasoning;
       answer.finishReason = choice?.finish_reason ?? answer.finishReason;
-      if (usage)
+      if (usage) {
         answer.usage = { input: Number(usage.prompt_tokens) || 0, output: Number(usage.completion_tokens) || 0 };
+        answer.cachedTokens = Math.min(Number(usage.prompt_tokens_details?.cached_tokens) || 0, answer.usage.input);
+      }
       if (text) options.onDelta?.(text);
       if (answer.text.length + answer.reasoning.length > MAX_ANSWER)
         throw new Error("the answer is longer than 16 million characters");
@@ -136,6 +140,7 @@ export async function complete(
       reasoning: "",
       finishReason: undefined,
       usage: { input: 0, output: 0 },
+      cachedTokens: 0,
     };
     try {
       if (!signal?.aborted) await orAborted(receive(settings, messages, options, answer), signal);

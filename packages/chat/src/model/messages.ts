@@ -1,5 +1,10 @@
-import { asText, partsOf, type Row, textOf, toolCallsOf } from "@turnkeep/core";
-import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "openai/resources/chat/completions";
+import { createHash } from "node:crypto";
+import { asText, isObject, partsOf, type Row, type ToolCall, textOf, toolCallsOf, unwrapJson } from "@turnkeep/core";
+import type {
+  ChatCompletionContentPart,
+  ChatCompletionMessageFunctionToolCall,
+  ChatCompletionMessageParam,
+} from "openai/resources/chat/completions";
 
 export type ModelMessage = ChatCompletionMessageParam;
 
@@ -11,22 +16,29 @@ function promptContent(row: Row): string | ChatCompletionContentPart[] {
   return parts.map((part) => (part.type === "text" ? part : { type: "image_url", image_url: { url: part.url } }));
 }
 
+/** Endpoints check the calls in a context too, and another agent's need not have the form that they ask for. */
+function acceptableCall({ id = "", name, arguments: input }: ToolCall): ChatCompletionMessageFunctionToolCall {
+  return {
+    id: /^[\w-]{1,40}$/.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 40),
+    type: "function",
+    function: {
+      name: name.replace(/[^\w-]/g, "_").slice(0, 64),
+      arguments: isObject(unwrapJson(input)) ? input : JSON.stringify(input ? { input } : {}),
+    },
+  };
+}
+
 /** An answer with the results that follow it. Endpoints refuse a call without its result, and a result without its call. */
 function answerMessages(row: Row, results: Row[]): ModelMessage[] {
   const pairs = toolCallsOf(row).flatMap((call) => {
     const at = results.findIndex((result) => result.tool_call_id === call.id);
-    return call.id && at >= 0 ? results.splice(at, 1).map((result) => ({ ...call, id: call.id ?? "", result })) : [];
+    return call.id && at >= 0 ? results.splice(at, 1).map((result) => ({ call: acceptableCall(call), result })) : [];
   });
   const content = plainText(row);
   if (pairs.length === 0) return content ? [{ role: "assistant", content }] : [];
-  const calls = pairs.map(({ id, name, arguments: input }) => ({
-    id,
-    type: "function" as const,
-    function: { name, arguments: input },
-  }));
   return [
-    { role: "assistant", content: content || null, tool_calls: calls },
-    ...pairs.map(({ id, result }) => ({ role: "tool" as const, tool_call_id: id, content: plainText(result) })),
+    { role: "assistant", content: content || null, tool_calls: pairs.map(({ call }) => call) },
+    ...pairs.map(({ call, result }) => ({ role: "tool" as const, tool_call_id: call.id, content: plainText(result) })),
   ];
 }
 
