@@ -12,6 +12,10 @@ const FAULTS = {
 export async function slack() {
   const [token, appToken] = [KEYS["slack-token"](), `xapp-1-${alnum(40)}`];
   const files = new Map();
+  /** The channels that the bot is not in, each with the error that a post there gets. */
+  const closed = new Map();
+  /** For each command's response_url: its channel, its user, and how often it was used. */
+  const responses = new Map();
   let [deliver, serial] = [() => {}, 0];
   const state = await standIn(
     ({ path, fields, file, headers }, { url, posts, faults, textFaults }) => {
@@ -31,11 +35,19 @@ export async function slack() {
         files.get(path.slice(8)).bytes = file.bytes;
         return faults[0] === "drop" ? FAULTS[faults.shift()] : ok();
       }
+      if (path.startsWith("/respond/")) {
+        const response = responses.get(path);
+        if (textFaults.length > 0) return FAULTS[textFaults.shift()];
+        if (++response.uses > 5) return [404, { ok: false, error: "used_url" }];
+        return post(response.channel, fields.text, fields.response_type !== "in_channel" && { onlyFor: response.user });
+      }
       const method = path.slice("/api/".length);
       if (headers.authorization !== `Bearer ${method === "apps.connections.open" ? appToken : token}`)
         return [200, { ok: false, error: "invalid_auth" }];
       if (method === "auth.test") return ok({ user: "keeper", user_id: "UBOT", bot_id: "BBOT", team_id: "T1" });
       if (method === "apps.connections.open") return ok({ url: url.replace("http", "ws") });
+      const error = closed.get(fields.channel ?? fields.channel_id);
+      if (error) return [200, { ok: false, error }];
       if (method === "chat.postMessage")
         return textFaults.length > 0 ? FAULTS[textFaults.shift()] : post(fields.channel, fields.text);
       if (method === "files.completeUploadExternal")
@@ -51,12 +63,16 @@ export async function slack() {
   );
 
   /** Threads have no slash commands, so there a command is typed with an exclamation mark. */
-  function send({ user, group, thread, text }) {
-    const channel = group ? `C${group}` : `D${user}`;
+  function send({ user, group, direct = user, thread, text }) {
+    const channel = group ? `C${group}` : `D${direct}`;
     const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
     const [, command, rest] = /^(\/\w+) ?(.*)/s.exec(escaped) ?? [];
-    if (command && !thread)
-      return deliver("slash_commands", { team_id: "T1", channel_id: channel, user_id: user, command, text: rest });
+    if (command && !thread) {
+      const path = `/respond/${++serial}`;
+      responses.set(path, { channel, user, uses: 0 });
+      const sender = { team_id: "T1", channel_id: channel, user_id: user };
+      return deliver("slash_commands", { ...sender, command, text: rest, response_url: state.url + path });
+    }
     const event = {
       type: "message",
       channel,
@@ -74,5 +90,5 @@ export async function slack() {
     TURNKEEP_SLACK_APP_TOKEN: appToken,
     TURNKEEP_SLACK_API_ROOT: `${state.url}/api`,
   };
-  return { ...state, send, env, hermesName: "SLACK_BOT_TOKEN" };
+  return { ...state, send, closed, env, hermesName: "SLACK_BOT_TOKEN" };
 }

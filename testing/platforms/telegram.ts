@@ -17,6 +17,8 @@ const FAULTS = {
 export async function telegram() {
   const token = KEYS["telegram-token"]();
   let [updates, serial] = [[], 0];
+  /** The old id of each upgraded group, and its new one. */
+  const upgraded = new Map();
   const state = await standIn(async ({ path, fields, file }, { posts, faults, textFaults, menu }) => {
     const [, given, method] = /^\/bot(.*)\/(\w+)$/.exec(path);
     const ok = (result) => [200, { ok: true, result }];
@@ -29,6 +31,9 @@ export async function telegram() {
       for (let waited = 0; updates.length === 0 && fields.timeout && waited < 20; waited++) await sleep(10);
       return ok(updates);
     }
+    const migrate_to_chat_id = upgraded.get(Number(fields.chat_id));
+    if (migrate_to_chat_id)
+      return failure(400, "Bad Request: group chat was upgraded to a supergroup chat", { migrate_to_chat_id });
     if (method !== "sendMessage" && method !== "sendDocument") return ok(true);
     const due = file ? faults : textFaults;
     if (due.length > 0) return FAULTS[due.shift()];
@@ -62,9 +67,22 @@ export async function telegram() {
       },
     });
   }
+  /** `notices` are the service messages that arrive: "to" in the old chat, and "from" in the new one. */
+  function upgrade(group, supergroup, notices = ["from", "to"]) {
+    const [old, id] = [-Number(group), -Number(supergroup)];
+    upgraded.set(old, id);
+    const fields = {
+      from: { chat: { id, type: "supergroup" }, migrate_from_chat_id: old },
+      to: { chat: { id: old, type: "group" }, migrate_to_chat_id: id },
+    };
+    const from = { id: 2, is_bot: true, username: "GroupAnonymousBot" };
+    for (const notice of notices)
+      updates.push({ update_id: ++serial, message: { message_id: serial, date: 1, from, ...fields[notice] } });
+  }
   return {
     ...state,
     send,
+    upgrade,
     env: { TURNKEEP_TELEGRAM_TOKEN: token, TURNKEEP_TELEGRAM_API_ROOT: state.url },
     hermesName: "TELEGRAM_BOT_TOKEN",
   };

@@ -44,7 +44,12 @@ export class Bot {
     const platform = (await ADAPTERS[name]()).connect(this.settings);
     this.#platform = platform;
     const botName = await platform
-      .start({ message: (incoming) => this.#receive(platform, incoming), fail, log })
+      .start({
+        message: (incoming) => this.#receive(platform, incoming),
+        groupMoved: (from, to) => this.#rename(`${name}:group:${from}`, `${name}:group:${to}`),
+        fail,
+        log,
+      })
       .catch((error) => {
         if (error instanceof SetupError) throw error;
         throw new SetupError(
@@ -58,9 +63,23 @@ export class Bot {
       log(`The owner ${id} is not served. Add them to ${prefix}_USERS too.`);
   }
 
+  /** The chats below a route go on under another, with their sessions and their waiting messages. */
+  #rename(from: string, to: string): void {
+    const { routes, log } = this.#context;
+    routes.rename(from, to).catch((error) => log(`${messageOf(error)} The chat's routes will move later.`));
+    for (const [route, chat] of [...this.#chats]) {
+      if (!`${route}:`.startsWith(`${from}:`)) continue;
+      chat.route = to + route.slice(from.length);
+      // If the new route has a chat already, this one only finishes what it has.
+      if (this.#chats.has(chat.route)) continue;
+      this.#chats.delete(route);
+      this.#chats.set(chat.route, chat);
+    }
+  }
+
   #receive(platform: Platform, incoming: Incoming): void {
     const { name, prefix, users, owners } = this.settings;
-    const { user, isDirect, channel } = incoming;
+    const { user, isDirect, formerChat, channel } = incoming;
     if (!users.includes(user)) {
       if (this.#strangers.has(user) || this.#strangers.size >= MAX_STRANGERS_LOGGED) return;
       this.#strangers.add(user);
@@ -69,6 +88,7 @@ export class Bot {
     }
     channel.acknowledge?.();
     const route = routeOf(name, incoming);
+    if (formerChat && !this.#chats.has(route)) this.#rename(`${name}:dm:${formerChat}`, `${name}:dm:${incoming.chat}`);
     const chat = this.#chats.get(route) ?? new Chat(route, isDirect && owners.includes(user), this.#context);
     // The map's order is then that of last use.
     this.#chats.delete(route);

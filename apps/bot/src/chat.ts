@@ -45,7 +45,8 @@ export class Chat {
   #isStopping = false;
 
   constructor(
-    private readonly route: string,
+    /** It changes when the chat gets a new id. */
+    public route: string,
     /** An owner's direct chat reaches every session of the profile. */
     private readonly reachesAll: boolean,
     private readonly context: ChatContext,
@@ -139,6 +140,8 @@ export class Chat {
     const folder = join(tmpdir(), `turnkeep-bot-${randomBytes(8).toString("hex")}`);
     outgoing.add(folder);
     try {
+      // The chat may have gained the sessions of its former id since it was opened.
+      this.#own = (await this.context.routes.read(this.route)).own;
       const result = await runCommand(session, command, {
         saveTarget: (file) =>
           file === undefined ? `${folder}/` : { folder, name: checkRemoteName(win32.basename(file)) },

@@ -27,6 +27,8 @@ export interface Incoming {
   user: string;
   /** With the workspace before it, where ids are unique only inside one. */
   chat: string;
+  /** Another name under which the routes of this direct chat may be stored. */
+  formerChat?: string;
   thread: string | undefined;
   isDirect: boolean;
   text: string;
@@ -38,6 +40,8 @@ export type Fault = { kind: "passing"; waitMs?: number } | { kind: "too-large" |
 
 export interface Listener {
   message(incoming: Incoming): void;
+  /** A group has a new id. The same change may be told more than once. */
+  groupMoved(from: string, to: string): void;
   /** The adapter cannot go on. */
   fail(error: Error): void;
   log(line: string): void;

@@ -1,41 +1,11 @@
-import { openAsBlob } from "node:fs";
 import { App, type Logger, LogLevel, SocketModeReceiver, webApi } from "@slack/bolt";
 import { messageOf } from "@turnkeep/core";
 import { withRetries } from "../courier.js";
-import {
-  type Channel,
-  type Credentials,
-  type Fault,
-  faultOfStatus,
-  type Listener,
-  type Platform,
-  SetupError,
-} from "../platform.js";
+import { type Channel, type Credentials, type Listener, type Platform, SetupError } from "../platform.js";
 import { typedText } from "../typed-text.js";
+import { channelOf, commandChannelOf, faultOf, slackCode, TIMEOUT_MS } from "./slack-channel.js";
 
-const UPLOAD_LIMIT = 1_000_000_000;
 const REMEMBERED_EVENTS = 1000;
-const TIMEOUT_MS = 600_000;
-
-class UploadError extends Error {
-  constructor(readonly statusCode: number) {
-    super(`Slack answered the upload with status ${statusCode}`);
-  }
-}
-
-const slackCode = (error: unknown): string => (error instanceof webApi.WebAPIPlatformError ? error.data.error : "");
-
-function faultOf(error: unknown): Fault {
-  if (error instanceof webApi.WebAPIRateLimitedError) return faultOfStatus(429, error.retryAfter);
-  if (error instanceof webApi.WebAPIHTTPError || error instanceof UploadError) return faultOfStatus(error.statusCode);
-  const code = slackCode(error);
-  if (/size_restricted|too_large/.test(code)) return { kind: "too-large" };
-  return {
-    kind: /^(|ratelimited|internal_error|fatal_error|service_unavailable|request_timeout)$/.test(code)
-      ? "passing"
-      : "lasting",
-  };
-}
 
 function refused(variable: string): (error: unknown) => never {
   return (error) => {
@@ -46,9 +16,6 @@ function refused(variable: string): (error: unknown) => never {
   };
 }
 
-/** Every mention in Slack is in angle brackets, so escaped text pings nobody. */
-const escaped = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
 /** Undoes what Slack does to typed text: brackets around links, and three escapes. */
 function unescaped(text: string): string {
   return text
@@ -58,37 +25,6 @@ function unescaped(text: string): string {
     .replaceAll("&lt;", "<")
     .replaceAll("&gt;", ">")
     .replaceAll("&amp;", "&");
-}
-
-/** The library's own upload holds a file in memory five times over. These are its three steps, from the disk. */
-async function uploadFile(web: webApi.WebClient, path: string, filename: string): Promise<string> {
-  const file = await openAsBlob(path);
-  const { upload_url = "", file_id = "" } = await web.files.getUploadURLExternal({ filename, length: file.size });
-  const body = new FormData();
-  body.set("filename", file, filename);
-  // To follow a redirect, fetch would keep a copy of the body.
-  const options = { redirect: "error", window: null, signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
-  const response = await fetch(upload_url, { method: "POST", body, ...options });
-  await response.arrayBuffer();
-  if (!response.ok) throw new UploadError(response.status);
-  return file_id;
-}
-
-function channelOf(web: webApi.WebClient, channel: string, thread_ts: string | undefined): Channel {
-  const quiet = { link_names: false, unfurl_links: false, unfurl_media: false, parse: "none" } as const;
-  const place = thread_ts ? { channel_id: channel, thread_ts } : { channel_id: channel };
-  return {
-    uploadLimit: UPLOAD_LIMIT,
-    send: async (text) => void (await web.chat.postMessage({ channel, thread_ts, text: escaped(text), ...quiet })),
-    async upload({ path, name, caption }) {
-      const id = await uploadFile(web, path, name);
-      await web.files.completeUploadExternal({
-        ...place,
-        files: [{ id, title: name }],
-        initial_comment: escaped(caption),
-      });
-    },
-  };
 }
 
 function loggerFor(log: Listener["log"]): Logger {
@@ -124,19 +60,15 @@ export function connect({ token, appToken = "", apiRoot }: Credentials): Platfor
       });
 
       const pass = (
-        from: { team?: string; channel: string; user: string; thread?: string; isDirect: boolean },
+        from: { team?: string; id: string; user: string; thread?: string; isDirect: boolean },
         text: string | undefined,
+        channel: Channel,
       ): void => {
-        const { team = me.team_id, channel, user, thread, isDirect } = from;
-        if (text)
-          listener.message({
-            user,
-            chat: `${team}:${channel}`,
-            thread,
-            isDirect,
-            text: unescaped(text),
-            channel: channelOf(web, channel, thread),
-          });
+        const { team = me.team_id, id, user, thread, isDirect } = from;
+        const chat = `${team}:${id}`;
+        // A command can come from a direct chat between two people, who must not share a session or an owner's reach.
+        const names = isDirect ? { chat: `${team}:${user}:${id}`, formerChat: chat } : { chat };
+        if (text) listener.message({ user, ...names, thread, isDirect, text: unescaped(text), channel });
       };
       // A mention arrives as two events, and Slack sends an event again when its receipt was late.
       const seen = new Set<string>();
@@ -150,22 +82,24 @@ export function connect({ token, appToken = "", apiRoot }: Credentials): Platfor
         if (seen.add(key).size > REMEMBERED_EVENTS) seen.delete(seen.values().next().value ?? "");
         const isDirect = event.channel_type ? event.channel_type === "im" : channel.startsWith("D");
         pass(
-          { team: body.team_id, channel, user, thread: event.thread_ts, isDirect },
+          { team: body.team_id, id: channel, user, thread: event.thread_ts, isDirect },
           typedText(text, me.user_id ?? ""),
+          channelOf(web, channel, event.thread_ts),
         );
       });
-      app.command(/./, async ({ command, ack }) => {
+      app.command(/./, async ({ command, ack, respond }) => {
         // Slack keeps some names for itself, so `/turnkeep help` stands for `/help`.
         const line =
           command.command === "/turnkeep" ? `/${command.text.trim() || "help"}` : `${command.command} ${command.text}`;
         pass(
           {
             team: command.team_id,
-            channel: command.channel_id,
+            id: command.channel_id,
             user: command.user_id,
             isDirect: command.channel_id.startsWith("D"),
           },
           line,
+          commandChannelOf(channelOf(web, command.channel_id, undefined), respond, `@${me.user}`),
         );
         await ack();
       });

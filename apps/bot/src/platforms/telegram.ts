@@ -37,21 +37,39 @@ function explain(error: unknown): SetupError | undefined {
 const atStart = <T>(call: () => Promise<T>): Promise<T> =>
   withRetries(faultOf, call).catch((error) => Promise.reject(explain(error) ?? error));
 
-function channelOf(api: Api, chat: number, thread: number | undefined): Channel {
+function channelOf(api: Api, listener: Listener, firstId: number, thread: number | undefined): Channel {
   const place = { message_thread_id: thread };
+  let chat = firstId;
+  /** A group may be upgraded while a reply is on its way. Telegram then refuses the old id, and names the new one. */
+  async function post(call: () => Promise<unknown>): Promise<void> {
+    try {
+      await call();
+    } catch (error) {
+      const newId = error instanceof GrammyError ? error.parameters.migrate_to_chat_id : undefined;
+      if (newId === undefined) throw error;
+      listener.groupMoved(String(firstId), String(newId));
+      chat = newId;
+      await call();
+    }
+  }
   // Telegram makes a mention of any @name, even in plain text. An invisible joiner after the @ prevents that.
   const quiet = (text: string): string => text.replace(/(?<!\w)@(?=\w{4})/g, "@\u2060");
   return {
     uploadLimit: UPLOAD_LIMIT,
-    send: async (text) =>
-      void (await api.sendMessage(chat, quiet(text), { ...place, link_preview_options: { is_disabled: true } })),
-    upload: async ({ path, name, caption }) =>
-      void (await api.sendDocument(chat, new InputFile(path, name), { ...place, caption })),
-    showTyping: async () => void (await api.sendChatAction(chat, "typing", place)),
+    send: (text) =>
+      post(() => api.sendMessage(chat, quiet(text), { ...place, link_preview_options: { is_disabled: true } })),
+    upload: ({ path, name, caption }) =>
+      post(() => api.sendDocument(chat, new InputFile(path, name), { ...place, caption })),
+    showTyping: () => post(() => api.sendChatAction(chat, "typing", place)),
   };
 }
 
-function incomingOf(api: Api, message: Message, botName: string): Incoming | undefined {
+/** A group that becomes a supergroup gets a new id. Both chats get a notice of that, in either order. */
+function noteUpgrade(listener: Listener, { chat, migrate_from_chat_id: from, migrate_to_chat_id: to }: Message): void {
+  if (from ?? to) listener.groupMoved(String(from ?? chat.id), String(to ?? chat.id));
+}
+
+function incomingOf(api: Api, listener: Listener, message: Message, botName: string): Incoming | undefined {
   const { chat, from, text } = message;
   if (!text || !from || from.is_bot) return undefined;
   // In a group, a command may name the bot that it is for.
@@ -68,7 +86,7 @@ function incomingOf(api: Api, message: Message, botName: string): Incoming | und
     thread: thread?.toString(),
     isDirect: chat.type === "private",
     text: command ? command + text.slice(command.length + 1 + addressee.length) : text,
-    channel: channelOf(api, chat.id, thread),
+    channel: channelOf(api, listener, chat.id, thread),
   };
 }
 
@@ -84,7 +102,8 @@ export function connect({ token, apiRoot }: Credentials): Platform {
       signal,
     )) {
       offset = update_id + 1;
-      const incoming = message && incomingOf(api, message, botName);
+      if (message) noteUpgrade(listener, message);
+      const incoming = message && incomingOf(api, listener, message, botName);
       if (incoming) listener.message(incoming);
     }
   }
