@@ -22,7 +22,7 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
   const changed = unpaired.find(({ slot }) => slots.has(slot));
   if (changed) return { kind: "apart", where: `they part at ${nameOf(id, changed)}` };
 
-  const further = home[home.findLastIndex(({ isPaired }) => isPaired) + 1];
+  const further = home.slice(home.findLastIndex(({ isPaired }) => isPaired) + 1).find(({ mistaken }) => !mistaken);
   const lastPair = log.findLastIndex((theirs) => theirs.home);
   const goesOn = unpaired.find(({ place }) => place > lastPair);
   if (further && !goesOn) return { kind: "behind", where: `the log ends before ${nameOf(id, further)}` };
@@ -64,7 +64,7 @@ function mergeOf({ home, log }: Sides): Merge {
 }
 
 async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Promise<Catchup> {
-  const { home, log } = sides;
+  const { home, log, facts } = sides;
   const merge = mergeOf(sides);
   const catchup: Catchup = { ...noChanges(), held: log.length - merge.added.size, merge };
   const fuller = new Map<number, number>();
@@ -74,8 +74,10 @@ async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Pr
     const isOtherKind = reading === "same" && ours.kind !== undefined && !sameValue(ours.kind, kind);
     if (reading === "log" || isOtherKind) fuller.set(place, ours.rowId);
   }
+  for (const { mistaken, isPaired, kind, rowId } of home)
+    if (mistaken && !isPaired && kind === null) catchup.completed.set(rowId, { ...mistaken, display_kind: "hidden" });
   // The agent began anew, so the earlier rows have left its context.
-  if (!log.some((theirs) => theirs.home))
+  if (facts.isRestarted && !log.some((theirs) => theirs.home))
     catchup.states.archived = home.flatMap(({ state, rowId }) => (state === "live" ? [rowId] : []));
   if (fuller.size > 0)
     await eachRow(logPages, (row, place) => fuller.has(place) && catchup.completed.set(fuller.get(place) ?? 0, row));

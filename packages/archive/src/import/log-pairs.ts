@@ -1,7 +1,7 @@
 /** Finds, for each row of a log, the row that an earlier import made of it. */
 import { asNumber, fingerprint, type Row, type RowState, rowState, STATE_FLAGS } from "@turnkeep/core";
 import { placeOf } from "../row-comparison.js";
-import { type Reading, readingOf } from "./log-readings.js";
+import { isMistakenPrompt, type Reading, readingOf } from "./log-readings.js";
 
 type Pages = () => AsyncIterable<Row[]>;
 
@@ -20,6 +20,8 @@ export interface Entry {
 export interface HomeEntry extends Entry {
   rowId: number;
   isPaired?: boolean;
+  /** The row, if it was never said, so that it is right for the log to lack it. */
+  mistaken?: Row;
 }
 
 export interface LogEntry extends Entry {
@@ -83,7 +85,11 @@ export async function pairRows(homePages: Pages, logPages: Pages): Promise<{ hom
   const [home, log]: [HomeEntry[], LogEntry[]] = [[], []];
   const equals = new Map<number, HomeEntry[]>();
   await eachRow(homePages, (row, place) => {
-    const ours = { ...entryOf(row, place), rowId: asNumber(row.id) ?? 0 };
+    const ours = {
+      ...entryOf(row, place),
+      rowId: asNumber(row.id) ?? 0,
+      ...(isMistakenPrompt(row) && { mistaken: row }),
+    };
     home.push(ours);
     listUnder(equals, wholeOf(row), ours);
   });

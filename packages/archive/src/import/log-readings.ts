@@ -48,6 +48,9 @@ function ofOutputs(home: string, log: string): Reading | undefined {
 const isUnwrapped = (home: string, log: string): boolean =>
   home.startsWith("<") || (home.trimStart().startsWith("#") && log.split("\n\n").every((part) => home.includes(part)));
 
+/** Codex words a review's findings for its model in the user's name. Version 0.1 stored that as a prompt. */
+export const isMistakenPrompt = (row: Row): boolean => row.role === "user" && wordsOf(row).startsWith("<user_action>");
+
 function ofDifferentWords(home: Row, log: Row): Reading | undefined {
   if (home.role === "assistant") return ofAnswers(home, log);
   const [ours, theirs] = [wordsOf(home), wordsOf(log)];

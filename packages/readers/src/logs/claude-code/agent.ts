@@ -9,7 +9,7 @@ import { withWholeOutput } from "./outputs.js";
 import { isKnownType, isLinked } from "./record-types.js";
 import { isInCurrentLog, parentLog, subagentCharges } from "./relatives.js";
 import { type Surroundings, Thread } from "./thread.js";
-import { subagentTitle, Titles } from "./titles.js";
+import { Titles } from "./titles.js";
 import type { Charge } from "./usage.js";
 
 const SOURCE = "claude-code";
@@ -78,7 +78,7 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
   const id = isApart ? `${sessionId}.${place.asideAs}` : sessionId;
 
   const surroundings: Surroundings = {
-    isTakenBack: parent?.isTakenBack ?? main.survey.judgeSubagents(),
+    fateOfTask: parent?.fateOfTask ?? main.survey.judgeSubagents(),
     complete: (row, isKept) => withWholeOutput(row, place, (name) => isKept && log.noteMissingOutput(name)),
   };
   for await (const entry of log.records())
@@ -93,7 +93,6 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
   }
   for (const [name, thread] of subagents) {
     thread.out.linkTo(id, "_delegate_from");
-    if (isSubagentFile && place && thread.hasKeptRows) thread.out.fields.title = subagentTitle(place);
     yield* end(thread, `agent-${name}-${id}`, thread.survey.usage.chargesBeside(parent?.usage ?? main.survey.usage));
   }
 }

@@ -4,13 +4,13 @@ import type { LogRecord } from "../log-file.js";
 import { blocksOf, contentOf, objectOf, spelled, timeOf } from "../rows.js";
 import type { Fate } from "./tree.js";
 
-/** Whether a subagent's task was taken back, given the record that sets it. */
-export type IsTakenBack = (task: JsonObject, isFirst: boolean) => boolean;
+/** What became of the turn that gave a subagent a task, going by the record that sets the task. */
+export type FateOfTask = (task: JsonObject, isFirst: boolean) => Fate | undefined;
 
 interface Place {
   line: number;
   time: number;
-  isUndone?: boolean;
+  fate?: Fate;
 }
 
 /** A subagent can be resumed from another turn, so each of its tasks is traced to one place in the conversation. */
@@ -41,20 +41,20 @@ export class Delegations {
     const calls = this.#calls.get(fingerprint(spelled(contentOf(blocksOf(objectOf(message).content))))) ?? [];
     const distance = ({ time }: Place): number => Math.abs(time - (timeOf(timestamp) ?? Number.NaN));
     // Without times, a call that was kept speaks for them all.
-    const kept = calls.find(({ isUndone }) => !isUndone) ?? calls[0];
+    const kept = calls.find(({ fate }) => fate?.state !== "undone") ?? calls[0];
     return kept && calls.reduce((nearest, call) => (distance(call) < distance(nearest) ? call : nearest), kept);
   }
 
-  judge(fates: Map<number, Fate>): IsTakenBack {
+  judge(fates: Map<number, Fate>): FateOfTask {
     for (const place of [...this.#turns.values(), ...this.#agents.values(), ...[...this.#calls.values()].flat()])
-      place.isUndone = fates.get(place.line)?.state === "undone";
-    return this.#isTakenBack;
+      place.fate = fates.get(place.line);
+    return this.#fateOfTask;
   }
 
   /** An interrupted subagent has no result that names it, and older logs have no ids for turns. */
-  readonly #isTakenBack: IsTakenBack = (task, isFirst) => {
+  readonly #fateOfTask: FateOfTask = (task, isFirst) => {
     const started = isFirst ? this.#agents.get(spelled(task.agentId)) : undefined;
     const place = started ?? this.#turns.get(spelled(task.promptId)) ?? this.#callOf(task);
-    return place?.isUndone ?? false;
+    return place?.fate;
   };
 }

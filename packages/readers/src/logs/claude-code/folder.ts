@@ -89,8 +89,6 @@ export interface LogPlace {
   project: ProjectFolder;
   /** The name of the session's own folder, which is also that of its log. */
   session: string;
-  /** The names that lead to the log. */
-  names: string[];
   /** For a log that was set aside: what was added to its name. */
   asideAs: string | undefined;
 }
@@ -108,7 +106,6 @@ export function placeOf(path: string, parentId: string | undefined, cache: ReadC
   return {
     project: new ProjectFolder(names.join(sep) + sep, cache),
     session: (subagents > 1 ? inside[0] : parentId) ?? sessionNameOf(path),
-    names: inside,
     asideAs: SET_ASIDE.exec(basename(path))?.[2],
   };
 }

@@ -3,7 +3,7 @@ import { asText, type Row } from "@turnkeep/core";
 import type { ReadEvent } from "../../input.js";
 import type { LogRecord } from "../log-file.js";
 import { Answer, objectOf, SessionOut, timeOf } from "../rows.js";
-import type { IsTakenBack } from "./delegations.js";
+import type { FateOfTask } from "./delegations.js";
 import { addPiece } from "./pieces.js";
 import { Survey } from "./survey.js";
 import type { Fate } from "./tree.js";
@@ -11,7 +11,7 @@ import { rowsOf } from "./user-text.js";
 
 /** What a conversation needs from outside its own records. */
 export interface Surroundings {
-  isTakenBack: IsTakenBack;
+  fateOfTask: FateOfTask;
   /** Puts a whole output in the place of its preview. */
   complete(row: Row, isKept: boolean): Row;
 }
@@ -24,21 +24,24 @@ interface Waiting {
   until: number;
 }
 
-const UNDONE: Fate = { state: "undone", isProvenKept: false };
+/** A subagent's record is undone with the turn that gave it its task, and comes back with it. */
+function within(task: Fate | undefined, own: Fate): Fate {
+  if (task?.state === "undone") return task;
+  return task?.isProvenKept ? { ...own, isProvenKept: true } : own;
+}
 
 export class Thread {
   readonly survey = new Survey();
   readonly out: SessionOut;
   /** The places of the rows whose fate `isProvenKept`. */
   readonly provenKept: number[] = [];
-  hasKeptRows = false;
   readonly #answers = new Map<object, Answer>();
   readonly #waiting: Waiting[] = [];
   /** Words typed beside a result. They wait for the results of parallel calls, which must follow their call. */
   readonly #asides: Waiting[] = [];
   #lastFate: Fate = { state: "live", isProvenKept: false };
-  /** In a subagent: whether the task at hand was taken back. Undefined before the first. */
-  #isTaskUndone: boolean | undefined;
+  /** In a subagent: what became of the turn that gave it the task at hand. Undefined before the first. */
+  #task: { fate: Fate | undefined } | undefined;
 
   constructor(key: number) {
     this.out = new SessionOut(key);
@@ -71,21 +74,20 @@ export class Thread {
     const unfinished = this.#waiting.findIndex(({ until }) => until > line);
     for (const { row, fate, time } of this.#waiting.splice(0, unfinished < 0 ? this.#waiting.length : unfinished)) {
       if (fate.isProvenKept) this.provenKept.push(this.out.count);
-      this.hasKeptRows ||= fate.state !== "undone";
       yield this.out.row(row instanceof Answer ? row.row : row, fate.state, time);
     }
   }
 
-  *read(entry: LogRecord, { isTakenBack, complete }: Surroundings): Generator<ReadEvent> {
+  *read(entry: LogRecord, { fateOfTask, complete }: Surroundings): Generator<ReadEvent> {
     const { line, record } = entry;
     const ownFate = this.survey.fates.get(line);
     if (!ownFate) return;
     const rows = rowsOf(record);
     const isAnswer = record.type === "assistant";
-    const isFirst = this.#isTaskUndone === undefined;
+    const isFirst = this.#task === undefined;
     if (record.isSidechain && (isFirst || rows[0]?.display_kind === "delegation"))
-      this.#isTaskUndone = isTakenBack(record, isFirst);
-    const fate = this.#isTaskUndone ? UNDONE : ownFate;
+      this.#task = { fate: fateOfTask(record, isFirst) };
+    const fate = within(this.#task?.fate, ownFate);
     this.out.fields.cwd ??= asText(record.cwd);
     this.out.fields.git_branch ??= asText(record.gitBranch);
 

@@ -79,9 +79,3 @@ export class Titles {
     );
   }
 }
-
-/** What the parent called a subagent's task, from the `.meta.json` beside the subagent's log. */
-export function subagentTitle({ project, names }: LogPlace): string | undefined {
-  const meta = (names.at(-1) ?? "").replace(/\.jsonl$/, "");
-  return asText(project.json([...names.slice(0, -1), `${meta}.meta.json`]).description);
-}
