@@ -166,6 +166,14 @@ describe("commands", () => {
     expect(model.requests.at(-1).messages).toEqual([{ role: "user", content }]);
   });
 
+  it("sends a part of an unknown kind as plain text, with no field that an endpoint would refuse", async () => {
+    const content = [{ type: "odd" }, { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }];
+    const session = open(model.configure({}, hermesHome([{ id: "s", rows: [user(content)] }])));
+    await session.resume("s");
+    await session.prompt("go on");
+    expect(model.requests.at(-1).messages[0].content[0]).toEqual({ type: "text", text: JSON.stringify(content[0]) });
+  });
+
   it("rotates, and refuses an undo before it copies, where Hermes is too old for flags", async () => {
     const home = hermesHome([{ id: "s", rows: ["a", "b", "c"].flatMap((text) => [user(text), assistant("fine")]) }], {
       old: true,

@@ -13,7 +13,9 @@ const plainText = (row: Row): string => textOf(partsOf(row.content));
 function promptContent(row: Row): string | ChatCompletionContentPart[] {
   const parts = partsOf(row.content);
   if (parts.every((part) => part.type === "text")) return textOf(parts);
-  return parts.map((part) => (part.type === "text" ? part : { type: "image_url", image_url: { url: part.url } }));
+  return parts.map((part) =>
+    part.type === "text" ? { type: "text", text: part.text } : { type: "image_url", image_url: { url: part.url } },
+  );
 }
 
 /** Endpoints check the calls in a context too, and another agent's need not have the form that they ask for. */
