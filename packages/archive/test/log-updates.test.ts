@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { LOGS } from "../../../testing/agent-logs.js";
@@ -175,6 +175,18 @@ it("brings back a turn and its subagent once the log shows that a second window,
   await imported(log.turn("a2").save(folder), home);
   expect([said(home)[2], said(home, "agent-a-log")[1]]).toEqual(["user: a1", "assistant: did it"]);
 });
+
+it.each(["log", "log/subagents", "log/subagents/agent-a.jsonl"])(
+  "follows no link at %s to a subagent",
+  async (link) => {
+    const [folder, outside] = [tempDir(), tempDir()];
+    new ClaudeCodeLog({ sessionId: "private" }).turn("hi").save(outside, "log/subagents/agent-a.jsonl");
+    mkdirSync(join(folder, link, ".."), { recursive: true });
+    symlinkSync(join(outside, link), join(folder, link));
+    expect(await importInto(newHome(), busyLog().save(folder))).toMatchObject({ added: 1 });
+    expect(await importInto(newHome(), busyLog().save(outside))).toMatchObject({ added: 2 });
+  },
+);
 
 it("takes no tool's output for a conversation, whatever it holds", async () => {
   const folder = tempDir();

@@ -1,7 +1,7 @@
 /** From paths and streams to staged files. */
-import { createReadStream, readdirSync, statSync } from "node:fs";
+import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
 import {
   bytesInput,
@@ -113,6 +113,14 @@ function filesIn(folder: string): string[] {
   }
 }
 
+/** The files that belong with a log. The user did not name them, so a link must not lead away from the log to others. */
+function companionsOf({ name, companions = [] }: Staged): string[] {
+  const folder = dirname(name);
+  const isInPlace = (path: string): boolean =>
+    realpathSync(path) === join(realpathSync(folder), relative(folder, path));
+  return companions.filter(isFolder).flatMap(filesIn).filter(isInPlace);
+}
+
 /** Stages every file once. One that cannot be read does not stop the others. */
 export async function stageAll(
   staging: Staging,
@@ -131,7 +139,7 @@ export async function stageAll(
     try {
       const file = await stageFile(staging, source, decrypt, cache);
       staged.push(file);
-      for (const path of file.companions?.filter(isFolder).flatMap(filesIn) ?? []) await stageOne(path, true);
+      for (const path of companionsOf(file)) await stageOne(path, true);
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
       const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz|\.zst)?(\.age)?$/i.test(name);
