@@ -26,7 +26,7 @@ export function available(what, isHere) {
 
 export function recordedHomes() {
   if (!available("the recorded Hermes homes in ../shared", existsSync(join(SHARED, "hermes")))) return [];
-  return ["homes", "hard-homes"].flatMap((group) =>
+  return ["homes", "hard-homes", "more-homes"].flatMap((group) =>
     readdirSync(join(SHARED, "hermes", group)).map((name) => ({ name, path: join(SHARED, "hermes", group, name) })),
   );
 }

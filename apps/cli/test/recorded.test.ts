@@ -7,12 +7,15 @@ import { expectedMarkers, expectTrueMarkdown, markersIn, truthOf } from "../../.
 
 it.each(recordedHomes())("saves $name exactly, and leaves its database as it was", async ({ path }) => {
   const [home, truth] = [copyHome(path), truthOf(path)];
-  const saves = await Promise.all(["json", "md", "html"].map((format) => turnkeep(home, ["save", format])));
+  const save = (format, id) => turnkeep(home, ["save", format, ...(id ? ["--session", id] : [])]);
+  const saves = await Promise.all(["json", "md", "html"].map((format) => save(format, truth.session)));
   const [json, markdown, html] = saves.map(({ stdout }) => readFileSync(stdout.trim(), "utf8"));
 
   expectTrueMarkdown(markdown, truth);
   expect(markersIn(html.slice(html.indexOf("<main"), html.indexOf("</main>")))).toEqual(expectedMarkers(truth));
   expect(new Set(markersIn(json))).toEqual(new Set(expectedMarkers(truth)));
+  for (const [id, transcript] of Object.entries(truth.branches ?? {}))
+    expectTrueMarkdown(readFileSync((await save("md", id)).stdout.trim(), "utf8"), { transcript });
   expect(readFileSync(join(home, "state.db")).equals(readFileSync(join(path, "state.db")))).toBe(true);
   expect(readdirSync(home)).toContain("sessions");
 });

@@ -103,6 +103,7 @@ export class Redaction {
         }
       }
     }
+    for await (const page of snapshot.inherited?.storedRows() ?? []) for (const row of page) this.#learnRecord(row);
     return leftOut;
   }
 
@@ -144,7 +145,7 @@ export class Redaction {
 
   /** The snapshot with its secrets masked. Which rows are the same message was settled before, so none merge. */
   async apply(snapshot: SaveSnapshot): Promise<SaveSnapshot> {
-    const { counts } = snapshot;
+    const { counts, inherited } = snapshot;
     const { live, archived } = await this.learn(snapshot);
     const sessions = snapshot.sessions.map((session) =>
       withMarks(this.#maskRecord(session) as SessionRecord, { redacted: true }),
@@ -154,6 +155,13 @@ export class Redaction {
       tip: sessions.at(-1) ?? snapshot.tip,
       notes: { ...snapshot.notes, redacted: true },
       counts: { ...counts, live: counts.live - live, archived: counts.archived - archived },
+      firstPrompt: this.redactor.mask(snapshot.firstPrompt),
+      inherited: inherited && {
+        ...inherited,
+        from: this.redactor.mask(inherited.from),
+        rows: () => mapPages(inherited.rows(), (row) => [this.#maskRecord(row)]),
+        storedRows: () => mapPages(inherited.storedRows(), (row) => [this.#maskRecord(row)]),
+      },
       rows: (index) => mapPages(snapshot.rows(index), (row) => (isUnseenRow(row) ? [] : [this.#maskRecord(row)])),
       storedRows: (index) => mapPages(snapshot.storedRows(index), (row) => [this.#maskRecord(row)]),
       transcript: (places) => mapPages(snapshot.transcript(places), (entry) => [this.#maskEntry(entry)]),

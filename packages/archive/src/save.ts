@@ -7,6 +7,7 @@ import {
   type ConversationCounts,
   FROM_MEMORY_WARNING,
   formatCount,
+  headingOf,
   latestConversation,
   loadSaveSnapshot,
   type MemorySession,
@@ -15,7 +16,6 @@ import {
   type SaveSnapshot,
   type SessionSource,
   type SnapshotRequest,
-  titleOf,
   UnknownSessionError,
 } from "@turnkeep/core";
 import { openStore, type Profile, readConfig } from "@turnkeep/store";
@@ -80,11 +80,12 @@ export async function capOf(profile: Profile, options: FileOptions): Promise<Cap
   return { limit: (await readConfig(profile)).exportCap, profile: profile.name, request };
 }
 
-export function describeSnapshot({ tip, sessions, counts, notes }: SaveSnapshot, options: FileOptions): Written {
+export function describeSnapshot(snapshot: SaveSnapshot, options: FileOptions): Written {
+  const { tip, sessions, counts, notes } = snapshot;
   const whole = options.format.startsWith("json") ? counts.live + counts.archived : counts.messages;
   return {
     id: tip.id,
-    title: titleOf(sessions) ?? null,
+    title: headingOf(snapshot) ?? null,
     messages: options.only ? counts.prompts : whole,
     counts,
     startedAt: asNumber(sessions[0]?.started_at),

@@ -100,7 +100,7 @@ const targetLike = (name) => copyHome(recorded.find((home) => home.name === name
 describe.each(recorded)("$name", ({ name, path }) => {
   it("survives the round trip into a new home and into Hermes 0.18 and 0.20", async () => {
     const source = copyHome(path);
-    const file = await saved(source);
+    const file = await saved(source, "json", { session: truthOf(path).session });
     const { id } = JSON.parse(readFileSync(file, "utf8"));
     expect(await verifyFiles(file, { against: at(source) })).toMatchObject({ ok: true });
     for (const other of [undefined, "0.18-in-place", "0.20-in-place"].filter((candidate) => candidate !== name)) {

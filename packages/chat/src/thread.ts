@@ -4,6 +4,7 @@ import {
   appendMessages,
   asNumber,
   asText,
+  asTyped,
   ConflictError,
   chainOf,
   cursorOf,
@@ -117,9 +118,11 @@ export class Thread {
     const withPending = (reader: StoreReader): StoreReader => {
       const [size, rows] = [reader.size.bind(reader), reader.rows.bind(reader)];
       reader.size = async (of) => (await size(of)) + (of === id ? pending.length : 0);
-      reader.rows = async function* (of, detail) {
-        yield* rows(of, detail);
-        if (of === id) yield pending.map((row) => ({ ...row }));
+      reader.rows = async function* (of, detail, places) {
+        yield* rows(of, detail, places);
+        if (of !== id) return;
+        const stored = await size(id);
+        yield pending.filter((_, at) => places?.includes(stored + at) ?? true).map((row) => ({ ...row }));
       };
       return reader;
     };
@@ -145,7 +148,7 @@ export class Thread {
   #hold(row: Row): void {
     // Two rows that say the same at the same time would be one message.
     this.#lastTime = Math.max(Date.now() / 1000, this.#lastTime + 0.001);
-    this.#pending.push({ ...row, timestamp: this.#lastTime });
+    this.#pending.push({ ...asTyped(row), timestamp: this.#lastTime });
   }
 
   #inOrder<T>(write: () => Promise<T>): Promise<T> {

@@ -1,12 +1,10 @@
-/** The conversations of a store: finding, choosing and describing them. */
-import { textOf } from "./content.js";
+/** The conversations of a store: finding and choosing them. */
+import { KEEPER_SOURCE } from "./branch/keeper.js";
 import { type ConversationFilter, checkFilter, matchesRecords, matchesTimes, needsRecords } from "./filter.js";
 import { asText } from "./json.js";
 import { continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
-import { isPrompt, readRowText } from "./projection/own-text.js";
-import { type RowState, rowState, type SessionRecord } from "./rows.js";
+import { OTHER_AGENTS, type SessionRecord } from "./rows.js";
 import type { SessionLink, SessionSource, StoreReader } from "./store.js";
-import { preview } from "./text.js";
 
 export interface Conversation {
   root: SessionLink;
@@ -16,21 +14,9 @@ export interface Conversation {
   lastActiveAt: number;
 }
 
-/** Counts are of rows. Those of a rotated parent have left the context, and count as archived. */
-export interface ConversationSummary extends Record<RowState, number> {
-  id: string;
-  title: string | null;
-  preview: string;
-  source: string | null;
-  model: string | null;
-  started_at: number;
-  last_active: number;
-  hidden: boolean;
-  session_ids: string[];
-}
-
 /** Groups stored sessions into conversations, the most recently active first. */
-export function groupConversations(links: SessionLink[]): Conversation[] {
+export function groupConversations(all: SessionLink[]): Conversation[] {
+  const links = all.filter(({ source }) => source !== KEEPER_SOURCE);
   const children = new Map<string | undefined, SessionLink[]>();
   for (const link of links) if (link.endReason === ROTATED) children.set(link.id, []);
   for (const link of links) children.get(link.parentId)?.push(link);
@@ -97,7 +83,7 @@ export async function readEach<Item>(
   }
 }
 
-const LOCAL_SOURCES = new Set(["cli", "tui", "desktop", "acp", "local", "claude-code", "codex", "pi"]);
+const LOCAL_SOURCES = new Set(["cli", "tui", "desktop", "gui", "acp", "local", ...OTHER_AGENTS]);
 
 /** What a bare `save` means: the latest conversation typed on this machine, else the latest of any kind. */
 export async function latestConversation(reader: StoreReader): Promise<string | undefined> {
@@ -116,53 +102,4 @@ export async function latestConversation(reader: StoreReader): Promise<string | 
 /** The newest title in a chain. Hermes moves a title to the child, or numbers it there. */
 export function titleOf(sessions: SessionRecord[]): string | undefined {
   return asText(sessions.findLast((session) => asText(session.title))?.title);
-}
-
-async function firstPrompt(reader: StoreReader, id: string): Promise<string> {
-  for await (const page of reader.rows(id, "outline")) {
-    const row = page.find((candidate) => rowState(candidate) === "live" && isPrompt(candidate));
-    if (row) return preview(textOf(readRowText(row).own), 60);
-  }
-  return "";
-}
-
-export async function summarizeConversation(reader: StoreReader, found: Conversation): Promise<ConversationSummary> {
-  const sessions = await recordsOf(reader, found.ids);
-  const counts = { live: 0, archived: 0, undone: 0 };
-  for (const id of found.ids) {
-    const { live, archived, undone } = await reader.countRows(id);
-    counts[id === found.tip.id ? "live" : "archived"] += live;
-    counts.archived += archived;
-    counts.undone += undone;
-  }
-  return {
-    id: found.tip.id,
-    title: titleOf(sessions) ?? null,
-    preview: await firstPrompt(reader, found.tip.id),
-    source: found.tip.source ?? null,
-    model: asText(sessions.at(-1)?.model) ?? null,
-    started_at: found.root.startedAt,
-    last_active: found.lastActiveAt,
-    hidden: sessions.at(-1)?.hidden === 1,
-    ...counts,
-    session_ids: found.ids,
-  };
-}
-
-/**
- * As in Hermes, sessions that a tool started are listed only when the filter asks for that source.
- * `hidden: false` leaves out those that the user has hidden.
- */
-export async function listConversations(
-  reader: StoreReader,
-  { limit = 20, hidden = true, ...filter }: ConversationFilter & { limit?: number; hidden?: boolean } = {},
-): Promise<ConversationSummary[]> {
-  const summaries: ConversationSummary[] = [];
-  for await (const found of matchingConversations(reader, filter)) {
-    if (summaries.length >= limit) break;
-    if (!filter.source && found.tip.source === "tool") continue;
-    const summary = await summarizeConversation(reader, found);
-    if (hidden || !summary.hidden) summaries.push(summary);
-  }
-  return summaries;
 }

@@ -5,7 +5,7 @@ import { ConflictError } from "./errors.js";
 import { asNumber, asText, type JsonObject } from "./json.js";
 import { chainOf, ROTATED } from "./lineage.js";
 import { withMarks } from "./marks.js";
-import { isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
+import { asTyped, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
 import { type Row, rowState, STATE_FLAGS } from "./rows.js";
 import type { SessionStore, StoreReader, StoreWriter, TargetReader } from "./store.js";
 import { localStamp } from "./time.js";
@@ -104,7 +104,7 @@ export function appendMessages(
   return changeSession(store, seen, async (writer) => {
     const time = await nextTime(writer, seen.id);
     const rows = messages.map((row, at) => ({
-      ...row,
+      ...asTyped(row),
       timestamp: row.timestamp ?? time + at / 1000,
       ...STATE_FLAGS.live,
     }));

@@ -1,3 +1,5 @@
+export { type InheritedHead, keeperIdOf, keeperOf } from "./branch/keeper.js";
+export * from "./cached.js";
 export { type Cap, DEFAULT_CAP, ExportTooLargeError, exportCommand } from "./cap.js";
 export { type Part, partsOf, type ToolCall, textOf, toolCallsOf } from "./content.js";
 export * from "./conversations.js";
@@ -16,8 +18,10 @@ export {
   resolveConversation,
 } from "./lineage.js";
 export * from "./lines.js";
+export * from "./listing.js";
 export * from "./marks.js";
-export { isHidden, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
+export { STEER_END } from "./projection/machine-text.js";
+export { asTyped, isHidden, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
 export type { ConversationCounts } from "./projection/project.js";
 export { fingerprint, sayingOf } from "./projection/saying.js";
 export * from "./request.js";

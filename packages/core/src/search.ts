@@ -1,10 +1,12 @@
 /** Finding a phrase in the messages of transcripts. The phrase is only ever text. */
+import { keeperIdOf } from "./branch/keeper.js";
+import { lendersOf } from "./branch/lenders.js";
 import { textOf } from "./content.js";
-import { type Conversation, matchingConversations, readEach, titleOf } from "./conversations.js";
+import { type Conversation, matchingConversations, readEach, recordsOf } from "./conversations.js";
 import { UsageError } from "./errors.js";
 import type { ConversationFilter } from "./filter.js";
 import { isObject, type Json, unwrapJson } from "./json.js";
-import { readSnapshot } from "./snapshot.js";
+import { headingOf, readSnapshot } from "./snapshot.js";
 import type { Needle, SessionSource, StoreReader } from "./store.js";
 import { formatCount, withoutTerminalCodes } from "./text.js";
 import type { MessageEntry } from "./transcript.js";
@@ -96,7 +98,7 @@ async function* hitsIn(
   pattern: RegExp,
 ): AsyncGenerator<SearchHit> {
   const snapshot = await readSnapshot(reader, ids);
-  const title = titleOf(snapshot.sessions) ?? null;
+  const title = headingOf(snapshot) ?? null;
   for await (const page of snapshot.transcript(candidates)) {
     for (const entry of page) {
       const found = entry.type === "message" && findIn(entry, pattern);
@@ -111,6 +113,15 @@ async function* hitsIn(
         };
     }
   }
+}
+
+/** Whether the conversation is a branch, and the phrase may stand in its parent's part. */
+async function mayInherit(reader: StoreReader, { root, ids }: Conversation, needles: Needle[]): Promise<boolean> {
+  if (root.parentId === undefined && !(await reader.link(keeperIdOf(root.id)))) return false;
+  const lenders = await lendersOf(reader, await recordsOf(reader, ids));
+  for (const id of lenders.flatMap((lender) => lender.ids))
+    if ((await reader.placesContaining(id, needles)).length > 0) return true;
+  return false;
 }
 
 /** Each live or archived message that holds the phrase, in any letter case: the latest conversations first. */
@@ -128,11 +139,13 @@ export async function searchMessages(
     for await (const conversation of matchingConversations(reader, filter)) conversations.push(conversation);
   });
   const hits: SearchHit[] = [];
-  await readEach(source, conversations, async (reader, { ids }) => {
+  await readEach(source, conversations, async (reader, conversation) => {
+    const { ids } = conversation;
     if (hits.length >= limit) return "on";
     const candidates: number[][] = [];
     for (const id of ids) candidates.push(await reader.placesContaining(id, needles));
-    if (candidates.every((places) => places.length === 0)) return "on";
+    if (candidates.every((places) => places.length === 0) && !(await mayInherit(reader, conversation, needles)))
+      return "on";
     for await (const hit of hitsIn(reader, ids, candidates, pattern)) if (hits.push(hit) >= limit) break;
     return "narrowed";
   });

@@ -8,7 +8,7 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "./json.js";
-import { modelConfigOf } from "./rows.js";
+import { isFromOtherAgent, modelConfigOf } from "./rows.js";
 import { countedSince, usageEntriesOf, withUsage } from "./usage.js";
 
 const KEY = "_turnkeep_aside";
@@ -19,11 +19,9 @@ export const ROUTE_FIELDS: readonly string[] = ["model", "billing_provider", "bi
 /** Hermes writes these into `model_config` when the user picks a model for a session. No log has them. */
 const ROUTE_KEYS = ["model", "provider", "base_url", "api_mode", "gateway_runtime"];
 
-const OTHER_AGENTS: readonly unknown[] = ["claude-code", "codex", "pi"];
-
 /** Whether the session's model and provider are another agent's, and so no place to send a turn. */
 export function hasForeignRoute(session: JsonObject): boolean {
-  if (!OTHER_AGENTS.includes(session.source)) return false;
+  if (!isFromOtherAgent(session)) return false;
   const config = modelConfigOf(session);
   return !ROUTE_KEYS.some((key) => config[key]);
 }

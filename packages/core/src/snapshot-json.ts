@@ -11,7 +11,7 @@ export type Chunk = string | Uint8Array;
 export const FORMAT_VERSION = 1;
 
 /** The keys of a session object that are not columns of the session. */
-const ENVELOPE_KEYS: readonly string[] = ["turnkeep", "ancestors", "messages"];
+const ENVELOPE_KEYS: readonly string[] = ["turnkeep", "ancestors", "inherited", "messages"];
 
 function headOf(snapshot: SaveSnapshot, index: number, withNotes: boolean): JsonObject {
   const { notes } = snapshot;
@@ -58,14 +58,27 @@ function encodePage(rows: EncodedRow[], lead: string, isFirst: boolean): Uint8Ar
   return bytes.subarray(0, length);
 }
 
-async function* messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
+/** The list of messages, which is an object's last key, and the object's end. */
+async function* closeWithRows(pages: AsyncIterable<EncodedRow[]>, newline: string): AsyncGenerator<Chunk> {
   let isEmpty = true;
   yield newline ? `${newline}"messages": [` : '"messages":[';
-  for await (const page of snapshot.rows(index, "encoded")) {
+  for await (const page of pages) {
     yield encodePage(page, newline && `${newline}  `, isEmpty);
     isEmpty &&= page.length === 0;
   }
   yield `${isEmpty ? "" : newline}]${newline.slice(0, -2)}}`;
+}
+
+/** A branch's first session carries the parent's part before its own rows. */
+async function* messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
+  const { inherited } = snapshot;
+  if (inherited && index === 0) {
+    const inner = newline && `${newline}  `;
+    yield `${newline}"inherited":${newline && " "}${openSession({ from: inherited.from, until: inherited.until }, inner)}`;
+    yield* closeWithRows(inherited.rows(), inner);
+    yield ",";
+  }
+  yield* closeWithRows(snapshot.rows(index, "encoded"), newline);
 }
 
 /** One object, with a field or a message on each line. */

@@ -58,7 +58,21 @@ export function snapshotSchema(): JsonObject {
           ...properties(SESSION_FIELDS),
           id: { type: "string" },
           [USAGE_FIELD]: { type: "array", items: ref("usage") },
+          inherited: ref("inherited"),
           messages: { type: "array", items: ref("message") },
+        },
+      },
+      inherited: {
+        description: "For a branch: its parent's messages up to the branch point, each once.",
+        type: "object",
+        required: ["until", "messages"],
+        properties: {
+          from: { type: "string" },
+          until: { type: "number" },
+          messages: {
+            type: "array",
+            items: { type: "object", required: ["role"], properties: properties(MESSAGE_FIELDS) },
+          },
         },
       },
       usage: {

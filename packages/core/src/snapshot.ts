@@ -1,15 +1,28 @@
 /** The one way from stored rows to anything that is saved. */
+import { projectWhole, type Shelf, type Whole } from "./branch/inherited.js";
+import type { InheritedHead } from "./branch/keeper.js";
+import { type Lender, lendersOf } from "./branch/lenders.js";
 import { type Cap, enforceCap } from "./cap.js";
-import { recordsOf } from "./conversations.js";
+import { textOf } from "./content.js";
+import { recordsOf, titleOf } from "./conversations.js";
 import { StoreError, UnknownSessionError } from "./errors.js";
 import { chainOf } from "./lineage.js";
 import { notesOf, type SnapshotNotes } from "./marks.js";
-import { Outline } from "./projection/outline.js";
-import { blankSummary } from "./projection/own-text.js";
-import { type ConversationCounts, Projection } from "./projection/project.js";
-import { modelConfigOf, type Row, type SessionRecord, STATE_FLAGS } from "./rows.js";
-import type { RowDetail, SessionSource, StoreReader } from "./store.js";
-import { Transcriber, type TranscriptEntry } from "./transcript.js";
+import type { ConversationCounts } from "./projection/project.js";
+import type { Row, SessionRecord } from "./rows.js";
+import type { SessionSource, StoreReader } from "./store.js";
+import { titleFromPrompt } from "./titles.js";
+import type { TranscriptEntry } from "./transcript.js";
+
+/** What a branch's transcript takes from its parent. */
+export interface InheritedPart extends InheritedHead {
+  /** The number of its rows. */
+  size: number;
+  /** One row for each message and each compaction, in order. */
+  rows(): AsyncIterable<Row[]>;
+  /** Every row that they were chosen from, undone ones too. They belong in no file. */
+  storedRows(): AsyncIterable<Row[]>;
+}
 
 /** A conversation, ready to be written. Its rows are read on demand, a page at a time, and can be read again. */
 export interface SaveSnapshot {
@@ -18,9 +31,12 @@ export interface SaveSnapshot {
   tip: SessionRecord;
   notes: SnapshotNotes;
   counts: ConversationCounts;
+  /** The whole text of the transcript's first prompt. It is read only for a conversation that has no title. */
+  firstPrompt?: string;
+  inherited?: InheritedPart;
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
   rows(index: number, detail?: "full" | "encoded"): AsyncIterable<Row[]>;
-  /** With `places`, only the entries of the stored rows at those places in each session. */
+  /** With `places`, only the parent's part and the entries of the stored rows at those places in each session. */
   transcript(places?: number[][]): AsyncIterable<TranscriptEntry[]>;
   /** Every row of one of `sessions` as it is stored, undone ones too. They belong in no file. */
   storedRows(index: number): AsyncIterable<Row[]>;
@@ -45,91 +61,116 @@ export interface SnapshotRequest {
   onProgress?: (done: number, total: number) => void;
 }
 
-type ReadRows = (id: string, detail: RowDetail, places?: number[]) => AsyncIterable<Row[]> | Iterable<Row[]>;
+export interface ReadOptions extends Pick<SnapshotRequest, "cap" | "onProgress"> {
+  /** Where to look for the parent of a branch, if not in the same store. */
+  lender?: StoreReader;
+}
 
-/** Reads the rows twice: first in outline, to decide their fates, and later whole, to write them. */
-async function snapshotOf(sessions: SessionRecord[], rowCount: number, read: ReadRows): Promise<SaveSnapshot> {
-  const projection = await project(sessions, rowCount, read);
-  const rowAt = (at: number, row: Row): Row => (projection.isBlanked(at) ? blankSummary(row) : row);
+/** What a list, a heading and an index call a conversation: its title, or else the start of its first prompt. */
+export function headingOf({ sessions, firstPrompt }: SaveSnapshot): string | undefined {
+  return titleOf(sessions) ?? titleFromPrompt(firstPrompt);
+}
+
+async function* transcriptOf({ own, inherited }: Whole, places?: number[][]): AsyncGenerator<TranscriptEntry[]> {
+  if (inherited) yield* inherited.transcript();
+  yield* own.transcript(places);
+}
+
+async function firstPromptOf(whole: Whole): Promise<string | undefined> {
+  for await (const page of transcriptOf(whole, whole.own.firstPromptPlaces)) {
+    for (const entry of page) if (entry.type === "message" && entry.role === "user") return textOf(entry.parts);
+  }
+  return undefined;
+}
+
+function countsOf({ own, inherited }: Whole): ConversationCounts {
+  const { counts } = own.projection;
+  if (!inherited) return counts;
+  const { messages, prompts, compactions, lastMessageAt } = inherited.selection;
+  return {
+    ...counts,
+    messages: counts.messages + messages,
+    prompts: counts.prompts + prompts,
+    compactions: counts.compactions + compactions,
+    lastMessageAt: counts.lastMessageAt ?? lastMessageAt,
+  };
+}
+
+async function snapshotOf(whole: Whole): Promise<SaveSnapshot> {
+  const { own, inherited } = whole;
+  const { sessions } = own;
   return {
     sessions,
     tip: sessions.at(-1) ?? { id: "" },
     notes: notesOf(sessions),
-    counts: projection.counts,
-    async *rows(index, detail = "full") {
-      let at = projection.starts[index] ?? 0;
-      for await (const page of read(sessions[index]?.id ?? "", detail)) {
-        const kept: Row[] = [];
-        for (const stored of page) {
-          const row = rowAt(at, stored);
-          const state = projection.state(at++);
-          if (state === "undone") continue;
-          row.active = STATE_FLAGS[state].active;
-          row.compacted = STATE_FLAGS[state].compacted;
-          kept.push(row);
-        }
-        yield kept;
-      }
+    counts: countsOf(whole),
+    firstPrompt: titleOf(sessions) ? undefined : await firstPromptOf(whole),
+    inherited: inherited && {
+      ...inherited.head,
+      size: inherited.selection.size,
+      rows: () => inherited.rows(),
+      storedRows: inherited.storedRows,
     },
-    async *storedRows(index) {
-      yield* read(sessions[index]?.id ?? "", "full");
-    },
-    async *transcript(places) {
-      const transcriber = new Transcriber(projection);
-      for (const [index, session] of sessions.entries()) {
-        const [start = 0, wanted] = [projection.starts[index], places?.[index]];
-        let count = 0;
-        if (projection.bareRotations.has(index)) yield [{ type: "compaction", summary: "" }];
-        for await (const page of read(session.id, "transcript", wanted)) {
-          const entries: TranscriptEntry[] = [];
-          for (const row of page) {
-            const at = start + (wanted?.[count] ?? count);
-            transcriber.transcribe(rowAt(at, row), at, entries);
-            count++;
-          }
-          yield entries;
-        }
-      }
+    rows: (index, detail) => own.rows(index, detail),
+    storedRows: (index) => own.storedRows(index),
+    transcript: (places) => transcriptOf(whole, places),
+  };
+}
+
+function shelfOf(reader: StoreReader): Shelf {
+  return {
+    read: (id, detail, places) => reader.rows(id, detail, places),
+    async size(sessions) {
+      let size = 0;
+      for (const { id } of sessions) size += await reader.size(id);
+      return size;
     },
   };
 }
 
-async function project(sessions: SessionRecord[], rowCount: number, read: ReadRows): Promise<Projection> {
-  const outline = new Outline(rowCount);
-  for (const session of sessions) {
-    await outline.add(read(session.id, "outline"), Boolean(modelConfigOf(session)._branched_from));
-  }
-  if (outline.length !== rowCount) {
-    throw new StoreError("The database is damaged: its index and its rows disagree. Run `REINDEX` on a copy of it.");
-  }
-  return new Projection(outline);
-}
-
-/** The snapshot of a chain of stored sessions, for a caller that already has a transaction. */
+/**
+ * The snapshot of a chain of stored sessions, for a caller that already has a transaction. It reads the rows twice:
+ * now in outline, to decide their fates, and later whole, to write them.
+ */
 export async function readSnapshot(
   reader: StoreReader,
   ids: string[],
-  { cap, onProgress }: Pick<SnapshotRequest, "cap" | "onProgress"> = {},
+  { cap, onProgress, lender = reader }: ReadOptions = {},
 ): Promise<SaveSnapshot> {
-  let rowCount = 0;
-  for (const id of ids) {
-    await enforceCap(reader, id, cap);
-    rowCount += await reader.size(id);
-  }
+  for (const id of ids) await enforceCap(reader, id, cap);
   const sessions = await recordsOf(reader, ids);
-  await reader.narrowTo(ids);
+  const rowCount = await shelfOf(reader).size(sessions);
+  const lenders = await lendersOf(lender, sessions);
+  await lender.narrowTo([...ids, ...lenders.flatMap((found) => found.ids)]);
   let done = 0;
-  return snapshotOf(sessions, rowCount, async function* (id, detail, places) {
-    for await (const page of reader.rows(id, detail, places)) {
-      done += page.length;
-      onProgress?.(Math.min(done / 2, rowCount), rowCount);
-      yield page;
-    }
-  });
+  const shelf: Shelf = {
+    size: async () => rowCount,
+    async *read(id, detail, places) {
+      for await (const page of reader.rows(id, detail, places)) {
+        done += page.length;
+        onProgress?.(Math.min(done / 2, rowCount), rowCount);
+        yield page;
+      }
+    },
+  };
+  return snapshotOf(await projectWhole(sessions, shelf, lenders, shelfOf(lender)));
+}
+
+/** For a list, which goes on to other conversations in the same transaction. */
+export async function readFirstPrompt(
+  reader: StoreReader,
+  sessions: SessionRecord[],
+  lenders: Lender[],
+): Promise<string | undefined> {
+  return firstPromptOf(await projectWhole(sessions, shelfOf(reader), lenders, shelfOf(reader)));
 }
 
 async function memorySnapshot({ messages, ...session }: MemorySession): Promise<SaveSnapshot> {
-  const snapshot = await snapshotOf([session], messages.length, () => [messages.map((row) => ({ ...row }))]);
+  const shelf: Shelf = {
+    size: async () => messages.length,
+    read: (_id, _detail, places) => [(places?.map((at) => messages[at]) ?? messages).map((row) => ({ ...row }))],
+  };
+  const snapshot = await snapshotOf(await projectWhole([session], shelf, [], shelf));
   return { ...snapshot, notes: { from_memory: true } };
 }
 

@@ -21,7 +21,7 @@ export interface RowCounts extends Record<RowState, number> {
 
 /**
  * How much of each row a caller needs; a store may always give more.
- * - `outline`: the `OUTLINE_FIELDS`, less the content of tool results
+ * - `outline`: the `OUTLINE_FIELDS`, less the content of tool results that do not end with `STEER_END`
  * - `transcript`: the `TRANSCRIPT_FIELDS`
  * - `full`: every field
  * - `encoded`: every field, as `EncodedRow`s
@@ -43,10 +43,17 @@ const MESSAGE_PARTS = [
   "tool_calls",
   "timestamp",
   "display_kind",
+  "display_metadata",
   "_compressed_summary",
 ];
-export const OUTLINE_FIELDS: readonly string[] = [...MESSAGE_PARTS, "active", "compacted", "display_metadata"];
-export const TRANSCRIPT_FIELDS: readonly string[] = [...MESSAGE_PARTS, "tool_name", "reasoning", "reasoning_content"];
+export const OUTLINE_FIELDS: readonly string[] = [...MESSAGE_PARTS, "active", "compacted"];
+export const TRANSCRIPT_FIELDS: readonly string[] = [
+  ...MESSAGE_PARTS,
+  "tool_name",
+  "reasoning",
+  "reasoning_content",
+  "media_content",
+];
 
 /** One consistent view of a store: no writer changes what it returns. */
 export interface StoreReader {

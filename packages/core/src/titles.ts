@@ -1,5 +1,5 @@
 import { TurnkeepError } from "./errors.js";
-import { oneLine } from "./text.js";
+import { oneLine, preview, withoutTerminalCodes } from "./text.js";
 
 const MAX_TITLE = 100;
 
@@ -25,4 +25,9 @@ export function cleanTitle(text: string): string {
 export function numberedTitle(title: string, number: number): string {
   const suffix = ` (${number})`;
   return [...title].slice(0, MAX_TITLE - suffix.length).join("") + suffix;
+}
+
+/** What stands in for a title. */
+export function titleFromPrompt(prompt: string | undefined): string | undefined {
+  return preview(withoutTerminalCodes(prompt ?? ""), 60) || undefined;
 }

@@ -1,7 +1,8 @@
 /** What the user saw, in a form that any renderer can take. */
-import { type Part, partsOf, type ToolCall, toolCallsOf } from "./content.js";
+import { shownPartsOf } from "./cached.js";
+import { type Part, type ToolCall, toolCallsOf } from "./content.js";
 import { asNumber, asText } from "./json.js";
-import { readRowText } from "./projection/own-text.js";
+import { noticeKindOf, readRowText } from "./projection/own-text.js";
 import type { Projection } from "./projection/project.js";
 import type { Row } from "./rows.js";
 
@@ -31,40 +32,57 @@ function reasoningOf(row: Row): string | undefined {
   return both?.trim() ? both : undefined;
 }
 
+/** A further message that shares a row with the given one. */
+function beside(message: MessageEntry, role: "user" | "notice", name: string | undefined, text: string): MessageEntry {
+  return {
+    ...message,
+    role,
+    name,
+    parts: [{ type: "text", text }],
+    reasoning: undefined,
+    calls: [],
+    callId: undefined,
+  };
+}
+
 /** Turns the rows of a conversation, in order, into entries. */
 export class Transcriber {
   /** Many results do not name their tool, so remember what the latest calls asked for. */
   #recentCalls: ToolCall[] = [];
 
-  constructor(private readonly projection: Projection) {}
+  constructor(private readonly projection: Pick<Projection, "isShown" | "isDivider" | "isInContext">) {}
 
   /** Adds the entries of the row numbered `at`, if it has any. */
   transcribe(row: Row, at: number, entries: TranscriptEntry[]): void {
     const { projection } = this;
     if (!projection.isShown(at) && !projection.isDivider(at)) return;
-    const text = row.role === "tool" ? { own: partsOf(row.content) } : readRowText(row);
+    const text = readRowText(row);
     if (projection.isDivider(at)) entries.push({ type: "compaction", summary: text.summary ?? "" });
     if (!projection.isShown(at)) return;
 
     const calls = toolCallsOf(row);
     if (calls.length > 0) this.#recentCalls = calls;
     const callId = asText(row.tool_call_id);
-    const kind = row.role === "tool" ? undefined : asText(row.display_kind);
+    const kind = noticeKindOf(row);
     const role =
       !kind && (row.role === "user" || row.role === "assistant" || row.role === "tool") ? row.role : "notice";
     let name: string | undefined;
     if (role === "tool") name = asText(row.tool_name) ?? this.#recentCalls.find((call) => call.id === callId)?.name;
     if (role === "notice") name = kind ?? asText(row.role);
-    entries.push({
+    const message: MessageEntry = {
       type: "message",
       role,
       name,
       time: asNumber(row.timestamp),
       archived: !projection.isInContext(at),
-      parts: text.own,
+      parts: shownPartsOf(row, text),
       reasoning: reasoningOf(row),
       calls,
       callId,
-    });
+    };
+    const { asides, steering } = text;
+    if (asides) for (const aside of asides) entries.push(beside(message, "notice", aside.kind, aside.text));
+    if (text.own.length > 0 || !asides?.length) entries.push(message);
+    if (steering !== undefined) entries.push(beside(message, "user", undefined, steering));
   }
 }

@@ -1,34 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { History, historySteps, linesOf } from "../../../testing/histories.js";
+import { branchingSteps, History, historySteps, linesOf } from "../../../testing/histories.js";
 import { archived, assistant, call, result, SUMMARY_END, summaryText, undone, user } from "../../../testing/homes.js";
-import { readSnapshot } from "../src/index.js";
+import { keeperOf } from "../src/index.js";
+import { all, at, sessionOf, snapshotAmong, snapshotOf, textsOf } from "./helpers.js";
 
-/** The projection reads only these four things from a store. */
-function snapshotOf(...sessions) {
-  const byId = new Map(sessions.map(({ rows, ...session }) => [session.id, { session, rows }]));
-  const reader = {
-    size: async (id) => byId.get(id).rows.length,
-    session: async (id) => byId.get(id).session,
-    narrowTo: async () => {},
-    async *rows(id) {
-      for (const row of byId.get(id).rows) yield [{ ...row }];
-    },
-  };
-  return readSnapshot(reader, [...byId.keys()]);
-}
-
-async function all(pages) {
-  const items = [];
-  for await (const page of pages) items.push(...page);
-  return items;
-}
-
-const T = 1_780_000_000;
-const at = (time, row) => ({ ...row, timestamp: T + time });
-const sessionOf = (...rows) =>
-  snapshotOf({ id: "s", rows: rows.map((row, time) => ({ timestamp: T + time, ...row })) });
-const textsOf = async (snapshot) => (await linesOf(await snapshot)).map((line) => line.replace(/^\w+: /, ""));
 const SUMMARY = assistant(summaryText("So far."));
 const TASKS = "[Your active task list was preserved across context compression]\n- [ ] 1. Tidy up";
 
@@ -57,6 +33,24 @@ describe("the projection", () => {
     );
   });
 
+  it("equals that model in branches, with their parents or with the part that a snapshot carries", async () => {
+    await fc.assert(
+      fc.asyncProperty(branchingSteps, async (steps) => {
+        const { parents, sessions, transcript } = new History(steps);
+        const first = await snapshotAmong(parents, ...sessions);
+        expect(await linesOf(first)).toEqual(transcript);
+        expect(first.counts.messages).toBe(transcript.length);
+        const { inherited } = first;
+        const keepers = inherited ? [{ ...keeperOf(sessions[0], inherited), rows: await all(inherited.rows()) }] : [];
+        const kept = await Promise.all(
+          sessions.map(async (s, index) => ({ ...s, rows: await all(first.rows(index)) })),
+        );
+        expect(await linesOf(await snapshotAmong(keepers, ...kept))).toEqual(transcript);
+      }),
+      { seed: 3, numRuns: 2000 },
+    );
+  });
+
   it("shows a carried reply once, and a prompt that was typed twice, twice", async () => {
     const reply = at(1, assistant("reply"));
     const snapshot = await sessionOf(...[user("ok"), reply, SUMMARY, reply, user("ok")].map(archived), SUMMARY, reply);
@@ -77,10 +71,12 @@ describe("the projection", () => {
     expect(await all(snapshot.rows(0))).toMatchObject([archived(user("plan")), { content: "plan", active: 1 }]);
   });
 
-  it("never takes two live rows for copies, except in a branch", async () => {
-    const rows = [at(0, user("ok")), at(0, user("ok"))];
-    expect(await textsOf(snapshotOf({ id: "s", rows }))).toEqual(["ok", "ok"]);
-    expect(await textsOf(snapshotOf({ id: "s", model_config: '{"_branched_from":"p"}', rows }))).toEqual(["ok"]);
+  it("never takes two live rows for copies, except in a branch or before a rotation", async () => {
+    const turn = [at(0, user("ok")), at(1, assistant("fine"))];
+    const rows = [...turn, ...turn];
+    expect(await textsOf(snapshotOf({ id: "s", rows }))).toEqual(["ok", "fine", "ok", "fine"]);
+    for (const more of [{ model_config: '{"_branched_from":"p"}' }, { end_reason: "compression" }])
+      expect(await textsOf(snapshotOf({ id: "s", ...more, rows }))).toEqual(["ok", "fine"]);
   });
 
   it("keeps the calls of a turn that share one id and one time", async () => {

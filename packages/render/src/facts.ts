@@ -3,6 +3,7 @@ import {
   asText,
   FROM_MEMORY_WARNING,
   formatCount,
+  headingOf,
   isoTime,
   type MessageEntry,
   modelsOf,
@@ -12,7 +13,6 @@ import {
   type SaveSnapshot,
   type Spending,
   spendingByModel,
-  titleOf,
   totalSpending,
 } from "@turnkeep/core";
 
@@ -57,7 +57,8 @@ function usageItems(sessions: SaveSnapshot["sessions"]): [string, string | false
   return [["Tokens", tokenCounts(total)], ["Cost", dollars(total.cost)], ...(shares.length > 1 ? shares : [])];
 }
 
-export function factsOf({ sessions, tip, counts, notes }: SaveSnapshot, options: TranscriptOptions): Facts {
+export function factsOf(snapshot: SaveSnapshot, options: TranscriptOptions): Facts {
+  const { sessions, tip, counts, notes } = snapshot;
   const items: [string, string | false | undefined][] = [
     ["Session", tip.id],
     ["Source", asText(tip.source)],
@@ -76,7 +77,7 @@ export function factsOf({ sessions, tip, counts, notes }: SaveSnapshot, options:
     options.reasoning === false && "Reasoning is left out.",
   ];
   return {
-    title: oneLine(titleOf(sessions) ?? `Session ${tip.id}`),
+    title: oneLine(headingOf(snapshot) ?? `Session ${tip.id}`),
     items: items.flatMap(([label, value]) => (value ? [[label, oneLine(value)] as [string, string]] : [])),
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };

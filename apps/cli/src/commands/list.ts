@@ -6,13 +6,7 @@ import { localTime, notice, printJson, printTable } from "../terminal.js";
 
 function cellsOf(found: ConversationSummary): string[] {
   const counts = [found.live, found.archived, found.undone].map(formatCount);
-  return [
-    found.id,
-    localTime(found.last_active),
-    found.source ?? "",
-    ...counts,
-    preview(found.title ?? found.preview, 60),
-  ];
+  return [found.id, localTime(found.last_active), found.source ?? "", ...counts, preview(found.title ?? "", 60)];
 }
 
 export function addList(sessions: Command): void {

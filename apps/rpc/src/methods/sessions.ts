@@ -99,8 +99,8 @@ export const SESSION_METHODS: Handlers<
     const query = { limit: params.limit || 200, hidden: params.include_hidden ?? false };
     const found = (await store.exists()) ? await store.read((reader) => listConversations(reader, query)) : [];
     return {
-      sessions: found.map(({ id, title, preview, started_at, live, source }) => {
-        return { id, title: title ?? "", preview, started_at, message_count: live, source: source ?? "" };
+      sessions: found.map(({ id, title, titled, preview, started_at, live, source }) => {
+        return { id, title: titled ? title : "", preview, started_at, message_count: live, source: source ?? "" };
       }),
     };
   }),

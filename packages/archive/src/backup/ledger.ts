@@ -1,10 +1,17 @@
 /** Digests that tell what has changed since a backup. They need no old file, which may be encrypted. */
 import { createHash, type Hash } from "node:crypto";
-import { asNumber, type Row, type SaveSnapshot, type SessionRecord } from "@turnkeep/core";
+import {
+  asNumber,
+  type Row,
+  type SaveSnapshot,
+  type SessionRecord,
+  wholeContentOf,
+  withoutWholeContent,
+} from "@turnkeep/core";
 import { eachStoredRow } from "../row-comparison.js";
 import type { SessionLedger } from "./manifest.js";
 
-/** Of every field of every row, so that any change shows. */
+/** Of every field of every row, so that any change shows. An emptied cache is none: the file is then the better copy. */
 export async function fingerprintOf(
   sessions: SessionRecord[],
   rowsOf: (index: number) => AsyncIterable<Row[]>,
@@ -13,7 +20,7 @@ export async function fingerprintOf(
   for (const [index, session] of sessions.entries()) {
     hash.update(JSON.stringify(session));
     for await (const page of rowsOf(index)) {
-      for (const row of page) {
+      for (const row of page.map(withoutWholeContent)) {
         // Text is hashed as it is, which is much quicker than escaping it.
         const text = typeof row.content === "string" ? row.content : undefined;
         hash
@@ -26,11 +33,11 @@ export async function fingerprintOf(
 }
 
 /** Without ids and flags, which a restore and a compaction change. */
-function add(
-  hash: Hash,
-  { role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content }: Row,
-): void {
+function add(hash: Hash, row: Row): void {
+  const { role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content } = row;
   hash.update(JSON.stringify([role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content]));
+  const whole = wholeContentOf(row);
+  if (whole !== undefined) hash.update(JSON.stringify(whole));
 }
 
 export async function ledgerOf(snapshot: SaveSnapshot, index: number): Promise<SessionLedger> {

@@ -5,6 +5,7 @@ import {
   ConflictError,
   type Conversation,
   cursorOf,
+  headingOf,
   offshootKeyOf,
   type RowState,
   readSnapshot,
@@ -104,7 +105,7 @@ export class Importer {
     const timeless = new Set(conversation.ids.filter((id) => staged.file.hasTimelessRows(id)));
     const isLog = staged.companions !== undefined;
     const describe = (result: Result): ImportedConversation => {
-      return { id: snapshot.tip.id, title: titleOf(snapshot.sessions) ?? null, file: staged.name, ...result };
+      return { id: snapshot.tip.id, title: headingOf(snapshot) ?? null, file: staged.name, ...result };
     };
     try {
       const facts = staged.facts.get(snapshot.tip.id);
@@ -117,6 +118,7 @@ export class Importer {
       const { relation, revision } = plan;
       if (relation.kind !== "new" && relation.kind !== "ahead") return describe(explain(relation, snapshot));
       const catchups = relation.kind === "ahead" ? relation.catchups : undefined;
+      if (await this.#isPartInTarget(staged, conversation, snapshot)) snapshot = { ...snapshot, inherited: undefined };
       const imported = describe(await this.#apply(staged, snapshot, revision, catchups));
       if (!this.arrival || offshootKeyOf(conversation.root) === "_delegate_from") return imported;
       return { ...imported, resume: this.arrival.resumeCommand(snapshot.tip.id) };
@@ -124,6 +126,13 @@ export class Importer {
       if (!(error instanceof ConflictError || error instanceof StoreError)) throw error;
       return describe({ outcome: "refused", messages: 0, notes: [error.message] });
     }
+  }
+
+  /** Whether the target has a branch's parent as the file needs it, so that the parent's part need not be kept apart. */
+  async #isPartInTarget({ file }: Staged, { ids }: Conversation, { inherited, tip }: SaveSnapshot): Promise<boolean> {
+    if (!inherited || tip.id !== ids.at(-1)) return false;
+    const lent = await this.target.read(async (lender) => (await readSnapshot(file, ids, { lender })).inherited);
+    return lent?.size === inherited.size && lent.until === inherited.until;
   }
 
   async #relate(incoming: Incoming): Promise<{ relation: Relation; revision: string }> {

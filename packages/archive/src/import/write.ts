@@ -1,5 +1,6 @@
 import {
   isOffshoot,
+  keeperOf,
   type Row,
   rowState,
   type SaveSnapshot,
@@ -59,6 +60,14 @@ export async function writeConversationRows(
     const { live } = await writer.countRows(id);
     await writer.updateSession(id, { message_count: live, tool_call_count: fields.tool_call_count ?? calls });
   }
+  await keepInheritedPart(writer, snapshot);
+}
+
+async function keepInheritedPart(writer: StoreWriter, { inherited, sessions: [root] }: SaveSnapshot): Promise<void> {
+  const keeper = inherited && root && keeperOf(root, inherited);
+  if (!keeper || (await writer.link(keeper.id))) return;
+  await writer.insertSession({ ...keeper, message_count: inherited.size });
+  await appendRest(writer, keeper.id, inherited.rows(), 0);
 }
 
 /** The same conversation under other ids. `root` is the link of its first session. */

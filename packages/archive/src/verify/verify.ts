@@ -1,11 +1,11 @@
 import {
   type Conversation,
   chainOf,
+  headingOf,
   plural,
   readSnapshot,
   type SaveSnapshot,
   type SessionSource,
-  titleOf,
   USAGE_AMOUNTS,
   USAGE_FIELD,
   usageEntriesOf,
@@ -13,7 +13,8 @@ import {
 import { openStore, type Profile, Staging } from "@turnkeep/store";
 import { decryptionWith } from "../files/age.js";
 import { type Source, type Staged, stageAll } from "../import/stage.js";
-import { findDroppedRow, firstDifference } from "./difference.js";
+import { firstDifference } from "./difference.js";
+import { findDroppedRow } from "./dropped-rows.js";
 import { NOT_RESTORED, roundTrip } from "./round-trip.js";
 
 export interface VerifyRequest {
@@ -77,6 +78,7 @@ function compareWithHome(
       other: "the home",
       ignoredInSessions: isEarlyImport ? [...BOOKKEEPING, ...READ_ANEW] : BOOKKEEPING,
       ignoreTime,
+      ignoreBorrowed: true,
     });
     if (!difference) return findDroppedRow(stored);
     const missing = stored.counts.messages - file.counts.messages;
@@ -99,7 +101,7 @@ export async function verifyConversation(
   const messages = file.counts.live + file.counts.archived;
   return {
     id: file.tip.id,
-    title: titleOf(file.sessions) ?? null,
+    title: headingOf(file) ?? null,
     file: staged.name,
     messages,
     problem: problem ?? null,

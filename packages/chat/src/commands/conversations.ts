@@ -73,8 +73,8 @@ export const sessions: SlashCommand = {
   usage: "",
   description: "List recent conversations",
   async run(session, _, surface) {
-    const lines = (await list(session, surface, LISTED)).map(({ id, title, preview: start }, at) => {
-      return `${at + 1}. ${preview(title ?? (start || "(empty)"), 60)} · ${oneLine(id)}${id === session.id ? " (this one)" : ""}`;
+    const lines = (await list(session, surface, LISTED)).map(({ id, title }, at) => {
+      return `${at + 1}. ${preview(title ?? "(empty)", 60)} · ${oneLine(id)}${id === session.id ? " (this one)" : ""}`;
     });
     return output(lines.join("\n") || "There are no conversations yet.");
   },

@@ -19,6 +19,11 @@ export class Messages {
     return message;
   }
 
+  /** For a message that Hermes took back without marking any row. */
+  takeBack(message: number): void {
+    this.#undone[message] = 1;
+  }
+
   /** `NONE` for a row that has not been read yet. */
   of(row: number): number {
     return this.#first[row] ?? NONE;

@@ -2,7 +2,8 @@
 import { toolCallsOf } from "../content.js";
 import { asNumber, asText } from "../json.js";
 import { type Row, rowState } from "../rows.js";
-import { isHidden, readRowText } from "./own-text.js";
+import { Joins } from "./joins.js";
+import { isHidden, noticeKindOf, type RowText, readRowText } from "./own-text.js";
 import { fingerprint, sayingOf } from "./saying.js";
 
 export const Trait = {
@@ -12,33 +13,101 @@ export const Trait = {
   visible: 4,
   /** Is known by its timestamp alone, since a compaction may or may not carry it. */
   unplaced: 8,
-  taskList: 16,
+  /** Has the time of what Hermes joined it to, such as a task list, and not its own. */
+  borrowedTime: 16,
   call: 32,
   result: 256,
   /** Calls and results say no more than an id. */
   toolUse: 32 | 256,
+  /** Holds words that the user typed. */
   prompt: 64,
   ourSummary: 128,
+  /** Is a further part of the stored row before it. */
+  joined: 512,
+  restated: 1024,
 } as const;
 
 /** The rows of one stored session: from `start` up to, but without, `end`. */
 export interface Span {
   start: number;
   end: number;
-  isBranch: boolean;
+  /** Hermes may have written a context into it twice, and left both live. */
+  mayRepeat: boolean;
 }
 
 export const NONE = -1;
 
-/** Rows are numbered from 0 across the whole rotation chain, oldest session first, in the order of their ids. */
+/** What a row's text tells, wherever and whenever it is stored. */
+export interface Reading {
+  says: number;
+  traits: number;
+  summary: number | undefined;
+  /** How many messages a transcript makes of it. */
+  entries: number;
+}
+
+export function readingOf(row: Row, text: RowText): Reading {
+  const calls = toolCallsOf(row);
+  const saying = sayingOf(row, text, calls);
+  const isBookkeeping = text.summary !== undefined || (row.role === "user" && Boolean(row.content));
+  // An empty answer is still a turn: it may hold reasoning, or mark where the model failed.
+  const isVisible = !isHidden(row) && (saying !== undefined || !isBookkeeping);
+  const weakSaying = isVisible ? `${asText(row.role)} is silent` : text.summary && `summary ${text.summary}`;
+  const said = saying ?? weakSaying;
+  const asides = text.asides?.length ?? 0;
+  const isOnlyAsides = asides > 0 && text.own.length === 0;
+  const isTyped = text.steering !== undefined || (row.role === "user" && !noticeKindOf(row) && !isOnlyAsides);
+  return {
+    says: said ? fingerprint(said) : 0,
+    summary: text.summary === undefined ? undefined : fingerprint(text.summary),
+    entries: isVisible ? asides + Number(!isOnlyAsides) + Number(text.steering !== undefined) : 0,
+    traits:
+      (isVisible ? Trait.visible : 0) |
+      (isVisible && saying !== undefined ? 0 : Trait.unplaced) |
+      (text.hasTaskList ? Trait.borrowedTime : 0) |
+      (text.isRestated ? Trait.restated : 0) |
+      (calls.length > 0 ? Trait.call : 0) |
+      (row.role === "tool" ? Trait.result : 0) |
+      (isVisible && isTyped ? Trait.prompt : 0) |
+      (text.isOurSummary ? Trait.ourSummary : 0),
+  };
+}
+
+interface CutText {
+  text: string;
+  parts: Reading[];
+}
+
+function plainText(text: string): CutText {
+  const row = { role: "user", content: text };
+  return { text, parts: [readingOf(row, readRowText(row))] };
+}
+
+function grown<T extends Float64Array | Uint16Array>(old: T, larger: T): T {
+  larger.set(old);
+  return larger;
+}
+
+/**
+ * Rows are numbered from 0 across the whole rotation chain, oldest session first, in the order of their ids. A stored
+ * row that Hermes joined from several counts here as one row for each of its parts.
+ */
 export class Outline {
   length = 0;
+  storedRows = 0;
   readonly spans: Span[] = [];
   /** Row → fingerprint of its summary, in row order. */
   readonly summaries = new Map<number, number>();
-  readonly #says: Float64Array;
-  readonly #times: Float64Array;
-  readonly #traits: Uint16Array;
+  /** Row → how many messages a transcript makes of it, where that is more than one. */
+  readonly entries = new Map<number, number>();
+  /** The first part of each joined row → how the row reads as a whole. */
+  readonly joinedRows = new Map<number, Reading>();
+  #says: Float64Array;
+  #times: Float64Array;
+  #traits: Uint16Array;
+  readonly #joins = new Joins<Reading[]>();
+  /** The text of the row before and its last part, if that was a `user` row. */
+  #previous: (CutText & { time: number })[] | undefined;
 
   constructor(capacity: number) {
     this.#says = new Float64Array(capacity);
@@ -46,38 +115,73 @@ export class Outline {
     this.#traits = new Uint16Array(capacity);
   }
 
-  /** Adds a stored session. A branch is a session that began as a copy of another. */
-  async add(pages: AsyncIterable<Row[]> | Iterable<Row[]>, isBranch: boolean): Promise<void> {
+  /** Adds a stored session. */
+  async add(pages: AsyncIterable<Row[]> | Iterable<Row[]>, mayRepeat: boolean): Promise<void> {
     const start = this.length;
     for await (const page of pages) for (const row of page) this.#addRow(row);
-    this.spans.push({ start, end: this.length, isBranch });
+    this.spans.push({ start, end: this.length, mayRepeat });
   }
 
   #addRow(row: Row): void {
-    const at = this.length++;
+    this.storedRows++;
     const text = readRowText(row);
-    const calls = toolCallsOf(row);
-    const saying = sayingOf(row, text, calls);
+    const reading = readingOf(row, text);
     const state = rowState(row);
-    const isBookkeeping = text.summary !== undefined || (row.role === "user" && Boolean(row.content));
-    // An empty answer is still a turn: it may hold reasoning, or mark where the model failed.
-    const isVisible = !isHidden(row) && (saying !== undefined || !isBookkeeping);
-    const weakSaying = isVisible ? `${asText(row.role)} is silent` : text.summary && `summary ${text.summary}`;
-    const said = saying ?? weakSaying;
+    const time = asNumber(row.timestamp) ?? Number.NaN;
+    const flags = (state === "live" ? Trait.live : 0) | (state === "undone" ? Trait.undone : 0);
+    if (row.role === "user" && typeof row.content === "string") {
+      for (const [index, part] of this.#partsOf(row.content, time, text, reading).entries())
+        this.#push(part, time, flags | (index > 0 ? Trait.joined | Trait.borrowedTime : 0));
+      return;
+    }
+    // Hermes leaves its bookkeeping rows out of the context, so they part no prompts.
+    if (row.role !== "system" && row.role !== "session_meta") this.#previous = undefined;
+    this.#push(reading, time, flags);
+  }
 
-    if (text.summary !== undefined) this.summaries.set(at, fingerprint(text.summary));
-    this.#says[at] = said ? fingerprint(said) : 0;
-    this.#times[at] = asNumber(row.timestamp) ?? Number.NaN;
-    this.#traits[at] =
-      (state === "live" ? Trait.live : 0) |
-      (state === "undone" ? Trait.undone : 0) |
-      (isVisible ? Trait.visible : 0) |
-      (isVisible && saying !== undefined ? 0 : Trait.unplaced) |
-      (text.hasTaskList ? Trait.taskList : 0) |
-      (calls.length > 0 ? Trait.call : 0) |
-      (row.role === "tool" ? Trait.result : 0) |
-      (isVisible && row.role === "user" && !row.display_kind ? Trait.prompt : 0) |
-      (text.isOurSummary ? Trait.ourSummary : 0);
+  #partsOf(content: string, time: number, text: RowText, whole: Reading): Reading[] {
+    // A prompt may share its row with a summary, a task list or the line that restates it, and be joined with or without.
+    const prompt = text.own.length > 0 && text.body !== content ? text.body : undefined;
+    const ofContent = this.#joins.cut(content, time);
+    const cut = ofContent ?? (prompt ? this.#joins.cut(prompt, time) : undefined);
+    const lastText = cut?.rest ?? prompt;
+    const last = lastText ? [plainText(lastText)] : [];
+    let parts = cut ? [...cut.known, ...last.map((rest) => rest.parts)].flat() : [whole];
+    if (cut) this.joinedRows.set(this.length, whole);
+    if (cut && !ofContent) {
+      const shared = whole.traits & (Trait.borrowedTime | Trait.restated | Trait.ourSummary);
+      parts = parts.map((part, at) => ({
+        ...part,
+        traits: part.traits | shared,
+        summary: at === 0 ? whole.summary : undefined,
+      }));
+    }
+
+    const texts = [{ text: content, parts }, ...last].map((known) => ({ ...known, time }));
+    // Wherever a summary turns up again inside a joined row, no compaction has taken place.
+    for (const known of this.#previous ? [...this.#previous, ...texts] : [])
+      this.#joins.remember(
+        known.text,
+        known.time,
+        known.parts.map((part) => ({ ...part, summary: undefined })),
+      );
+    this.#previous = texts;
+    return parts;
+  }
+
+  #push({ says, traits, summary, entries }: Reading, time: number, flags: number): void {
+    const at = this.length++;
+    if (at === this.#says.length) {
+      const capacity = at + 16 + (at >> 3);
+      this.#says = grown(this.#says, new Float64Array(capacity));
+      this.#times = grown(this.#times, new Float64Array(capacity));
+      this.#traits = grown(this.#traits, new Uint16Array(capacity));
+    }
+    if (summary !== undefined) this.summaries.set(at, summary);
+    if (entries > 1) this.entries.set(at, entries);
+    this.#says[at] = says;
+    this.#times[at] = time;
+    this.#traits[at] = traits | flags;
   }
 
   /** The fingerprint of what the row says, or 0. */

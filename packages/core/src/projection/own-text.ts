@@ -1,11 +1,12 @@
 /**
- * Hermes writes text of its own into `user` and `assistant` rows: compaction summaries, task lists and warnings.
- * It may share a row with a real message. This file tells the two apart.
+ * Hermes writes text of its own into rows: compaction summaries, task lists, warnings, and the wrappings of
+ * `machine-text.ts`. It may share a row with a real message. This file tells the two apart.
  */
 import { type Part, partsOf, textOf } from "../content.js";
-import { asNumber, isObject, unwrapJson } from "../json.js";
+import { asNumber, asText, isObject, type JsonObject, unwrapJson } from "../json.js";
 import type { Row } from "../rows.js";
 import { isoTime } from "../time.js";
+import { type Aside, splitSteering, unwrapPrompt } from "./machine-text.js";
 
 const SUMMARY_START = /^\[CONTEXT (?:COMPACTION[^\]\n]*\]?|SUMMARY\]:)/;
 const SUMMARY_END = "--- END OF CONTEXT SUMMARY — respond to the message below, not the summary above ---";
@@ -14,11 +15,23 @@ const PRIOR_END = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
 const TASK_LIST = "[Your active task list was preserved across context compression]";
 const TASK_LIST_START = new RegExp(`\\n${TASK_LIST.replace(/[[\]]/g, "\\$&")}(?=\\n[-*[\\d]|\\n\\n|$)`);
 const LOOP_GUARD = "[loop-guard]";
+const RESTATED = /^\[STILL IN PROGRESS[^\]\n]*\]\n/;
 const OUR_SUMMARY_START = "[CONTEXT COMPACTION — turnkeep]";
+
+/** A row with any other `display_kind` is a notice. */
+const PROMPT_KINDS: readonly string[] = ["steer", "skill_invocation"];
 
 export interface RowText {
   /** What the row's author wrote. */
   own: Part[];
+  /** Notices and other people's words, which stand before that. */
+  asides?: Aside[];
+  /** For a result: what the user typed while the tool ran. */
+  steering?: string;
+  /** The text without its summary, task lists and the line that restates it. */
+  body?: string;
+  /** The row repeats an unfinished request after a compaction. */
+  isRestated?: boolean;
   /** The summary in the row, without its instruction to the model. */
   summary?: string;
   /** The summary is ours, so every copy that was written with it has kept its timestamp. */
@@ -80,30 +93,71 @@ function withoutTaskLists(text: string): string {
 /** The warning is a row of its own, but a compaction may join that to a task list or a summary. */
 const withoutLoopGuard = (text: string): string => (text.startsWith(LOOP_GUARD) ? "" : text);
 
+export function metadataOf(row: Row): JsonObject {
+  const metadata = row.display_metadata && unwrapJson(row.display_metadata);
+  return isObject(metadata) ? metadata : {};
+}
+
+/** The kind of notice that a row is, if it is marked as one. */
+export function noticeKindOf(row: Row): string | undefined {
+  const kind = row.role === "tool" ? undefined : asText(row.display_kind);
+  return kind !== undefined && PROMPT_KINDS.includes(kind) ? undefined : kind;
+}
+
+function withText(parts: Part[], text: string): Part[] {
+  const others = parts.filter((part) => part.type !== "text");
+  return text ? [{ type: "text", text }, ...others] : others;
+}
+
+function readResult(parts: Part[]): RowText {
+  const last = parts.at(-1);
+  const split = last?.type === "text" ? splitSteering(last.text) : undefined;
+  if (!split) return { own: parts };
+  return { own: [...parts.slice(0, -1), ...withText([], split.output)], steering: split.typed };
+}
+
 export function readRowText(row: Row): RowText {
   const parts = partsOf(row.content);
+  if (metadataOf(row).as_typed) return { own: parts };
+  if (row.role === "tool") return readResult(parts);
   if (row.role !== "user" && row.role !== "assistant") return { own: parts };
   const text = textOf(parts);
   const { own: rest, summary } = splitSummary(text, row);
-  const own = row.role === "user" ? withoutLoopGuard(withoutTaskLists(rest)) : rest;
-  if (own === text) return { own: parts };
-  const images = parts.filter((part) => part.type === "image");
+  const isUser = row.role === "user";
+  const bare = isUser ? withoutLoopGuard(withoutTaskLists(rest)) : rest;
+  const body = bare.replace(RESTATED, "");
+  const { typed, asides } = isUser && !noticeKindOf(row) ? unwrapPrompt(body) : { typed: body, asides: [] };
+  if (typed === text) return { own: parts };
   return {
-    own: own ? [{ type: "text", text: own }, ...images] : images,
+    own: withText(parts, typed),
+    asides,
+    body,
     summary,
+    isRestated: body !== bare,
     isOurSummary: text.startsWith(OUR_SUMMARY_START),
-    hasTaskList: own !== rest,
+    hasTaskList: bare !== rest,
   };
+}
+
+/**
+ * Hermes' markers mean nothing in what another agent or our own chat wrote. A row of theirs that would be misread
+ * gets a mark, which stays with it when Hermes continues the conversation. A summary of ours stays a summary.
+ */
+export function asTyped(row: Row): Row {
+  const { body, steering, summary } = readRowText(row);
+  if (body === undefined && steering === undefined) return row;
+  const text = asText(row.content) ?? "";
+  if (summary !== undefined && text.startsWith(OUR_SUMMARY_START) && text.endsWith(SUMMARY_END)) return row;
+  return { ...row, display_metadata: { ...metadataOf(row), as_typed: true } };
 }
 
 /** Rows that only the model ever saw. */
 export function isHidden(row: Row): boolean {
   if (row.role === "system" || row.role === "session_meta" || row.display_kind === "hidden") return true;
-  const metadata = unwrapJson(row.display_metadata);
-  return isObject(metadata) && Boolean(metadata.model_only);
+  return Boolean(metadataOf(row).model_only);
 }
 
 /** Whether a person typed the row. Summaries, task lists and notices also have the role `user`. */
 export function isPrompt(row: Row): boolean {
-  return row.role === "user" && !row.display_kind && !isHidden(row) && readRowText(row).own.length > 0;
+  return row.role === "user" && !noticeKindOf(row) && !isHidden(row) && readRowText(row).own.length > 0;
 }

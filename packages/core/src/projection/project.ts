@@ -11,7 +11,8 @@
  * Live rows alone lose Q2. Live and archived rows show Q1 and Q3 twice and bring Q4 back. The right answer needs to
  * know which rows are the same message, and that is all that the projection works out:
  *
- * 1. `outline.ts` reduces each row to its state, its time and what it says (`saying.ts`, `own-text.ts`).
+ * 1. `outline.ts` reduces each row to its state, its time and what it says (`saying.ts`, `own-text.ts`). A row that
+ *    Hermes joined from several is cut into its parts (`joins.ts`).
  * 2. `same-time.ts` finds the copies that kept their timestamp.
  * 3. `runs.ts` and `restamped.ts` infer those that did not.
  * 4. Here, each message gets the fate of its newest copy:
@@ -20,6 +21,8 @@
  *      the message keeps its place.
  *    - An undo can take a summary with it and leave the head. Where only that summary shows the head to be copies,
  *      a blank one stays in its place. Otherwise the conversation would open twice after an import.
+ *    - An undo can also leave an archived copy of a prompt right after its original. That copy goes, since after an
+ *      import it would look like a prompt that was sent twice.
  *
  * A snapshot holds every kept row. A transcript shows each message once, as its first row has it, because later
  * copies may be pruned. Wherever the evidence is unclear, a row counts as a message of its own: a turn shown twice is
@@ -32,7 +35,16 @@ import { RestampedCopies } from "./restamped.js";
 import { findRuns } from "./runs.js";
 import { findSameTimeCopies } from "./same-time.js";
 
-const Fate = { live: 1, archived: 2, shown: 4, divider: 8, inContext: 16, blanked: 32 } as const;
+const Fate = {
+  live: 1,
+  archived: 2,
+  shown: 4,
+  divider: 8,
+  inContext: 16,
+  blanked: 32,
+  lostMessage: 64,
+  lostDivider: 128,
+} as const;
 
 export interface ConversationCounts extends Record<RowState, number> {
   /** What a transcript shows. The counts by state are of rows. */
@@ -40,6 +52,19 @@ export interface ConversationCounts extends Record<RowState, number> {
   prompts: number;
   compactions: number;
   lastMessageAt: number | undefined;
+}
+
+/** Hermes records no time for an undo, but the rows around it bound that time. */
+export interface UndoTime {
+  after: number;
+  before: number;
+}
+
+/** The first rows of a branch, which copy its parent's. A transcript shows the parent's instead. */
+export interface InheritedRows {
+  count: number;
+  /** The fingerprints of those of their summaries that the parent has. */
+  summaries: Set<number>;
 }
 
 interface Grouping {
@@ -66,7 +91,7 @@ function groupIntoMessages(outline: Outline): Grouping {
   return { messages, repeatedSummaries, neededSummaries };
 }
 
-/** The fate of each row of an outline. It keeps one byte a row, and lets go of the outline. */
+/** The fate of each stored row. It keeps one byte a row, and lets go of the outline. */
 export class Projection {
   readonly counts: ConversationCounts = {
     live: 0,
@@ -78,34 +103,46 @@ export class Projection {
     lastMessageAt: undefined,
   };
   /** For each stored session, the number of its first row. */
-  readonly starts: number[];
+  readonly starts: number[] = [];
   /** The stored sessions that continue a rotation whose summary is gone. */
   readonly bareRotations = new Set<number>();
+  /** The first row that a transcript shows a prompt for. */
+  firstPrompt: number | undefined;
+  /** The first row of an undone message → when it was undone. */
+  readonly undoTimes = new Map<number, UndoTime>();
   readonly #fates: Uint8Array;
+  #lastKept = NONE;
 
-  constructor(outline: Outline) {
-    const { messages, repeatedSummaries, neededSummaries } = groupIntoMessages(outline);
-    this.#fates = new Uint8Array(outline.length);
-    this.starts = outline.spans.map((span) => span.start);
+  constructor(
+    outline: Outline,
+    private readonly inherited: InheritedRows = { count: 0, summaries: new Set() },
+  ) {
+    const grouping = groupIntoMessages(outline);
+    this.#fates = new Uint8Array(outline.storedRows);
+    const storedRowOf = new Int32Array(outline.length);
+    const justUndone: UndoTime[] = [];
+    let latest = 0;
+    let stored = 0;
     for (const [index, { start, end }] of outline.spans.entries()) {
       const compactionsBefore = this.counts.compactions;
-      for (let row = start; row < end; row++) {
-        const message = messages.of(row);
-        const isUndone = messages.isUndone(message);
-        if (isUndone && !neededSummaries.has(row)) {
-          this.counts.undone++;
-          continue;
+      this.starts.push(stored);
+      for (let row = start; row < end; stored++) {
+        const parts = [row++];
+        while (outline.has(row, Trait.joined)) parts.push(row++);
+        for (const part of parts) storedRowOf[part] = stored;
+        this.#decide(outline, grouping, stored, parts);
+        const state = this.state(stored);
+        if (outline.time(row - 1) > latest) latest = outline.time(row - 1);
+        for (const part of parts) {
+          const first = storedRowOf[grouping.messages.of(part)] ?? 0;
+          if (state === "live" && index === outline.spans.length - 1) this.#mark(first, Fate.inContext);
+          if (state !== "undone") continue;
+          const time = { after: latest, before: Number.POSITIVE_INFINITY };
+          this.undoTimes.set(first, time);
+          justUndone.push(time);
         }
-        if (isUndone) this.#mark(row, Fate.blanked);
-        const isLive = !isUndone && outline.has(row, Trait.live);
-        this.#mark(row, isLive ? Fate.live : Fate.archived);
-        this.counts[isLive ? "live" : "archived"]++;
-        if (isLive && index === outline.spans.length - 1) this.#mark(message, Fate.inContext);
-        if (!isUndone && message === row && outline.has(row, Trait.visible)) this.#show(outline, row);
-        if (outline.summaries.has(row) && !repeatedSummaries.has(row)) {
-          this.#mark(row, Fate.divider);
-          this.counts.compactions++;
-        }
+        if (justUndone.length > 0 && this.isShown(stored))
+          for (const time of justUndone.splice(0)) time.before = outline.time(row - 1);
       }
       if (index > 0 && this.counts.compactions === compactionsBefore) {
         this.bareRotations.add(index);
@@ -114,11 +151,50 @@ export class Projection {
     }
   }
 
-  #show(outline: Outline, row: number): void {
+  /** `parts` are the rows of the outline that one stored row was cut into: as a rule, one. */
+  #decide(outline: Outline, grouping: Grouping, stored: number, parts: number[]): void {
+    const { messages, repeatedSummaries, neededSummaries } = grouping;
+    const [row = NONE] = parts;
+    const spoken = parts.length > 1 ? parts.filter((part) => outline.has(part, Trait.visible)) : parts;
+    const isUndone = (spoken.length > 0 ? spoken : parts).every((part) => messages.isUndone(messages.of(part)));
+    const isInherited = stored < this.inherited.count;
+    const isNew = !isInherited && spoken.some((part) => messages.of(part) === part && outline.has(part, Trait.visible));
+    const summary = outline.summaries.get(row);
+    const isDivider =
+      summary !== undefined && !repeatedSummaries.has(row) && !(isInherited && this.inherited.summaries.has(summary));
+    if (isUndone) this.#mark(stored, (isNew ? Fate.lostMessage : 0) | (isDivider ? Fate.lostDivider : 0));
+    const isStranded =
+      parts.length === 1 &&
+      messages.of(row) === this.#lastKept &&
+      outline.has(row, Trait.prompt) &&
+      !outline.has(row, Trait.live | Trait.restated) &&
+      this.state(stored - 1) === "undone" &&
+      summary === undefined;
+    if (isStranded || (isUndone && !neededSummaries.has(row))) {
+      this.counts.undone++;
+      return;
+    }
+    this.#lastKept = messages.of(row);
+    if (isUndone) this.#mark(stored, Fate.blanked);
+    const isLive = !isUndone && outline.has(row, Trait.live);
+    this.#mark(stored, isLive ? Fate.live : Fate.archived);
+    this.counts[isLive ? "live" : "archived"]++;
+    if (isNew && !isUndone) this.#show(outline, stored, row);
+    if (isDivider) {
+      this.#mark(stored, Fate.divider);
+      this.counts.compactions++;
+    }
+  }
+
+  #show(outline: Outline, stored: number, row: number): void {
     const { counts } = this;
-    this.#mark(row, Fate.shown);
-    counts.messages++;
-    if (outline.has(row, Trait.prompt)) counts.prompts++;
+    const whole = outline.joinedRows.get(row);
+    this.#mark(stored, Fate.shown);
+    counts.messages += whole?.entries ?? outline.entries.get(row) ?? 1;
+    if (whole ? whole.traits & Trait.prompt : outline.has(row, Trait.prompt)) {
+      counts.prompts++;
+      this.firstPrompt ??= stored;
+    }
     if (outline.time(row) > (counts.lastMessageAt ?? 0)) counts.lastMessageAt = outline.time(row);
   }
 
@@ -143,6 +219,12 @@ export class Projection {
   /** Whether a transcript shows this row's message here. */
   isShown(row: number): boolean {
     return this.#has(row, Fate.shown);
+  }
+
+  /** What a transcript would show for this row, had it not been undone. */
+  takenBack(row: number): "message" | "divider" | undefined {
+    if (this.#has(row, Fate.lostMessage)) return "message";
+    return this.#has(row, Fate.lostDivider) ? "divider" : undefined;
   }
 
   /** Whether a transcript puts a divider here, with this row's summary. */

@@ -10,6 +10,9 @@ import type { Messages } from "./messages.js";
 import { NONE, type Outline, Trait } from "./outline.js";
 import type { Run } from "./runs.js";
 
+/** How many equal messages are tried as the end of an edited tail. */
+const MOST_ENDS = 64;
+
 export class RestampedCopies {
   /** Runs by their first row. */
   readonly #runs = new Map<number, Run>();
@@ -38,7 +41,7 @@ export class RestampedCopies {
     this.#taken.clear();
     for (const row of [...run.head, ...run.tail]) this.#taken.add(this.#known(row));
     for (const row of run.head) this.#matchHead(row);
-    this.#matchTail(run.tail, start);
+    if (!this.#matchTail(run.tail, start)) this.#matchEditedTail(run.bulkTail, start);
   }
 
   /** Call for each row that turned out to be a new message. */
@@ -65,7 +68,7 @@ export class RestampedCopies {
   }
 
   /** New rows may follow a tail in the same burst, so look for the longest stretch that ends in the newest message. */
-  #matchTail(tail: number[], start: number): void {
+  #matchTail(tail: number[], start: number): boolean {
     const newest = this.#newestBefore(start);
     const rows = tail.filter((row) =>
       this.copied[row] === NONE ? this.#alike(row).findLast(this.#isFree) !== undefined : this.#known(row) !== NONE,
@@ -75,6 +78,29 @@ export class RestampedCopies {
       const originals = this.#readBackwards(rows.slice(0, end), newest);
       if (!originals) continue;
       for (const [row, message] of originals) this.copied[row] = message;
+      return true;
+    }
+    return false;
+  }
+
+  /**
+   * To edit a prompt, Hermes up to 0.20.0 deletes a continuation's rows and writes again what came before that prompt.
+   * The parent still has the turns that were replaced, unmarked. A tail that stops short of them shows the edit.
+   */
+  #matchEditedTail(tail: number[], start: number): void {
+    const { outline, messages } = this;
+    const last = tail.at(-1);
+    if (last === undefined || tail.some((row) => this.copied[row] !== NONE)) return;
+    for (const end of this.#alike(last).filter(this.#isFree).slice(-MOST_ENDS).reverse()) {
+      const originals = this.#readBackwards(tail, end);
+      if (!originals) continue;
+      for (const [row, message] of originals) this.copied[row] = message;
+      const replaced: number[] = [];
+      for (let row = this.#newestBefore(start); row > end; row = this.#newestBefore(row)) replaced.push(row);
+      const isPrompt = (row: number | undefined): boolean => outline.has(row ?? NONE, Trait.prompt);
+      // Hermes also drops a prompt that failed from its context, and nobody took that one back.
+      if (isPrompt(outline.neighbour(last, 1)) && isPrompt(replaced.at(-1)) && !replaced.every(isPrompt))
+        for (const message of replaced) messages.takeBack(message);
       return;
     }
   }

@@ -17,6 +17,8 @@ export interface Run {
   summary: number;
   head: number[];
   tail: number[];
+  /** In the first run of a continuation: the rows of the tail that were written in bulk. */
+  bulkTail: number[];
 }
 
 /** A row is fresh when its time is later than all before it: it was stamped when it was written. */
@@ -26,7 +28,7 @@ function markFresh(outline: Outline, copied: Int32Array): Uint8Array {
   let early = 0;
   for (let row = 0; row < outline.length; row++) {
     const time = outline.time(row);
-    const hasOwnTime = copied[row] === NONE && !outline.has(row, Trait.taskList | Trait.unplaced);
+    const hasOwnTime = copied[row] === NONE && !outline.has(row, Trait.borrowedTime | Trait.unplaced);
     early = time < latest && hasOwnTime ? early + 1 : 0;
     // Two new rows on end that lie in the past: the clock stepped back, or one time was wrong. Go on from here.
     if (!(time > latest) && early < 2) continue;
@@ -56,7 +58,10 @@ class RunFinder {
 
   #findRun(span: Span, summary: number, previous: number | undefined, next: number | undefined): void {
     const { outline } = this;
-    if (outline.summaries.get(this.copied[summary] ?? NONE) === outline.summaries.get(summary)) {
+    // A context that is appended again may have a summary that was given no time, and so has a new one.
+    const original = span.mayRepeat && this.#standsInCopies(summary) ? previous : undefined;
+    const print = outline.summaries.get(summary);
+    if ([this.copied[summary], original].some((row) => outline.summaries.get(row ?? NONE) === print)) {
       // The summary is itself a copy, so no compaction took place here.
       this.repeated.add(summary);
       return;
@@ -80,12 +85,19 @@ class RunFinder {
 
     const start = this.#reach(anchor, first, -1, isRowByRow);
     const end = this.#reach(anchor, Math.min(last, summary + LONGEST_TAIL), 1, isRowByRow);
+    const tail = this.#suspects(summary, end, anchor);
+    const bulkEnd = span.start > 0 && previous === undefined ? this.#reach(anchor, end, 1, false) : NONE;
     const run = {
       summary,
       head: this.#suspects(start, summary - 1, anchor),
-      tail: this.#suspects(summary, end, anchor),
+      tail,
+      bulkTail: tail.filter((row) => row <= bulkEnd),
     };
     if ([...run.head, ...run.tail].some((row) => this.copied[row] === NONE)) this.runs.push(run);
+  }
+
+  #standsInCopies(summary: number): boolean {
+    return (this.copied[this.outline.neighbour(summary, 1)] ?? NONE) !== NONE;
   }
 
   /** The last row of the burst in one direction. Rows with old times do not break a burst. */
@@ -98,6 +110,8 @@ class RunFinder {
       if (Math.abs(this.outline.time(row) - this.outline.time(lastFresh)) > allowed) break;
       lastFresh = row;
     }
+    // The parts of a joined row stay together.
+    while (step === -1 && this.outline.has(row + 1, Trait.joined)) row++;
     return row - step;
   }
 
@@ -111,7 +125,7 @@ class RunFinder {
       const isSuspect =
         this.#fresh[row] ||
         this.copied[row] !== NONE ||
-        outline.has(row, Trait.taskList) ||
+        outline.has(row, Trait.borrowedTime) ||
         outline.summaries.has(row) ||
         Math.abs(outline.time(row) - outline.time(anchor)) <= ROW_BY_ROW_GAP;
       if (isSuspect) rows.push(row);

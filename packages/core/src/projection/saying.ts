@@ -21,8 +21,14 @@ export function sayingOf(
   const role = asText(row.role);
   if (role === "tool") return `result ${asText(row.tool_call_id)}`;
   if (calls.length > 0) return `${role} calls ${calls.map((call) => call.id ?? call.name).join(" ")}`;
-  if (text.own.length === 0) return undefined;
-  const own = textOf(text.own);
+  return writingOf(row, text);
+}
+
+/** What a row says in words, whatever calls it has. */
+export function writingOf(row: Row, text: RowText): string | undefined {
+  if (text.own.length === 0 && !text.asides?.length) return undefined;
+  const own = text.own.length > 0 ? textOf(text.own) : (text.body ?? "");
+  const role = asText(row.role);
   return `${role} writes ${(own.includes("[") ? own.replace(IMAGE_STAND_IN, "") : own).trim()}`;
 }
 

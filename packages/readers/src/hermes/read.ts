@@ -5,9 +5,11 @@ import {
   asText,
   FileError,
   FORMAT_VERSION,
+  type InheritedHead,
   isObject,
   type Json,
   type JsonObject,
+  keeperOf,
   type Row,
   type SessionRecord,
   type SnapshotNotes,
@@ -53,6 +55,8 @@ class MessageList {
     }
   }
 }
+
+type InheritedRows = InheritedHead & { messages: MessageList };
 
 class HermesFile {
   readonly cursor: JsonCursor;
@@ -115,6 +119,7 @@ class HermesFile {
     const chain: ReadEvent[] = [];
     const lists = new Set<string>();
     let messages: MessageList | undefined;
+    let inherited: InheritedRows | undefined;
     let size = 0;
     for await (const key of cursor.keys()) {
       const isList = (await cursor.peek()) === "[";
@@ -122,6 +127,8 @@ class HermesFile {
       if (isList && key === "messages") {
         messages = new MessageList(this.#keys++, this.#isOurs);
         yield* this.#messages(messages, Boolean(fields.id ?? fields.session_id));
+      } else if (key === "inherited" && (await cursor.peek()) === "{") {
+        inherited = yield* this.#inherited();
       } else if (isList && key === "sessions" && place === "top") {
         yield* this.#entries();
       } else if (isList && (key === "ancestors" || key === "segments") && place !== "chain") {
@@ -145,10 +152,32 @@ class HermesFile {
     if ("ancestors" in fields && fields.ancestors !== null)
       throw cursor.fail("'ancestors' must be a list. Repair it there.", line);
     const session = sessionFieldsOf(fields);
-    if (session && messages) return withNotes([...chain, this.#session(session, messages, line)], fields.turnkeep);
+    if (session && messages) {
+      const event = this.#session(session, messages, line);
+      const keeper = inherited ? [this.#session(keeperOf(event.session, inherited), inherited.messages, line)] : [];
+      return withNotes([...chain, event, ...keeper], fields.turnkeep);
+    }
     if (session && ("messages" in fields || "turnkeep" in fields))
       throw cursor.fail("this session has no list of 'messages'. Export it again.", line);
     throw this.#foreign(line);
+  }
+
+  /** The parent's part of a branch. */
+  async *#inherited(): AsyncGenerator<ReadEvent, InheritedRows> {
+    const { cursor } = this;
+    const { line } = cursor;
+    const head: JsonObject = {};
+    let messages: MessageList | undefined;
+    for await (const key of cursor.keys()) {
+      if (key === "messages" && !messages && (await cursor.peek()) === "[") {
+        messages = new MessageList(this.#keys++, this.#isOurs);
+        yield* this.#messages(messages, true);
+      } else if (key === "from" || key === "until") head[key] = await cursor.value();
+      else throw cursor.fail(`'inherited' must have only 'from', 'until' and one list of 'messages'. Repair it there.`);
+    }
+    const until = asNumber(head.until);
+    if (messages && until !== undefined) return { from: asText(head.from), until, messages };
+    throw cursor.fail("'inherited' must have a time in 'until', and a list of 'messages'. Repair it there.", line);
   }
 
   #checkVersion(notes: Json | undefined): void {

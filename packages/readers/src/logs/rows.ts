@@ -2,6 +2,7 @@
 import {
   asNumber,
   asText,
+  asTyped,
   fingerprint,
   isObject,
   type Json,
@@ -99,7 +100,8 @@ export class SessionOut {
 
   constructor(private readonly key: number) {}
 
-  row(row: Row, state: RowState, givenTime: number | undefined): ReadEvent {
+  row(given: Row, state: RowState, givenTime: number | undefined): ReadEvent {
+    const row = asTyped(given);
     this.count++;
     const time = givenTime ?? this.#lastTime ?? asNumber(this.fields.started_at) ?? 0;
     this.#lastTime = time;

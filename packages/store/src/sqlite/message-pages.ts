@@ -9,6 +9,7 @@ import {
   OUTLINE_FIELDS,
   type Row,
   type RowDetail,
+  STEER_END,
   TRANSCRIPT_FIELDS,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
@@ -32,6 +33,8 @@ const FIELDS: Partial<Record<RowDetail, readonly string[]>> = {
   outline: OUTLINE_FIELDS,
   transcript: TRANSCRIPT_FIELDS,
 };
+/** Bytes, since counting characters would go through the whole text. */
+const IS_PLAIN_RESULT = `role = 'tool' AND substr(CAST(content AS BLOB), -${STEER_END.length}) IS NOT CAST('${STEER_END}' AS BLOB)`;
 const RANGE = "id BETWEEN ? AND ?";
 const LIST = "id IN (SELECT value FROM json_each(?))";
 
@@ -58,7 +61,7 @@ export class MessagePages {
   #sql(where: string, mayDefer: boolean): string {
     const others = this.#columns.filter((name) => !this.#selected.includes(name)).map(quoted);
     const hasContent = this.#selected.includes("content");
-    const isSkipped = this.detail === "outline" ? "role = 'tool'" : "0";
+    const isSkipped = this.detail === "outline" ? IS_PLAIN_RESULT : "0";
     const isLarge = mayDefer && hasContent ? `octet_length(content) > ${LARGE}` : "0";
     // Plain text, which SQLite spells as JSON just as JavaScript would. Structured content begins with a NUL.
     const isPlain = `octet_length(content) > ${SHORT} AND typeof(content) = 'text' AND content >= char(1)`;

@@ -3,6 +3,7 @@ import {
   asText,
   type JsonObject,
   type Needle,
+  PREVIEW_START,
   type Row,
   type RowCounts,
   type RowDetail,
@@ -13,6 +14,7 @@ import {
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
 
+import type { HermesCache } from "../hermes-cache.js";
 import { columnOrNull, type Layout, type Table } from "./layout.js";
 import { MessagePages } from "./message-pages.js";
 import { inTurns } from "./pages.js";
@@ -21,7 +23,7 @@ import type { SqlValue } from "./values.js";
 
 /** Old schemas have no index in the order of ids, and go through a session once for each batch. So it is large. */
 const ID_BATCH = 2 ** 16;
-const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content"];
+const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content", "display_metadata"];
 
 function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, lastMessageAt]: SqlValue[]): SessionLink {
   return {
@@ -47,6 +49,7 @@ export class SqliteReader implements StoreReader {
     protected readonly layout: Layout,
     /** Whether this transaction keeps writers out, and may end early. */
     private readonly blocksWriters = false,
+    private readonly cache?: HermesCache,
   ) {}
 
   protected query(sql: string): Statement<unknown[], SqlValue[]> {
@@ -170,12 +173,15 @@ export class SqliteReader implements StoreReader {
     let start = 0;
     for (const batch of this.#rowIds(id)) {
       const wanted = places?.filter((place) => place >= start && place < start + batch.length);
-      yield* inTurns(pages.read(wanted?.map((place) => batch[place - start] ?? 0) ?? batch));
+      const stored = pages.read(wanted?.map((place) => batch[place - start] ?? 0) ?? batch);
+      yield* inTurns(this.cache && detail !== "outline" ? this.cache.complete(stored) : stored);
       start += batch.length;
     }
   }
 
-  async placesContaining(id: string, needles: Needle[]): Promise<number[]> {
+  async placesContaining(id: string, wanted: Needle[]): Promise<number[]> {
+    // A preview's cache file may hold anything.
+    const needles = this.cache && wanted.length > 0 ? [...wanted, [PREVIEW_START]] : wanted;
     const columns = SEARCHED.filter((name) => this.layout.messages.columns.has(name));
     // LIKE is quick when it starts with an ASCII character.
     const isAscii = (needle: Needle): boolean => /^[ -~]*$/.test(needle.join(""));

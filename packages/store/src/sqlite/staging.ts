@@ -11,6 +11,7 @@ import {
   type SessionLink,
   type SessionRecord,
   type SessionSource,
+  STEER_END,
   type StoreReader,
 } from "@turnkeep/core";
 import type { Database, Statement } from "better-sqlite3";
@@ -69,7 +70,7 @@ export class StagedFile implements StoreReader, SessionSource {
       const text = asText(row.content) ?? null;
       this.#insertRow.run(
         tally.slot,
-        Number(row.role === "tool"),
+        Number(row.role === "tool" && !text?.endsWith(STEER_END)),
         JSON.stringify(text ? { ...row, content: "" } : row),
         text,
       );

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type SessionStore, StoreError, type StoreWriter, type TargetReader } from "@turnkeep/core";
 import type { Database } from "better-sqlite3";
+import { HermesCache } from "../hermes-cache.js";
 import type { Profile } from "../home.js";
 import { explainFailure, whenUnlocked } from "./failures.js";
 import { type Layout, readLayout } from "./layout.js";
@@ -47,7 +48,8 @@ export class SqliteStore implements SessionStore {
       db.exec("BEGIN");
       const layout = await this.#whenReadable(() => readLayout(db, this.path));
       db.pragma("cache_size = -2000");
-      return use(new SqliteTarget(db, layout, db.pragma("journal_mode", { simple: true }) !== "wal"));
+      const blocksWriters = db.pragma("journal_mode", { simple: true }) !== "wal";
+      return use(new SqliteTarget(db, layout, blocksWriters, HermesCache.in(dirname(this.path))));
     });
   }
 

@@ -1,0 +1,55 @@
+/**
+ * Checks a snapshot against the rows that it was made from, without the projection: agreeing with the exporter's own
+ * selection would prove nothing. A live or archived row may be left out for these reasons only:
+ *
+ * - A later row that says the same, or that Hermes joined it into, is marked as undone.
+ * - The kept row before it says the same at the same time.
+ * - It was replaced by an edit after a rotation: the continuation repeats the row before it, and goes on from there.
+ */
+import { asText, isPrompt, type Row, readRowText, rowState, type SaveSnapshot, sayingOf } from "@turnkeep/core";
+import { eachStoredRow, placeOf } from "../row-comparison.js";
+
+interface Dropped {
+  place: string;
+  /** The text of a `user` row, which Hermes may have joined to others. */
+  text: string | undefined;
+  /** If it stands in a stretch of left-out rows that opens with a prompt: what the kept row before that says. */
+  after: string | undefined;
+  session: number;
+}
+
+const keyOf = (row: Row): string => sayingOf(row) ?? `${row.role} ${row.timestamp}`;
+
+function promptTextOf(row: Row): string | undefined {
+  if (row.role !== "user") return undefined;
+  return (asText(readRowText(row).body) ?? asText(row.content))?.trim();
+}
+
+export async function findDroppedRow(snapshot: SaveSnapshot): Promise<string | undefined> {
+  const unexplained = new Map<string, Dropped>();
+  const explain = (isExplained: (dropped: Dropped) => boolean): void => {
+    for (const [key, dropped] of unexplained) if (isExplained(dropped)) unexplained.delete(key);
+  };
+  for (const [session, { id }] of snapshot.sessions.entries()) {
+    let lastKept: Row | undefined;
+    let after: string | undefined;
+    let isDropping = false;
+    await eachStoredRow(snapshot, session, (row, isKept, number) => {
+      if (rowState(row) === "undone") {
+        unexplained.delete(keyOf(row));
+        const joined = unexplained.size > 0 && row.role === "user" ? asText(row.content) : undefined;
+        if (joined) explain(({ text }) => text !== undefined && joined.includes(text));
+      } else if (isKept) {
+        const before = unexplained.size > 0 && lastKept && isPrompt(row) ? sayingOf(lastKept) : undefined;
+        if (before) explain((dropped) => dropped.session < session && dropped.after === before);
+        [lastKept, isDropping] = [row, false];
+      } else if (!lastKept || keyOf(lastKept) !== keyOf(row) || lastKept.timestamp !== row.timestamp) {
+        if (!isDropping) after = lastKept && isPrompt(row) ? sayingOf(lastKept) : undefined;
+        isDropping = true;
+        unexplained.set(keyOf(row), { place: placeOf(id, number, row), text: promptTextOf(row), after, session });
+      }
+    });
+  }
+  const [dropped] = unexplained.values();
+  return dropped && `The file lacks ${dropped.place}, which the database has and nobody undid.`;
+}

@@ -1,0 +1,88 @@
+/** A line of a list for each conversation. */
+import { lendersOf } from "./branch/lenders.js";
+import { textOf } from "./content.js";
+import { type Conversation, matchingConversations, recordsOf, titleOf } from "./conversations.js";
+import type { ConversationFilter } from "./filter.js";
+import { asText } from "./json.js";
+import { isPrompt, readRowText } from "./projection/own-text.js";
+import type { RowState, SessionRecord } from "./rows.js";
+import { readFirstPrompt } from "./snapshot.js";
+import type { StoreReader } from "./store.js";
+import { titleFromPrompt } from "./titles.js";
+
+/** Counts are of rows. Those of a rotated parent have left the context, and count as archived. */
+export interface ConversationSummary extends Record<RowState, number> {
+  id: string;
+  /** The title that it was given, or else its `preview`. */
+  title: string | null;
+  /** Whether it was given one. */
+  titled: boolean;
+  /** The start of the transcript's first prompt. */
+  preview: string;
+  source: string | null;
+  model: string | null;
+  started_at: number;
+  last_active: number;
+  hidden: boolean;
+  session_ids: string[];
+}
+
+/** Only an undo or a branch can make the first prompt of the rows differ from that of the transcript. */
+async function firstPromptOf(
+  reader: StoreReader,
+  sessions: SessionRecord[],
+  hasUndone: boolean,
+): Promise<string | undefined> {
+  const lenders = await lendersOf(reader, sessions);
+  if (hasUndone || lenders.length > 0) return readFirstPrompt(reader, sessions, lenders);
+  for (const { id } of sessions) {
+    for await (const page of reader.rows(id, "outline")) {
+      const row = page.find(isPrompt);
+      if (row) return textOf(readRowText(row).own);
+    }
+  }
+  return undefined;
+}
+
+export async function summarizeConversation(reader: StoreReader, found: Conversation): Promise<ConversationSummary> {
+  const sessions = await recordsOf(reader, found.ids);
+  const counts = { live: 0, archived: 0, undone: 0 };
+  for (const id of found.ids) {
+    const { live, archived, undone } = await reader.countRows(id);
+    counts[id === found.tip.id ? "live" : "archived"] += live;
+    counts.archived += archived;
+    counts.undone += undone;
+  }
+  const opening = titleFromPrompt(await firstPromptOf(reader, sessions, counts.undone > 0));
+  return {
+    id: found.tip.id,
+    title: titleOf(sessions) ?? opening ?? null,
+    titled: titleOf(sessions) !== undefined,
+    preview: opening ?? "",
+    source: found.tip.source ?? null,
+    model: asText(sessions.at(-1)?.model) ?? null,
+    started_at: found.root.startedAt,
+    last_active: found.lastActiveAt,
+    hidden: sessions.at(-1)?.hidden === 1,
+    ...counts,
+    session_ids: found.ids,
+  };
+}
+
+/**
+ * As in Hermes, sessions that a tool started are listed only when the filter asks for that source.
+ * `hidden: false` leaves out those that the user has hidden.
+ */
+export async function listConversations(
+  reader: StoreReader,
+  { limit = 20, hidden = true, ...filter }: ConversationFilter & { limit?: number; hidden?: boolean } = {},
+): Promise<ConversationSummary[]> {
+  const summaries: ConversationSummary[] = [];
+  for await (const found of matchingConversations(reader, filter)) {
+    if (summaries.length >= limit) break;
+    if (!filter.source && found.tip.source === "tool") continue;
+    const summary = await summarizeConversation(reader, found);
+    if (hidden || !summary.hidden) summaries.push(summary);
+  }
+  return summaries;
+}

@@ -1,0 +1,130 @@
+/** The stored rows of one conversation, read through its projection. */
+import { StoreError } from "./errors.js";
+import { ROTATED } from "./lineage.js";
+import { Outline } from "./projection/outline.js";
+import { blankSummary, readRowText, summaryContent } from "./projection/own-text.js";
+import { type InheritedRows, Projection, type UndoTime } from "./projection/project.js";
+import { modelConfigOf, type Row, rowState, type SessionRecord, STATE_FLAGS } from "./rows.js";
+import type { RowDetail } from "./store.js";
+import { Transcriber, type TranscriptEntry } from "./transcript.js";
+
+export type ReadRows = (id: string, detail: RowDetail, places?: number[]) => AsyncIterable<Row[]> | Iterable<Row[]>;
+
+/** A row that stands for one message or one compaction of a transcript, or would if it had not been undone. */
+export interface ToldRow {
+  row: Row;
+  isUndone: boolean;
+  undoTime?: UndoTime;
+  /** A rotation left the row live, so Hermes does not know if its message is undone. */
+  isLeftLive?: boolean;
+}
+
+const bareSummary = (summary: string, timestamp: Row[string]): Row => ({
+  role: "user",
+  content: summaryContent(summary),
+  timestamp,
+});
+
+export class Projected {
+  private constructor(
+    readonly sessions: SessionRecord[],
+    readonly projection: Projection,
+    private readonly read: ReadRows,
+  ) {}
+
+  /** Reads the rows in outline, to decide their fates. */
+  static async of(
+    sessions: SessionRecord[],
+    rowCount: number,
+    read: ReadRows,
+    inherited?: InheritedRows,
+  ): Promise<Projected> {
+    const outline = new Outline(rowCount);
+    for (const session of sessions) {
+      const mayRepeat = session.end_reason === ROTATED || Boolean(modelConfigOf(session)._branched_from);
+      await outline.add(read(session.id, "outline"), mayRepeat);
+    }
+    if (outline.storedRows !== rowCount) {
+      throw new StoreError("The database is damaged: its index and its rows disagree. Run `REINDEX` on a copy of it.");
+    }
+    return new Projected(sessions, new Projection(outline, inherited), read);
+  }
+
+  #rowAt(at: number, row: Row): Row {
+    return this.projection.isBlanked(at) ? blankSummary(row) : row;
+  }
+
+  async *rows(index: number, detail: "full" | "encoded" = "full"): AsyncGenerator<Row[]> {
+    const { projection } = this;
+    let at = projection.starts[index] ?? 0;
+    for await (const page of this.read(this.sessions[index]?.id ?? "", detail)) {
+      const kept: Row[] = [];
+      for (const stored of page) {
+        const row = this.#rowAt(at, stored);
+        const state = projection.state(at++);
+        if (state === "undone") continue;
+        row.active = STATE_FLAGS[state].active;
+        row.compacted = STATE_FLAGS[state].compacted;
+        kept.push(row);
+      }
+      yield kept;
+    }
+  }
+
+  async *storedRows(index: number): AsyncGenerator<Row[]> {
+    yield* this.read(this.sessions[index]?.id ?? "", "full");
+  }
+
+  async *transcript(places?: number[][]): AsyncGenerator<TranscriptEntry[]> {
+    const { projection } = this;
+    const transcriber = new Transcriber(projection);
+    for (const [index, session] of this.sessions.entries()) {
+      const [start = 0, wanted] = [projection.starts[index], places?.[index]];
+      let count = 0;
+      if (projection.bareRotations.has(index)) yield [{ type: "compaction", summary: "" }];
+      if (wanted?.length === 0) continue;
+      for await (const page of this.read(session.id, "transcript", wanted)) {
+        const entries: TranscriptEntry[] = [];
+        for (const row of page) {
+          const at = start + (wanted?.[count] ?? count);
+          transcriber.transcribe(this.#rowAt(at, row), at, entries);
+          count++;
+        }
+        yield entries;
+      }
+    }
+  }
+
+  /** The place of the first prompt, in the form that `transcript` takes. */
+  get firstPromptPlaces(): number[][] {
+    const { starts, firstPrompt = -1 } = this.projection;
+    const index = starts.findLastIndex((start) => start <= firstPrompt);
+    return starts.map((start, at) => (at === index ? [firstPrompt - start] : []));
+  }
+
+  /** The transcript as rows, with no copies: what a branch of this conversation can inherit. */
+  async *told(detail: RowDetail): AsyncGenerator<ToldRow[]> {
+    const { projection } = this;
+    for (const [index, session] of this.sessions.entries()) {
+      if (projection.bareRotations.has(index)) yield [{ row: bareSummary("", session.started_at), isUndone: false }];
+      let at = projection.starts[index] ?? 0;
+      for await (const page of this.read(session.id, detail)) {
+        const told: ToldRow[] = [];
+        for (const row of page) {
+          const lost = projection.takenBack(at);
+          if (lost || projection.isShown(at) || projection.isDivider(at)) {
+            const isMessage = lost === "message" || projection.isShown(at);
+            told.push({
+              row: isMessage ? row : bareSummary(readRowText(row).summary ?? "", row.timestamp),
+              isUndone: lost !== undefined,
+              undoTime: projection.undoTimes.get(at),
+              isLeftLive: index < this.sessions.length - 1 && rowState(row) === "live",
+            });
+          }
+          at++;
+        }
+        yield told;
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+/**
+ * When a prompt gets no answer, Hermes joins it to the next `user` row with a blank line, and a later copy of the
+ * context holds the two as one row. Notices and summaries are joined in the same way. This file cuts such a row
+ * into the texts that it was made from, so that each can be matched to its original.
+ */
+import { fingerprint } from "./saying.js";
+
+const BLANK_LINE = /\s*\n\n\s*/y;
+/** How many texts with the same first paragraph are remembered. */
+const MOST_ALIKE = 16;
+
+interface Known<Reading> {
+  length: number;
+  print: number;
+  time: number;
+  reading: Reading;
+}
+
+export interface Cut<Reading> {
+  /** The texts that were seen before, in order. */
+  known: Reading[];
+  /** What follows them. It is empty if the last part was seen before too. */
+  rest: string;
+}
+
+function openingOf(text: string, from: number): number {
+  const end = text.indexOf("\n\n", from);
+  return fingerprint(text.slice(from, end < 0 ? undefined : end).trimEnd());
+}
+
+/** `Reading` is whatever the caller wants back for each text. No text is kept. */
+export class Joins<Reading> {
+  readonly #byOpening = new Map<number, Known<Reading>[]>();
+  /** A text that once could not be cut is cut later only if its time shows a join, or its copies would not match it. */
+  readonly #whole = new Set<number>();
+
+  /** Remembers the text of a `user` row that stands next to another. */
+  remember(given: string, time: number, reading: Reading): void {
+    const text = given.trim();
+    if (!text) return;
+    const [opening, print] = [openingOf(text, 0), fingerprint(text)];
+    const others = this.#byOpening.get(opening)?.filter((known) => known.print !== print) ?? [];
+    this.#byOpening.set(opening, [...others.slice(1 - MOST_ALIKE), { length: text.length, print, time, reading }]);
+  }
+
+  /** Undefined unless the text opens with a remembered one, and goes on after it. */
+  cut(given: string, time: number): Cut<Reading> | undefined {
+    if (!given.includes("\n\n")) return undefined;
+    const text = given.trim();
+    const print = fingerprint(text);
+    const known: Reading[] = [];
+    let from = 0;
+    while (from < text.length) {
+      const part = this.#longestAt(text, from);
+      if (!part || (from === 0 && this.#whole.has(print) && part.time !== time)) break;
+      known.push(part.reading);
+      from = part.next;
+    }
+    if (known.length > 0) return { known, rest: text.slice(from) };
+    this.#whole.add(print);
+    return undefined;
+  }
+
+  #longestAt(text: string, from: number): { reading: Reading; time: number; next: number } | undefined {
+    const alike = this.#byOpening.size > 0 ? this.#byOpening.get(openingOf(text, from)) : undefined;
+    for (const { length, print, time, reading } of alike?.toSorted((a, b) => b.length - a.length) ?? []) {
+      const end = from + length;
+      BLANK_LINE.lastIndex = end;
+      const isLast = from > 0 && end === text.length;
+      if ((isLast || BLANK_LINE.test(text)) && fingerprint(text.slice(from, end)) === print)
+        return { reading, time, next: isLast ? end : BLANK_LINE.lastIndex };
+    }
+    return undefined;
+  }
+}
