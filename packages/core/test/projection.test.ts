@@ -153,6 +153,17 @@ describe("the projection", () => {
     expect(snapshot.counts.compactions).toBe(1);
   });
 
+  it("does so where every call has one id, and the second writing follows at once", async () => {
+    const [opening, work] = [
+      [user("hi"), assistant("yes")],
+      [user("ask"), call("c"), result("c", "one")],
+    ];
+    const first = [...opening, SUMMARY, ...work].map((row, n) => at(5 + n * 1e-6, row));
+    const second = [...opening, SUMMARY, ...work, assistant("done")].map((row, n) => at(5.09 + n * 0.002, row));
+    const snapshot = sessionOf(...[...opening, work[0]].map(archived), ...first, ...second);
+    expect(await textsOf(snapshot)).toEqual(["hi", "yes", "ask", "c", "one", "done"]);
+  });
+
   it.each([
     ["after it", `[CONTEXT SUMMARY]: So far.\n${SUMMARY_END}\n\n  mine`],
     [

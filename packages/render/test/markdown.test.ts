@@ -114,6 +114,8 @@ it("leaves out reasoning and calls that stand inside an answer", async () => {
   ];
   const markdown = await joined(renderMarkdown(await snapshotOf(rows), { reasoning: false, tools: false }));
   expect(markdown.match(/mine|hidden|I use `<think>` tags|Done|## Assistant/g)).toEqual([
+    // The prompt is the heading too.
+    "mine",
     "mine",
     "## Assistant",
     "I use `<think>` tags",

@@ -126,6 +126,7 @@ export class Projection {
     for (const [index, { start, end }] of outline.spans.entries()) {
       const compactionsBefore = this.counts.compactions;
       this.starts.push(stored);
+      this.#lastKept = NONE;
       for (let row = start; row < end; stored++) {
         const parts = [row++];
         while (outline.has(row, Trait.joined)) parts.push(row++);
@@ -165,7 +166,8 @@ export class Projection {
     if (isUndone) this.#mark(stored, (isNew ? Fate.lostMessage : 0) | (isDivider ? Fate.lostDivider : 0));
     const isStranded =
       parts.length === 1 &&
-      messages.of(row) === this.#lastKept &&
+      messages.of(row) === messages.of(this.#lastKept) &&
+      outline.time(row) === outline.time(this.#lastKept) &&
       outline.has(row, Trait.prompt) &&
       !outline.has(row, Trait.live | Trait.restated) &&
       this.state(stored - 1) === "undone" &&
@@ -174,7 +176,7 @@ export class Projection {
       this.counts.undone++;
       return;
     }
-    this.#lastKept = messages.of(row);
+    this.#lastKept = row;
     if (isUndone) this.#mark(stored, Fate.blanked);
     const isLive = !isUndone && outline.has(row, Trait.live);
     this.#mark(stored, isLive ? Fate.live : Fate.archived);

@@ -43,6 +43,8 @@ class RunFinder {
   /** Summaries that only repeat an earlier one. */
   readonly repeated = new Set<number>();
   readonly #fresh: Uint8Array;
+  /** The last row that was written in one go with the previous summary. No later head begins before it. */
+  #bulkEnd = NONE;
 
   constructor(
     private readonly outline: Outline,
@@ -67,7 +69,7 @@ class RunFinder {
       return;
     }
     if (outline.has(summary, Trait.ourSummary)) return;
-    const first = previous === undefined ? span.start : previous + 1;
+    const first = Math.max(span.start, (previous ?? NONE) + 1, this.#bulkEnd + 1);
     const last = (next ?? span.end) - 1;
     const anchor = summary + this.#fresh.subarray(summary, last + 1).indexOf(1);
     if (anchor < summary) return;
@@ -86,12 +88,12 @@ class RunFinder {
     const start = this.#reach(anchor, first, -1, isRowByRow);
     const end = this.#reach(anchor, Math.min(last, summary + LONGEST_TAIL), 1, isRowByRow);
     const tail = this.#suspects(summary, end, anchor);
-    const bulkEnd = span.start > 0 && previous === undefined ? this.#reach(anchor, end, 1, false) : NONE;
+    this.#bulkEnd = this.#reach(anchor, end, 1, false);
     const run = {
       summary,
       head: this.#suspects(start, summary - 1, anchor),
       tail,
-      bulkTail: tail.filter((row) => row <= bulkEnd),
+      bulkTail: span.start > 0 && previous === undefined ? tail.filter((row) => row <= this.#bulkEnd) : [],
     };
     if ([...run.head, ...run.tail].some((row) => this.copied[row] === NONE)) this.runs.push(run);
   }
