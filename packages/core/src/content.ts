@@ -66,6 +66,10 @@ export function textOf(parts: Part[]): string {
   return parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }
 
+/** The text that somebody wrote, without attachments. */
+export const typedTextOf = (parts: Part[]): string =>
+  textOf(parts.filter((part) => part.type === "text" && !part.spells));
+
 function toolCallOf(entry: Json): ToolCall {
   const call = isObject(entry) ? entry : {};
   const target = isObject(call.function) ? call.function : call;

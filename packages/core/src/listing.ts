@@ -1,6 +1,6 @@
 /** A line of a list for each conversation. */
 import { lendersOf } from "./branch/lenders.js";
-import { textOf } from "./content.js";
+import { typedTextOf } from "./content.js";
 import { type Conversation, matchingConversations, recordsOf, titleOf } from "./conversations.js";
 import type { ConversationFilter } from "./filter.js";
 import { asText } from "./json.js";
@@ -38,7 +38,7 @@ async function firstPromptOf(
   for (const { id } of sessions) {
     for await (const page of reader.rows(id, "outline")) {
       const row = page.find(isPrompt);
-      if (row) return textOf(readRowText(row).own);
+      if (row) return typedTextOf(readRowText(row).own);
     }
   }
   return undefined;

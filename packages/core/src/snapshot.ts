@@ -3,7 +3,7 @@ import { projectWhole, type Shelf, type Whole } from "./branch/inherited.js";
 import type { InheritedHead } from "./branch/keeper.js";
 import { type Lender, lendersOf } from "./branch/lenders.js";
 import { type Cap, enforceCap } from "./cap.js";
-import { textOf } from "./content.js";
+import { typedTextOf } from "./content.js";
 import { recordsOf, titleOf } from "./conversations.js";
 import { StoreError, UnknownSessionError } from "./errors.js";
 import { chainOf } from "./lineage.js";
@@ -78,7 +78,7 @@ async function* transcriptOf({ own, inherited }: Whole, places?: number[][]): As
 
 async function firstPromptOf(whole: Whole): Promise<string | undefined> {
   for await (const page of transcriptOf(whole, whole.own.firstPromptPlaces)) {
-    for (const entry of page) if (entry.type === "message" && entry.role === "user") return textOf(entry.parts);
+    for (const entry of page) if (entry.type === "message" && entry.role === "user") return typedTextOf(entry.parts);
   }
   return undefined;
 }

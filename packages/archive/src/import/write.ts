@@ -67,7 +67,7 @@ async function keepInheritedPart(writer: StoreWriter, { inherited, sessions: [ro
   const keeper = inherited && root && keeperOf(root, inherited);
   if (!keeper || (await writer.link(keeper.id))) return;
   await writer.insertSession({ ...keeper, message_count: inherited.size });
-  await appendRest(writer, keeper.id, inherited.rows(), 0);
+  await appendRest(writer, keeper.id, inherited.rows(), noChanges());
 }
 
 /** The same conversation under other ids. `root` is the link of its first session. */
