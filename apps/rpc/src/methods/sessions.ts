@@ -100,7 +100,7 @@ export const SESSION_METHODS: Handlers<
     const found = (await store.exists()) ? await store.read((reader) => listConversations(reader, query)) : [];
     return {
       sessions: found.map(({ id, title, titled, preview, started_at, live, source }) => {
-        return { id, title: titled ? title : "", preview, started_at, message_count: live, source: source ?? "" };
+        return { id, title: (titled && title) || "", preview, started_at, message_count: live, source: source ?? "" };
       }),
     };
   }),
