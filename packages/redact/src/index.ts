@@ -1,2 +1,3 @@
-export { Redactor, type RedactorOptions } from "./redactor.js";
+export { type Masked, Redactor, type RedactorOptions } from "./redactor.js";
 export { BadPatternError } from "./rules/own-rules.js";
+export type { Sighting } from "./suspects.js";

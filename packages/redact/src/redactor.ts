@@ -11,6 +11,7 @@ import { judgeName } from "./rules/names.js";
 import { type Finder, ownFinders } from "./rules/own-rules.js";
 import { findPrivateKeys } from "./rules/private-keys.js";
 import { isCommon, isDistinctive, isStandIn, isUnlikeAName, looksRandom } from "./rules/values.js";
+import { type Sighting, sightingAt, suspectsIn } from "./suspects.js";
 import { isBareImage, MASK, searchable, withoutCodes } from "./views.js";
 
 export interface RedactorOptions {
@@ -18,6 +19,17 @@ export interface RedactorOptions {
   extra?: string[];
   /** Strings that are structure, such as field names. They are never masked where they are a whole string. */
   keep?: Iterable<string>;
+  /** Also masks account names, e-mail addresses and IP addresses, as the kinds `user`, `email` and `ip`. */
+  personal?: boolean;
+  /** Words that are never masked, whatever rule finds them. Case does not matter. */
+  allow?: string[];
+  /** Called for every place that `mask` masks. */
+  onMask?: (found: Masked) => void;
+}
+
+export interface Masked extends Sighting {
+  kind: string;
+  mask: string;
 }
 
 interface Secret {
@@ -56,10 +68,17 @@ export class Redactor {
   private constructor(
     private readonly finders: Finder[],
     private readonly keep: ReadonlySet<string>,
+    private readonly allowed: ReadonlySet<string>,
+    private readonly onMask: RedactorOptions["onMask"],
   ) {}
 
-  static async create({ extra = [], keep = [] }: RedactorOptions = {}): Promise<Redactor> {
-    return new Redactor([...FINDERS, ...(await ownFinders(extra))], new Set(keep));
+  static async create({ extra = [], keep = [], allow = [], onMask }: RedactorOptions = {}): Promise<Redactor> {
+    return new Redactor(
+      [...FINDERS, ...(await ownFinders(extra))],
+      new Set(keep),
+      new Set(allow.map((word) => word.toLowerCase())),
+      onMask,
+    );
   }
 
   /** Takes note of the secrets in a text or any JSON value. `name` is the key that it stands under. */
@@ -127,6 +146,11 @@ export class Redactor {
       const rest = masked === plain ? text : masked;
       return this.#maskText(rest, this.#find(rest, undefined));
     }) as T;
+  }
+
+  /** What looks random in a masked text, but was left. */
+  suspects(maskedText: string): Sighting[] {
+    return suspectsIn(maskedText);
   }
 
   /** How many different secrets of each kind have been masked. */
@@ -199,7 +223,12 @@ export class Redactor {
     let [masked, done] = ["", 0];
     // Where findings overlap, the first and longest gives the mask, and it covers them all.
     for (const { start, end, secret } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
-      if (start >= done) masked += text.slice(done, start) + this.#maskOf(secret);
+      if (this.allowed.has(text.slice(start, end).toLowerCase())) continue;
+      if (start >= done) {
+        const mask = this.#maskOf(secret);
+        masked += text.slice(done, start) + mask;
+        this.onMask?.({ kind: secret.kind, mask, ...sightingAt(text, start, end) });
+      }
       done = Math.max(done, end);
     }
     return masked + text.slice(done);
