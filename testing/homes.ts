@@ -10,6 +10,8 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const SHARED = join(ROOT, "..", "shared");
 
 const scratch = mkdtempSync(join(tmpdir(), "turnkeep-test-"));
+// Redaction reads settings from the user's home folder, also when a test calls the library.
+process.env.HOME = mkdtempSync(join(scratch, "home"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 export const tempDir = () => mkdtempSync(join(scratch, "t"));

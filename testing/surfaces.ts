@@ -66,11 +66,16 @@ const openRpc =
         await found(() => events("message.delta")[0]);
       },
       async save(words) {
-        const [format, redact] = words.split(" ");
+        const given = (flag) => new RegExp(`--${flag} (\\S+)`).exec(words)?.[1];
         const { file, warnings, message, code } = await call("session.save", {
           session_id,
-          format,
-          redact: Boolean(redact),
+          format: words.split(" ")[0],
+          redact: words.includes("redact"),
+          review: words.includes("--review"),
+          keep_personal: words.includes("--keep-personal"),
+          images: !words.includes("--no-images"),
+          turns: given("turns"),
+          max_output: given("max-output") && Number(given("max-output")),
         });
         return file ? { ...fileAt(file), notice: warnings.join(" ") } : { refusal: message, code };
       },

@@ -25,14 +25,22 @@ async function expectSameAsShell(surface, home, place, requests = FORMATS) {
   return references.map(({ text }) => text);
 }
 
-describe.each(LIVE_SURFACES)("$name", ({ open, capCode }) => {
+describe.each(LIVE_SURFACES)("$name", ({ name, open, capCode }) => {
   it("saves a Hermes conversation as the shell does, redacted too", async () => {
     const home = homeWith(ROWS);
     await expectSameAsShell(await open(home, { id: "s" }), home, { id: "s" }, [
       ...FORMATS,
       "json redact",
       "html redact",
+      "md redact --keep-personal --turns 2- --no-images --max-output 3",
     ]);
+  });
+
+  it.runIf(name !== "the chat")("refuses a review, whose secrets it would record", async () => {
+    const surface = await open(homeWith(ROWS), { id: "s" });
+    expect((await surface.save("md redact --review")).refusal).toMatch(/--review shows secrets in the clear/);
+    const reply = await surface.command("/save md redact --review");
+    expect(JSON.stringify(reply ?? "")).not.toContain("npm_");
   });
 
   it("saves the whole conversation just after a rotation", async () => {

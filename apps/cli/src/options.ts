@@ -1,6 +1,6 @@
 /** Options that several commands share. */
-import type { Source, Target } from "@turnkeep/archive";
-import { type ConversationFilter, parseMoment, UsageError } from "@turnkeep/core";
+import type { FileOptions, Source, Target } from "@turnkeep/archive";
+import { type ConversationFilter, parseLineCount, parseMoment, UsageError } from "@turnkeep/core";
 import {
   expandPath,
   listProfiles,
@@ -92,18 +92,20 @@ export function withFilters(command: Command): Command {
 
 export type FilterFlags = ConversationFilter;
 
-export interface FileFlags {
-  redact?: boolean;
-  tools: boolean;
-  reasoning: boolean;
-  only?: "user-prompts";
+export interface FileFlags extends Omit<FileOptions, "format"> {
   force?: boolean;
   json?: boolean;
 }
 
 export function withFileOptions(command: Command): Command {
   return command
-    .option("--redact", "mask secrets, and leave out the system prompt and chat ids")
+    .option("--redact", "mask secrets and personal data, and leave out images, the system prompt and chat ids")
+    .option("--keep-personal", "with redact: keep account names, e-mail addresses and IP addresses")
+    .option("--keep-images", "with redact: keep images, although nothing in them is masked")
+    .option("--review", "write no file, and list what redact would mask and leave")
+    .option("--turns <range>", "just these turns of a transcript: 3-5, 3- or 3")
+    .option("--max-output <lines>", "keep only the start and the end of longer results", parseLineCount)
+    .option("--no-images", "leave images out of a transcript")
     .option("--no-tools", "leave tool calls and results out of a transcript")
     .option("--no-reasoning", "leave reasoning out of a transcript")
     .addOption(new Option("--only <part>", "keep just the prompts").choices(["user-prompts"]))

@@ -49,6 +49,7 @@ export interface SaveResult {
   warnings: string[];
   /** With `redact`: the number of secrets of each kind. */
   masked?: Record<string, number>;
+  images_left_out?: number;
 }
 
 export interface CompressResult {
@@ -108,7 +109,21 @@ export interface Methods {
   "session.resume": Method<Live & { profile?: string; omit_messages?: boolean }, Resumed>;
   "session.list": Method<{ limit?: number; profile?: string; include_hidden?: boolean }, { sessions: ListedSession[] }>;
   "session.history": Method<Live, { count: number; messages: WireMessage[] }>;
-  "session.save": Method<Live & { format?: SaveFormat; redact?: boolean; profile?: string }, SaveResult>;
+  "session.save": Method<
+    Live & {
+      format?: SaveFormat;
+      profile?: string;
+      redact?: boolean;
+      keep_personal?: boolean;
+      keep_images?: boolean;
+      turns?: string | number;
+      max_output?: number;
+      images?: boolean;
+      tools?: boolean;
+      reasoning?: boolean;
+    },
+    SaveResult
+  >;
   "session.download": Method<
     { file: string; offset?: number },
     { data: string; size: number; next_offset: number | null }

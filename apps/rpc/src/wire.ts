@@ -48,8 +48,15 @@ export function wireMessages(context: Row[]): WireMessage[] {
 
 export const wireUsage = ({ input, output }: TokenCounts): Usage => ({ input, output, total: input + output });
 
-export function wireSave({ file = "", format, messages, warnings, masked }: Saved): SaveResult {
-  return { file, format: format as SaveFormat, messages, warnings, masked };
+export function wireSave({ file = "", format, messages, warnings, masked, imagesLeftOut }: Saved): SaveResult {
+  return {
+    file,
+    format: format as SaveFormat,
+    messages,
+    warnings,
+    masked,
+    images_left_out: imagesLeftOut || undefined,
+  };
 }
 
 export async function infoOf(session: LiveSession): Promise<SessionInfo> {

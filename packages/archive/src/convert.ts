@@ -16,7 +16,7 @@ function onlyConversation({ name, conversations, companions }: Staged): string {
 
 function noteOnHome({ redact }: Pick<SaveRequest, "redact">, profile: Profile | undefined): string[] {
   if (!redact || !profile || existsSync(profile.dir)) return [];
-  return [`There is no home at ${profile.dir}, so its keys and redact.extra were not looked for.`];
+  return [`There is no home at ${profile.dir}, so its keys were not looked for.`];
 }
 
 /** `save`, from a file instead of a home. The default target is the working folder. A profile lends `redact` its secrets. */
@@ -35,6 +35,6 @@ export async function convertFile(
         : await resolveConversation(staged.file, request.session);
     const target = request.target ?? asFolder(".");
     const saved = await saveFrom(staged.file, { id, onProgress: request.onProgress }, { ...rendering, target });
-    return { ...saved, warnings: [...staged.warnings, ...saved.warnings, ...noteOnHome(request, profile)] };
+    return { ...saved, warnings: [...staged.warnings, ...saved.warnings, ...noteOnHome(rendering, profile)] };
   });
 }

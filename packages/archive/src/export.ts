@@ -17,7 +17,11 @@ import type { FileOptions } from "./formats.js";
 import {
   capOf,
   describeSnapshot,
+  prepare,
+  type Redacted,
+  redactedOf,
   renderingOf,
+  reviewConversation,
   type SaveRequest,
   saveFrom,
   type Written,
@@ -33,15 +37,13 @@ export interface ExportRequest extends FileOptions, Pick<SaveRequest, "force" | 
   dryRun?: boolean;
 }
 
-export interface ExportReport {
+export interface ExportReport extends Redacted {
   exported: Written[];
   /** Conversations over the cap. The others were written all the same. */
   refused: { id: string; reason: string }[];
   files: string[];
   /** The page that links to a folder of pages. */
   index?: string;
-  /** With `redact`: how many different secrets of each kind were masked. */
-  masked?: Record<string, number>;
 }
 
 function chooseIds(source: SessionSource, { sessionId, filter }: ExportRequest): Promise<string[]> {
@@ -75,7 +77,9 @@ export async function exportSessions(profile: Profile, given: ExportRequest): Pr
   const { format, sessionId, onProgress } = request;
   const target = request.target ?? asFolder(join(profile.dir, "session-exports"));
   const isOne = sessionId !== undefined;
-  if (!isOne && typeof target !== "string" && (format === "html" || format === "json")) {
+  if (!isOne && request.turns !== undefined)
+    throw new UsageError("--turns is for one conversation. Pick it with --session-id.");
+  if (!isOne && !request.review && typeof target !== "string" && (format === "html" || format === "json")) {
     throw new UsageError(
       `Many conversations as ${format} need a folder. Name one, or pick a conversation with --session-id.`,
     );
@@ -100,13 +104,15 @@ export async function exportSessions(profile: Profile, given: ExportRequest): Pr
 
   const { redaction } = request;
   // A secret that one conversation shows to be one is masked in all.
-  for (const id of redaction && !isOne && !request.dryRun ? ids : []) {
+  for (const id of redaction && !isOne && (request.review || !request.dryRun) ? ids : []) {
     await loadSaveSnapshot(source, { id }, async (snapshot) => redaction?.learn(snapshot));
   }
 
-  if (request.dryRun) {
+  if (request.review) await forEach((id) => reviewConversation(source, { id, cap }, request));
+  else if (request.dryRun) {
+    const plain = { ...request, redaction: undefined };
     await forEach((id) =>
-      loadSaveSnapshot(source, { id, cap }, async (snapshot) => describeSnapshot(snapshot, request)),
+      loadSaveSnapshot(source, { id, cap }, async (loaded) => describeSnapshot(await prepare(loaded, plain), request)),
     );
   } else if (!isOne && (format === "jsonl" || typeof target !== "string")) {
     await Output.to(target, request.force ?? false, async (output) => {
@@ -123,5 +129,5 @@ export async function exportSessions(profile: Profile, given: ExportRequest): Pr
     });
     if (!isOne && format === "html" && report.files.length > 0) report.index = await writeIndex(report, options);
   }
-  return { ...report, masked: request.dryRun ? undefined : redaction?.masked };
+  return request.dryRun && !request.review ? report : { ...report, ...redactedOf(request) };
 }

@@ -1,7 +1,10 @@
 /** A snapshot as the text of a file. */
 import {
   type Chunk,
+  flagsOf,
   isoTime,
+  parseLineCount,
+  parseTurns,
   type SaveFormat,
   type SaveOptions,
   type SaveSnapshot,
@@ -15,19 +18,30 @@ export type FileFormat = SaveFormat | "jsonl";
 
 export interface FileOptions extends Omit<SaveOptions, "format"> {
   format: FileFormat;
+  /** Write nothing, and report what `redact` would mask. The report holds the secrets in the clear. */
+  review?: boolean;
 }
 
+/** Whether the file holds rows, and not a transcript or its prompts. */
+export const isSnapshot = ({ format, only }: FileOptions): boolean => format.startsWith("json") && !only;
+
 /** An option that would have no effect is refused, since the user would publish what they meant to leave out. */
-export function checkOptions({ format, tools, reasoning, only }: FileOptions): void {
-  if (format.startsWith("json") && (tools === false || reasoning === false)) {
-    throw new UsageError("--no-tools and --no-reasoning apply to md and html. A JSON snapshot is always whole.");
-  }
+export function checkOptions(options: FileOptions): void {
+  const { format, tools, reasoning, images, only, turns, maxOutput, keepPersonal, keepImages } = options;
+  if (turns !== undefined) parseTurns(turns);
+  if (maxOutput !== undefined) parseLineCount(String(maxOutput));
   if (format === "json" && only)
     throw new UsageError("--only applies to jsonl, md and html. A JSON snapshot is always whole.");
+  const [forTranscripts] = flagsOf({ tools, reasoning, images, maxOutput, turns: only ? undefined : turns });
+  if (format.startsWith("json") && forTranscripts)
+    throw new UsageError(`${forTranscripts.split(" ")[0]} applies to md and html. A JSON snapshot is always whole.`);
+  const [forRedact] = flagsOf({ keepPersonal, keepImages });
+  if (forRedact && !options.redact && !options.review)
+    throw new UsageError(`${forRedact} goes with redact. Without that, nothing is masked or left out.`);
 }
 
 async function* promptLines(snapshot: SaveSnapshot): AsyncGenerator<string> {
-  let index = 0;
+  let index = (snapshot.excerpt?.from ?? 1) - 1;
   for await (const page of snapshot.transcript()) {
     let lines = "";
     for (const entry of page) {

@@ -12,5 +12,14 @@ export { continueInCopy } from "./import/copy.js";
 export { type ImportReport, type ImportRequest, importSessions } from "./import/import.js";
 export type { ImportedConversation, Outcome } from "./import/importer.js";
 export type { Source } from "./import/stage.js";
-export { describeMasked, rescueSession, type Saved, type SaveRequest, savedFolderOf, saveSession } from "./save.js";
+export { describeReview, type Review, type ReviewItem, reviewRefused } from "./redaction/review.js";
+export {
+  describeMasked,
+  type Redacted,
+  rescueSession,
+  type Saved,
+  type SaveRequest,
+  savedFolderOf,
+  saveSession,
+} from "./save.js";
 export { type Verdict, type VerifyReport, type VerifyRequest, verifyFiles } from "./verify/verify.js";

@@ -5,12 +5,14 @@ import {
   asNumber,
   type Cap,
   type ConversationCounts,
+  excerptOf,
   FROM_MEMORY_WARNING,
   formatCount,
   headingOf,
   latestConversation,
   loadSaveSnapshot,
   type MemorySession,
+  parseTurns,
   plural,
   resolveConversation,
   type SaveSnapshot,
@@ -22,7 +24,8 @@ import { openStore, type Profile, readConfig } from "@turnkeep/store";
 import { defaultFileName } from "./files/names.js";
 import { asFolder, Output, type Target } from "./files/output.js";
 import { checkOptions, type FileFormat, type FileOptions, renderSnapshot } from "./formats.js";
-import type { Redaction } from "./redaction.js";
+import type { Redaction } from "./redaction/redaction.js";
+import type { Review } from "./redaction/review.js";
 
 export interface SaveRequest extends FileOptions, Pick<SnapshotRequest, "memory" | "onProgress"> {
   /** An id, a title or a unique prefix; with `memory`, the exact id. The default is the latest conversation. */
@@ -49,12 +52,23 @@ export interface Rendering extends FileOptions {
   redaction: Redaction | undefined;
 }
 
-export interface Saved extends Written {
-  /** An absolute path; undefined when the target was a stream. */
+/** What `redact` did. */
+export interface Redacted {
+  /** How many different secrets of each kind were masked. */
+  masked?: Record<string, number>;
+  imagesLeftOut?: number;
+  /** With `review`. */
+  review?: Review;
+}
+
+export interface Saved extends Written, Redacted {
+  /** An absolute path; undefined for a stream or a review. */
   file: string | undefined;
   format: FileFormat;
-  /** With `redact`: how many different secrets of each kind were masked. */
-  masked?: Record<string, number>;
+}
+
+export function redactedOf({ redaction }: Rendering): Redacted {
+  return { masked: redaction?.masked, imagesLeftOut: redaction?.imagesLeftOut, review: redaction?.review };
 }
 
 export async function renderingOf<T extends FileOptions>(
@@ -62,17 +76,22 @@ export async function renderingOf<T extends FileOptions>(
   profile: Profile | undefined,
 ): Promise<T & Rendering> {
   checkOptions(options);
-  return {
-    ...options,
-    redaction: options.redact ? await (await import("./redaction.js")).Redaction.create(profile) : undefined,
-  };
+  if (!options.redact && !options.review) return { ...options, redaction: undefined };
+  const { Redaction } = await import("./redaction/redaction.js");
+  return { ...options, redact: true, redaction: await Redaction.create(profile, options) };
 }
 
-/** "Masked 3 secrets: 2 github-token, 1 password." */
-export function describeMasked(masked: Record<string, number>): string {
+/** Opens like "Masked 3 secrets: 2 github-token, 1 password." */
+export function describeMasked(masked: Record<string, number>, imagesLeftOut = 0): string {
   const total = Object.values(masked).reduce((sum, count) => sum + count, 0);
   const kinds = Object.entries(masked).map(([kind, count]) => `${formatCount(count)} ${kind}`);
-  return total === 0 ? "Found no secret to mask." : `Masked ${plural(total, "secret")}: ${kinds.join(", ")}.`;
+  return [
+    total === 0 ? "Found no secret to mask." : `Masked ${plural(total, "secret")}: ${kinds.join(", ")}.`,
+    imagesLeftOut > 0 && `Left out ${plural(imagesLeftOut, "image")}; --keep-images keeps them.`,
+    "To check the masks, add --review in a terminal.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export async function capOf(profile: Profile, options: FileOptions): Promise<Cap> {
@@ -98,6 +117,25 @@ export function describeSnapshot(snapshot: SaveSnapshot, options: FileOptions): 
   };
 }
 
+/** The snapshot as the file will have it. An excerpt is cut first, and its secrets are still learned from the whole. */
+export async function prepare(loaded: SaveSnapshot, { turns, redaction }: Rendering): Promise<SaveSnapshot> {
+  const snapshot = turns === undefined ? loaded : await excerptOf(loaded, parseTurns(turns));
+  return (await redaction?.apply(snapshot)) ?? snapshot;
+}
+
+/** Adds one conversation to the review of `options.redaction`. */
+export function reviewConversation(
+  source: SessionSource,
+  request: SnapshotRequest,
+  options: Rendering,
+): Promise<Written> {
+  return loadSaveSnapshot(source, request, async (loaded) => {
+    const snapshot = await prepare(loaded, options);
+    await options.redaction?.rehearse(snapshot);
+    return describeSnapshot(snapshot, options);
+  });
+}
+
 /** Appends one conversation to an output. Returns what it held, and the name that a file of it alone would have. */
 export function writeConversation(
   source: SessionSource,
@@ -106,7 +144,7 @@ export function writeConversation(
   output: Output,
 ): Promise<Written & { name: string }> {
   return loadSaveSnapshot(source, request, async (loaded) => {
-    const snapshot = (await options.redaction?.apply(loaded)) ?? loaded;
+    const snapshot = await prepare(loaded, options);
     // The store may have failed halfway through a first attempt.
     if (request.memory) await output.restart();
     await output.write(renderSnapshot(snapshot, options));
@@ -115,14 +153,18 @@ export function writeConversation(
 }
 
 /** Writes one conversation of any source to a file of its own. */
-export function saveFrom(
+export async function saveFrom(
   source: SessionSource,
   request: SnapshotRequest,
   options: SaveRequest & Rendering & { target: Target },
 ): Promise<Saved> {
+  if (options.review) {
+    const written = await reviewConversation(source, request, options);
+    return { file: undefined, format: options.format, ...written, ...redactedOf(options) };
+  }
   return Output.to(options.target, options.force ?? false, async (output) => {
     const { name, ...written } = await writeConversation(source, request, options, output);
-    return { file: await output.finish(name), format: options.format, ...written, masked: options.redaction?.masked };
+    return { file: await output.finish(name), format: options.format, ...written, ...redactedOf(options) };
   });
 }
 
@@ -150,7 +192,7 @@ export async function saveSession(
 ): Promise<Saved> {
   const rendering = await renderingOf(request, profile);
   const { memory, onProgress } = request;
-  const cap = await capOf(profile, request);
+  const cap = await capOf(profile, rendering);
   const id = memory?.id ?? (await chooseConversation(source, profile, request.session));
   const target = request.target ?? asFolder(savedFolderOf(profile));
   return saveFrom(source, { id, cap, memory, onProgress }, { ...rendering, target });

@@ -1,5 +1,5 @@
 import { TurnkeepError } from "./errors.js";
-import type { SaveOptions } from "./request.js";
+import { flagsOf, type SaveOptions } from "./request.js";
 import type { StoreReader } from "./store.js";
 import { formatCount, shellWord } from "./text.js";
 
@@ -18,10 +18,7 @@ export function exportCommand(id: string, { profile, request }: Omit<Cap, "limit
   return [
     `turnkeep sessions export FILE --profile ${shellWord(profile)} --session-id ${shellWord(id)}`,
     request.format !== "json" && `--format ${request.format}`,
-    request.redact && "--redact",
-    request.tools === false && "--no-tools",
-    request.reasoning === false && "--no-reasoning",
-    request.only && `--only ${request.only}`,
+    ...flagsOf(request),
   ]
     .filter(Boolean)
     .join(" ");

@@ -1,3 +1,4 @@
+export { ImageRemover } from "./attachments.js";
 export { type InheritedHead, keeperIdOf, keeperOf } from "./branch/keeper.js";
 export * from "./cached.js";
 export { type Cap, DEFAULT_CAP, ExportTooLargeError, exportCommand } from "./cap.js";
@@ -5,6 +6,7 @@ export { type Part, partsOf, type ToolCall, textOf, toolCallsOf } from "./conten
 export * from "./conversations.js";
 export * from "./editing.js";
 export * from "./errors.js";
+export * from "./excerpt.js";
 export * from "./fields.js";
 export type { ConversationFilter } from "./filter.js";
 export * from "./json.js";
@@ -36,5 +38,5 @@ export * from "./text.js";
 export * from "./time.js";
 export * from "./titles.js";
 export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
-export { trimEntry } from "./trim.js";
+export * from "./trim.js";
 export * from "./usage.js";

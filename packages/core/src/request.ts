@@ -1,5 +1,6 @@
 /** What a save asks for, and the words that ask for it on every surface. */
 import { UsageError } from "./errors.js";
+import { shellWord } from "./text.js";
 
 export type SaveFormat = "json" | "md" | "html";
 
@@ -11,6 +12,37 @@ export interface SaveOptions {
   /** `false` leaves reasoning out of a transcript. */
   reasoning?: boolean;
   only?: "user-prompts";
+  /** Just these turns of a transcript: `3-5`, `3-` or `3`. */
+  turns?: string;
+  /** `false` leaves images out of a transcript. */
+  images?: boolean;
+  /** Of a longer result, a transcript keeps this many lines: its start and its end. */
+  maxOutput?: number;
+  /** With `redact`: account names, e-mail addresses and IP addresses stay. */
+  keepPersonal?: boolean;
+  /** With `redact`: images stay, although nothing in them is masked. */
+  keepImages?: boolean;
+}
+
+/** The options as the flags of a command. */
+export function flagsOf(options: Omit<SaveOptions, "format">): string[] {
+  return [
+    options.redact && "--redact",
+    options.keepPersonal && "--keep-personal",
+    options.keepImages && "--keep-images",
+    options.tools === false && "--no-tools",
+    options.reasoning === false && "--no-reasoning",
+    options.images === false && "--no-images",
+    options.only && `--only ${options.only}`,
+    options.turns !== undefined && `--turns ${shellWord(options.turns)}`,
+    options.maxOutput !== undefined && `--max-output ${options.maxOutput}`,
+  ].filter((flag) => typeof flag === "string");
+}
+
+/** Reads the value of `--max-output`. */
+export function parseLineCount(text: string): number {
+  if (/^\s*0*[1-9]\d{0,14}\s*$/.test(text)) return Number(text);
+  throw new UsageError(`--max-output takes a number of lines from 1 up, not '${text}'.`);
 }
 
 const FORMATS = new Map<string, SaveFormat>([

@@ -34,6 +34,8 @@ export interface SaveSnapshot {
   /** The whole text of the transcript's first prompt. It is read only for a conversation that has no title. */
   firstPrompt?: string;
   inherited?: InheritedPart;
+  /** Set if the transcript and its counts are of only these turns, of `total`. */
+  excerpt?: { from: number; to: number; total: number; startedAt: number | undefined };
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
   rows(index: number, detail?: "full" | "encoded"): AsyncIterable<Row[]>;
   /** With `places`, only the parent's part and the entries of the stored rows at those places in each session. */

@@ -19,6 +19,8 @@ export type MessageEntry = {
   calls: ToolCall[];
   /** The call that a result answers. */
   callId: string | undefined;
+  /** A notice that came with the next prompt, and belongs to its turn. */
+  leadsToPrompt?: boolean;
 };
 
 export type CompactionEntry = { type: "compaction"; summary: string };
@@ -81,7 +83,8 @@ export class Transcriber {
       callId,
     };
     const { asides, steering } = text;
-    if (asides) for (const aside of asides) entries.push(beside(message, "notice", aside.kind, aside.text));
+    for (const aside of asides ?? [])
+      entries.push({ ...beside(message, "notice", aside.kind, aside.text), leadsToPrompt: text.own.length > 0 });
     if (text.own.length > 0 || !asides?.length) entries.push(message);
     if (steering !== undefined) entries.push(beside(message, "user", undefined, steering));
   }

@@ -1,6 +1,9 @@
-/** What `--only`, `--no-tools` and `--no-reasoning` leave out of a transcript. */
+/** What `--only`, `--no-tools`, `--no-reasoning`, `--no-images` and `--max-output` leave out of a transcript. */
+import { ImageRemover } from "./attachments.js";
 import type { Part } from "./content.js";
+import { isObject, type Json, unwrapJson } from "./json.js";
 import type { SaveOptions } from "./request.js";
+import { plural } from "./text.js";
 import type { MessageEntry, TranscriptEntry } from "./transcript.js";
 
 /**
@@ -30,8 +33,57 @@ function withoutReasoning(message: MessageEntry): MessageEntry {
 
 const isEmpty = ({ parts, calls, reasoning }: MessageEntry): boolean => parts.length + calls.length === 0 && !reasoning;
 
+function shortenLines(text: string, most: number): string {
+  const lines = text.replace(/\n$/, "").split("\n");
+  if (lines.length <= most) return text;
+  const [start, end] = [Math.ceil(most / 2), lines.length - Math.floor(most / 2)];
+  return [...lines.slice(0, start), `[… ${plural(end - start, "line")} left out …]`, ...lines.slice(end)].join("\n");
+}
+
+function shortenValue(value: Json | undefined, most: number): Json {
+  if (typeof value === "string") return shortenLines(value, most);
+  if (Array.isArray(value)) return value.map((inner) => shortenValue(inner, most));
+  if (!isObject(value)) return value ?? null;
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, shortenValue(inner, most)]));
+}
+
+/** Tools often answer with one line of JSON, and the lines that a reader sees are inside its strings. */
+function shortenOutput(text: string, most: number): string {
+  const json = /^[[{]/.test(text) && !text.trimEnd().includes("\n") ? unwrapJson(text) : undefined;
+  if (json === undefined) return shortenLines(text, most);
+  const shortened = JSON.stringify(shortenValue(json, most));
+  return shortened === JSON.stringify(json) ? text : shortened;
+}
+
+/** Whether a message is what a tool or a shell printed. */
+export const isOutput = ({ role, name }: MessageEntry): boolean =>
+  role === "tool" || (role === "notice" && /^shell|_output$/.test(name ?? ""));
+
+function withShortOutput(message: MessageEntry, most: number): MessageEntry {
+  const shorten = (part: Part): Part =>
+    part.type === "text" ? { ...part, text: shortenOutput(part.text, most) } : part;
+  return isOutput(message) ? { ...message, parts: message.parts.map(shorten) } : message;
+}
+
+export function withoutImages(entry: TranscriptEntry, images: ImageRemover): TranscriptEntry {
+  if (entry.type === "compaction") return { ...entry, summary: images.fromText(entry.summary) };
+  return {
+    ...entry,
+    parts: entry.parts.map((part) => images.fromPart(part)),
+    reasoning: entry.reasoning && images.fromText(entry.reasoning),
+    calls: entry.calls.map((call) => ({ ...call, arguments: images.fromText(call.arguments) })),
+  };
+}
+
+type TrimOptions = Omit<SaveOptions, "format">;
+
+export function trimsAnything({ tools, reasoning, images, only, maxOutput }: TrimOptions): boolean {
+  return [tools, reasoning, images].includes(false) || only !== undefined || maxOutput !== undefined;
+}
+
 /** An entry without the parts that the user asked to leave out; nothing if that leaves it empty. */
-export function trimEntry(entry: TranscriptEntry, options: Omit<SaveOptions, "format">): TranscriptEntry[] {
+export function trimEntry(whole: TranscriptEntry, options: TrimOptions): TranscriptEntry[] {
+  const entry = options.images === false ? withoutImages(whole, new ImageRemover()) : whole;
   if (options.only) return entry.type === "message" && entry.role === "user" ? [entry] : [];
   if (entry.type === "compaction") return [entry];
   if (options.tools === false && entry.role === "tool") return [];
@@ -39,5 +91,6 @@ export function trimEntry(entry: TranscriptEntry, options: Omit<SaveOptions, "fo
   if (options.tools === false)
     message = { ...withoutParts(message, /tool_(?:use|result|call)|function_call/), calls: [] };
   if (options.reasoning === false) message = withoutReasoning(message);
+  if (options.maxOutput !== undefined) message = withShortOutput(message, options.maxOutput);
   return isEmpty(message) && !isEmpty(entry) ? [] : [message];
 }

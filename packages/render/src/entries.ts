@@ -1,4 +1,4 @@
-import { type SaveSnapshot, type TranscriptEntry, trimEntry } from "@turnkeep/core";
+import { type SaveSnapshot, type TranscriptEntry, trimEntry, trimsAnything } from "@turnkeep/core";
 import type { TranscriptOptions } from "./facts.js";
 
 /** V8 takes new memory from the system for each string that is much longer. */
@@ -10,7 +10,7 @@ export async function* renderEntries(
   options: TranscriptOptions,
   render: (entry: TranscriptEntry) => string,
 ): AsyncGenerator<string> {
-  const isWhole = options.tools !== false && options.reasoning !== false && !options.only;
+  const isWhole = !trimsAnything(options);
   let chunk = "";
   for await (const page of snapshot.transcript()) {
     for (const entry of isWhole ? page : page.flatMap((whole) => trimEntry(whole, options))) {

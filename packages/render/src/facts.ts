@@ -17,7 +17,7 @@ import {
 } from "@turnkeep/core";
 
 /** What to leave out of a transcript. */
-export type TranscriptOptions = Pick<SaveOptions, "tools" | "reasoning" | "only">;
+export type TranscriptOptions = Pick<SaveOptions, "tools" | "reasoning" | "only" | "images" | "maxOutput">;
 
 /** The head of a transcript, the same in every format. */
 export interface Facts {
@@ -57,24 +57,32 @@ function usageItems(sessions: SaveSnapshot["sessions"]): [string, string | false
   return [["Tokens", tokenCounts(total)], ["Cost", dollars(total.cost)], ...(shares.length > 1 ? shares : [])];
 }
 
+function describeExcerpt({ from, to, total }: NonNullable<SaveSnapshot["excerpt"]>): string {
+  return `This is an excerpt: ${from === to ? `turn ${from}` : `turns ${from} to ${to}`} of ${total}.`;
+}
+
 export function factsOf(snapshot: SaveSnapshot, options: TranscriptOptions): Facts {
-  const { sessions, tip, counts, notes } = snapshot;
+  const { sessions, tip, counts, notes, excerpt } = snapshot;
   const items: [string, string | false | undefined][] = [
     ["Session", tip.id],
     ["Source", asText(tip.source)],
     ["Model", modelsOf(sessions).join(", ")],
-    ["Started", displayTime(asNumber(sessions[0]?.started_at))],
+    ["Started", displayTime(excerpt ? excerpt.startedAt : asNumber(sessions[0]?.started_at))],
     ["Last message", displayTime(counts.lastMessageAt)],
     ["Messages", `${formatCount(counts.messages)} (${plural(counts.prompts, "prompt")})`],
     ["Compactions", counts.compactions > 0 && formatCount(counts.compactions)],
-    ...usageItems(sessions),
+    // Usage is known only for the whole conversation.
+    ...(excerpt ? [] : usageItems(sessions)),
   ];
   const warnings = [
+    excerpt && describeExcerpt(excerpt),
     notes.from_memory && FROM_MEMORY_WARNING,
     notes.redacted && "Redacted: secrets are masked.",
     options.only && "Only the user's prompts are shown.",
     options.tools === false && "Tool calls and their results are left out.",
     options.reasoning === false && "Reasoning is left out.",
+    options.images === false && "Images are left out.",
+    options.maxOutput !== undefined && `Results are cut to ${plural(options.maxOutput, "line")}.`,
   ];
   return {
     title: oneLine(headingOf(snapshot) ?? `Session ${tip.id}`),

@@ -36,13 +36,16 @@ export function hermesFolder({ LOCALAPPDATA }: NodeJS.ProcessEnv = process.env):
   return process.platform === "win32" && LOCALAPPDATA ? join(LOCALAPPDATA, "hermes") : join(homedir(), ".hermes");
 }
 
+/** The folder of turnkeep's own settings, which apply to every home. It is also the home of a user with no Hermes. */
+export const ownFolder = (): string => join(homedir(), ".turnkeep");
+
 function chosenFolder({ home, env = process.env }: ProfileOptions): string {
   // An unset shell variable must not send a command to the user's real home.
   if (home === "") throw new ConfigError("--home is empty. Name a folder, or leave the option out.");
   const named = home ?? (env.TURNKEEP_HOME?.trim() || env.HERMES_HOME?.trim());
   if (named) return expandPath(named);
   const hermes = hermesFolder(env);
-  return existsSync(hermes) ? hermes : join(homedir(), ".turnkeep");
+  return existsSync(hermes) ? hermes : ownFolder();
 }
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();

@@ -3,7 +3,7 @@ import { type LiveSession, parseCommand, runCommand, type Surface } from "@turnk
 import { oneLine, TurnkeepError } from "@turnkeep/core";
 import { EXIT, exitCodeOf, notice, print } from "../terminal.js";
 
-const SURFACE: Surface = { saveTarget: (file) => (file === "-" ? process.stdout : file) };
+const SURFACE: Surface = { saveTarget: (file) => (file === "-" ? process.stdout : file), isTerminal: true };
 
 export interface LineOutcome {
   /** 0, or the exit status that the failure would have. */

@@ -17,7 +17,7 @@ export function addConvert(program: Command): void {
     async (input: string, words: string[], flags: FileFlags & { session?: string }) => {
       const { format, file, redact } = parseSaveWords(words);
       const request = { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
-      const profile = request.redact ? profileOf(command) : undefined;
+      const profile = request.redact || request.review ? profileOf(command) : undefined;
       reportSaved(
         await withProgress("Converting", (onProgress) =>
           convertFile(sourceOf(input), { ...request, onProgress }, profile),

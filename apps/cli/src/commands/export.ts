@@ -1,4 +1,4 @@
-import { describeMasked, type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
+import { describeMasked, describeReview, type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
 import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
@@ -16,8 +16,9 @@ function formatOf(output: string | undefined, given: string | undefined): FileFo
 }
 
 function show(report: ExportReport, { json, dryRun }: Flags): void {
-  const { exported, refused, files } = report;
+  const { exported, refused, files, masked, review } = report;
   if (json) printJson(report);
+  else if (review) print(describeReview(review));
   else if (!dryRun) for (const file of [...files, report.index ?? []].flat()) print(oneLine(file));
   else if (exported.length > 0)
     printTable(
@@ -26,9 +27,9 @@ function show(report: ExportReport, { json, dryRun }: Flags): void {
     );
   for (const { reason } of refused) notice(reason);
   for (const { id, warnings } of exported) for (const warning of warnings) notice(`${id}: ${warning}`);
-  if (report.masked) notice(describeMasked(report.masked));
+  if (masked && !review) notice(describeMasked(masked, report.imagesLeftOut));
   const rest = refused.length > 0 ? `; ${refused.length} refused` : "";
-  notice(`${dryRun ? "Would export" : "Exported"} ${plural(exported.length, "conversation")}${rest}.`);
+  notice(`${dryRun || review ? "Would export" : "Exported"} ${plural(exported.length, "conversation")}${rest}.`);
 }
 
 export function addExport(sessions: Command): void {
@@ -43,7 +44,7 @@ export function addExport(sessions: Command): void {
   withFilters(withFileOptions(command)).action(async (output: string | undefined, flags: Flags) => {
     const format = formatOf(output, flags.format);
     if (output !== undefined) assertNotMeantAsRedact(output);
-    if (output === undefined && format === "jsonl" && !flags.dryRun) {
+    if (output === undefined && format === "jsonl" && !flags.dryRun && !flags.review) {
       throw new UsageError("Name the file to write, or - for stdout: turnkeep sessions export OUTPUT.");
     }
     const request = { ...flags, format, filter: flags, target: targetOf(output, flags) };

@@ -1,14 +1,16 @@
-import { describeMasked, type Saved, saveSession } from "@turnkeep/archive";
+import { describeMasked, describeReview, type Saved, saveSession } from "@turnkeep/archive";
 import { oneLine, parseSaveWords, plural } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, profileOf, targetOf, withFileOptions } from "../options.js";
 import { notice, print, printJson, withProgress } from "../terminal.js";
 
 export function reportSaved(saved: Saved, { json }: FileFlags): void {
-  notice(`Saved ${saved.id}${saved.title ? ` (${saved.title})` : ""}: ${plural(saved.messages, "message")}.`);
-  if (saved.masked) notice(describeMasked(saved.masked));
+  const { id, title, messages, masked, review } = saved;
+  notice(`${review ? "Reviewed" : "Saved"} ${id}${title ? ` (${title})` : ""}: ${plural(messages, "message")}.`);
+  if (masked && !review) notice(describeMasked(masked, saved.imagesLeftOut));
   for (const warning of saved.warnings) notice(warning);
   if (json) printJson(saved);
+  else if (review) print(describeReview(review));
   else if (saved.file) print(oneLine(saved.file));
 }
 

@@ -1,6 +1,6 @@
 /** Files out and in. A client never chooses a path on the server. */
 import { open } from "node:fs/promises";
-import { importSessions } from "@turnkeep/archive";
+import { importSessions, reviewRefused } from "@turnkeep/archive";
 import { newSessionId, parseFormat, type SaveOptions } from "@turnkeep/core";
 import { z } from "zod";
 import { notFound, RpcError } from "../errors.js";
@@ -29,9 +29,21 @@ async function saveStored(
 
 export const FILE_METHODS: Handlers<"session.save" | "session.download" | "session.import"> = {
   "session.save": method(
-    { session_id: text, format: text, redact: flag, profile: text },
+    {
+      ...{ session_id: text, profile: text, format: text, redact: flag, keep_personal: flag, keep_images: flag },
+      ...{ turns: optional(z.union([z.string(), z.number()])), max_output: count },
+      ...{ images: flag, tools: flag, reasoning: flag, review: flag },
+    },
     async (params, { gateway }) => {
-      const options = { format: parseFormat(params.format ?? "json"), redact: params.redact };
+      if (params.review) throw reviewRefused("over RPC");
+      const { redact, images, tools, reasoning } = params;
+      const options: SaveOptions = {
+        ...{ format: parseFormat(params.format ?? "json"), redact, images, tools, reasoning },
+        turns: params.turns?.toString(),
+        maxOutput: params.max_output,
+        keepPersonal: params.keep_personal,
+        keepImages: params.keep_images,
+      };
       const live = gateway.find(params.session_id);
       const saved = await (live?.call("session.save", options) ??
         saveStored(gateway, params.session_id ?? "", params.profile, options));

@@ -1,8 +1,23 @@
-import { describeMasked } from "@turnkeep/archive";
-import { parseSaveWords, plural } from "@turnkeep/core";
-import type { SlashCommand } from "./types.js";
+import { describeMasked, describeReview, reviewRefused, type SaveRequest } from "@turnkeep/archive";
+import { parseLineCount, parseSaveWords, plural, UsageError } from "@turnkeep/core";
+import { output, type SlashCommand } from "./types.js";
 
-const FLAGS = ["--force", "--no-tools", "--no-reasoning"];
+type Flags = Omit<SaveRequest, "format">;
+
+const SWITCHES = new Map<string, Flags>([
+  ["--force", { force: true }],
+  ["--review", { review: true }],
+  ["--keep-personal", { keepPersonal: true }],
+  ["--keep-images", { keepImages: true }],
+  ["--no-tools", { tools: false }],
+  ["--no-reasoning", { reasoning: false }],
+  ["--no-images", { images: false }],
+]);
+
+const WITH_VALUE = new Map<string, (value: string) => Flags>([
+  ["--turns", (turns) => ({ turns })],
+  ["--max-output", (lines) => ({ maxOutput: parseLineCount(lines) })],
+]);
 
 /** Quotes keep a name with spaces together. A backslash is just a character, as in a Windows path. */
 function wordsOf(argument: string): string[] {
@@ -13,19 +28,34 @@ function wordsOf(argument: string): string[] {
   return words.map((word) => word.replace(/^[—–](?=\w)/, "--"));
 }
 
+function splitFlags(words: string[]): { flags: Flags; rest: string[] } {
+  const [flags, rest, waiting]: [Flags, string[], string[]] = [{}, [], words.toReversed()];
+  for (let word = waiting.pop(); word !== undefined; word = waiting.pop()) {
+    const [name = "", joined] = word.split(/=(.*)/s);
+    const parse = WITH_VALUE.get(name);
+    const value = parse && (joined ?? waiting.pop());
+    if (parse && value === undefined) throw new UsageError(`${name} needs a value, as in ${name} 3.`);
+    const found = parse ? parse(value ?? "") : SWITCHES.get(word);
+    if (found) Object.assign(flags, found);
+    else rest.push(word);
+  }
+  return { flags, rest };
+}
+
 export const save: SlashCommand = {
   name: "save",
   usage: "<json|md|html> [FILE] [redact]",
   description: "Save this conversation as json, md or html",
   async run(session, argument, surface) {
-    const words = wordsOf(argument);
-    const { format, file, redact } = parseSaveWords(words.filter((word) => !FLAGS.includes(word)));
-    const [force, noTools, noReasoning] = FLAGS.map((flag) => words.includes(flag));
-    const request = { format, redact, tools: !noTools, reasoning: !noReasoning };
-    const saved = await session.save({ ...request, force, target: surface.saveTarget(file) });
+    const { flags, rest } = splitFlags(wordsOf(argument));
+    if (flags.review && !surface.isTerminal) throw reviewRefused("in a bot and over RPC");
+    const { format, file, redact } = parseSaveWords(rest);
+    const request = { ...flags, format, redact };
+    const saved = await session.save({ ...request, target: surface.saveTarget(file) });
+    if (saved.review) return output(describeReview(saved.review));
     const lines = [
       `Saved ${plural(saved.messages, "message")}.`,
-      ...(saved.masked ? [describeMasked(saved.masked)] : []),
+      ...(saved.masked ? [describeMasked(saved.masked, saved.imagesLeftOut)] : []),
       ...saved.warnings,
     ];
     return { type: "saved", text: lines.join(" "), saved, request };

@@ -6,6 +6,8 @@ import type { LiveSession } from "../live-session.js";
 export interface Surface {
   /** Where `/save` writes, given the file that the user named, if any. Undefined is the profile's folder. */
   saveTarget(file: string | undefined): Target | undefined;
+  /** Replies go to the user's own terminal, and are recorded nowhere. */
+  isTerminal?: boolean;
   /** In a bot: some id of each conversation that began in this chat. It changes only those, and copies others. */
   own?: string[];
   /** The user may list and resume only `own`, and learns of no other's title. */

@@ -1,4 +1,4 @@
-import type { CompactionEntry, MessageEntry, ToolCall, TranscriptEntry } from "@turnkeep/core";
+import { type CompactionEntry, isOutput, type MessageEntry, type ToolCall, type TranscriptEntry } from "@turnkeep/core";
 import { displayTime, speakerOf } from "../facts.js";
 import { folded, partsOf } from "./blocks.js";
 import { text } from "./escape.js";
@@ -48,7 +48,7 @@ function callsOf({ calls }: MessageEntry, answers: Waiting["answers"]): string {
 }
 
 function contentOf(message: MessageEntry): string {
-  if (message.role === "notice" && /^shell|_output$/.test(message.name ?? ""))
+  if (message.role === "notice" && isOutput(message))
     return `<div class="prose">${partsOf(message.parts, (output) => `<figure>${terminal(output)}</figure>`)}</div>`;
   if (message.role !== "tool") return partsOf(message.parts, prose);
   const use = new ToolUse(message.name ?? "Result", "");

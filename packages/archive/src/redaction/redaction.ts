@@ -1,0 +1,241 @@
+/** Redaction: the one step between loading a snapshot and rendering it. The rules are in `@turnkeep/redact`. */
+import {
+  asText,
+  BYTES_TAG,
+  ImageRemover,
+  isObject,
+  type Json,
+  type JsonObject,
+  MESSAGE_FIELDS,
+  type Part,
+  type RowState,
+  rowState,
+  type SaveSnapshot,
+  SESSION_FIELDS,
+  type SessionRecord,
+  type TranscriptEntry,
+  TurnCounter,
+  trimEntry,
+  USAGE_FIELD,
+  USAGE_FIELDS,
+  unwrapJson,
+  withMarks,
+  withoutImages,
+} from "@turnkeep/core";
+import type { Redactor } from "@turnkeep/redact";
+import type { Profile } from "@turnkeep/store";
+import { type FileOptions, isSnapshot } from "../formats.js";
+import { assertOutsideAgents, type Review, Reviewer } from "./review.js";
+import { redactorFor } from "./settings.js";
+import { isUnseen, isUnseenRow, withoutUnseen } from "./unseen.js";
+
+/** These hold what was said, which is masked and never left out. */
+const SAID = ["content", "tool_calls"];
+/** The texts of a session that a transcript shows. The others are dropped, so that no mask is counted for them. */
+const IN_HEADER = ["id", "source", "model", "title", USAGE_FIELD];
+
+/** An extra word such as "user" must not break the file. */
+const STRUCTURE = [
+  ...SESSION_FIELDS.keys(),
+  ...MESSAGE_FIELDS.keys(),
+  ...USAGE_FIELDS.keys(),
+  USAGE_FIELD,
+  ..."user assistant tool system compression type text function name arguments image_url url".split(" "),
+];
+
+const bytesIn = (value: Json | undefined): string | undefined =>
+  isObject(value) && typeof value[BYTES_TAG] === "string"
+    ? Buffer.from(value[BYTES_TAG], "base64").toString("latin1")
+    : undefined;
+
+function headerOf(session: SessionRecord): JsonObject {
+  return Object.fromEntries(
+    Object.entries(session).filter(([name, value]) => typeof value === "number" || IN_HEADER.includes(name)),
+  );
+}
+
+async function* mapPages<T>(pages: AsyncIterable<T[]>, change: (item: T) => T[]): AsyncGenerator<T[]> {
+  for await (const page of pages) yield page.flatMap(change);
+}
+
+async function drain(pages: AsyncIterable<unknown> | undefined): Promise<void> {
+  for await (const _ of pages ?? []);
+}
+
+export class Redaction {
+  readonly #images: ImageRemover | undefined;
+
+  private constructor(
+    private readonly redactor: Redactor,
+    private readonly options: FileOptions,
+    private readonly reviewer: Reviewer | undefined,
+  ) {
+    this.#images = options.keepImages && options.images !== false ? undefined : new ImageRemover();
+  }
+
+  /** With a profile, it also knows the secrets in that profile's settings. */
+  static async create(profile: Profile | undefined, options: FileOptions): Promise<Redaction> {
+    if (options.review) assertOutsideAgents();
+    const reviewer = options.review ? new Reviewer() : undefined;
+    const redactor = await redactorFor(profile, {
+      keep: STRUCTURE,
+      personal: !options.keepPersonal,
+      onMask: reviewer && ((found) => reviewer.noteMask(found)),
+    });
+    return new Redaction(redactor, options, reviewer);
+  }
+
+  /** How many different secrets of each kind have been masked so far. */
+  get masked(): Record<string, number> {
+    return this.redactor.counts();
+  }
+
+  /** How many images have been left out so far that the user did not ask to leave out. */
+  get imagesLeftOut(): number {
+    return this.options.images === false ? 0 : (this.#images?.count ?? 0);
+  }
+
+  /** Of all that has been passed to `rehearse`. */
+  get review(): Review | undefined {
+    return this.reviewer?.review;
+  }
+
+  #learnRecord(record: JsonObject): void {
+    for (const name in record) {
+      const value = record[name];
+      if (value && typeof value !== "number") this.redactor.learn(bytesIn(value) ?? value, name);
+    }
+  }
+
+  /**
+   * Reads all that is stored, undone rows too: an undone prompt is often the one that showed a value to be secret.
+   * Returns how many rows will be left out whole.
+   */
+  async learn(snapshot: SaveSnapshot): Promise<Record<RowState, number>> {
+    const leftOut = { live: 0, archived: 0, undone: 0 };
+    for await (const page of snapshot.inherited?.storedRows() ?? []) for (const row of page) this.#learnRecord(row);
+    for (const [index, session] of snapshot.sessions.entries()) {
+      this.#learnRecord(session);
+      for (const id of [session.user_id, session.chat_id]) this.redactor.remember(asText(id) ?? "", "chat-id");
+      for await (const page of snapshot.storedRows(index)) {
+        for (const row of page) {
+          this.#learnRecord(row);
+          if (isUnseenRow(row)) leftOut[rowState(row)]++;
+        }
+      }
+    }
+    return leftOut;
+  }
+
+  /** Masks text that somebody wrote, as opposed to an id or a name. */
+  #maskSaid<T>(said: T): T {
+    const masked = this.redactor.mask(said);
+    if (this.reviewer && masked) {
+      const text = typeof masked === "string" ? masked : JSON.stringify(masked);
+      for (const found of this.redactor.suspects(text)) this.reviewer.noteLeft(found);
+    }
+    return masked;
+  }
+
+  #maskField(name: string, given: Json): Json | undefined {
+    if (isUnseen(name)) return null;
+    const value = this.#images?.fromValue(given) ?? given;
+    const bytes = bytesIn(value);
+    if (bytes !== undefined)
+      return { [BYTES_TAG]: Buffer.from(this.redactor.mask(bytes, name), "latin1").toString("base64") };
+    if (SAID.includes(name)) return this.#maskSaid(value);
+    const inner = typeof value === "string" && /^\s*[[{]/.test(value) ? unwrapJson(value) : undefined;
+    if (inner === undefined) return this.redactor.mask(withoutUnseen(value), name);
+    // JSON in a string keeps its spelling unless something in it has to go.
+    const cleaned = JSON.stringify(withoutUnseen(inner));
+    return this.redactor.mask(cleaned === JSON.stringify(inner) ? value : cleaned, name);
+  }
+
+  #maskRecord(record: JsonObject): JsonObject {
+    const fields = Object.entries(record).map(([name, value]) => [
+      this.redactor.mask(name),
+      value && this.#maskField(name, value),
+    ]);
+    return Object.fromEntries(fields);
+  }
+
+  #maskEntry(whole: TranscriptEntry): TranscriptEntry {
+    const entry = this.#images ? withoutImages(whole, this.#images) : whole;
+    if (entry.type === "compaction") return { ...entry, summary: this.#maskSaid(entry.summary) };
+    const mask = <T>(text: T): T => this.redactor.mask(text);
+    const maskPart = (part: Part): Part =>
+      part.type === "text" ? { ...part, text: this.#maskSaid(part.text) } : { ...part, url: mask(part.url) };
+    return {
+      ...entry,
+      name: mask(entry.name),
+      reasoning: this.#maskSaid(entry.reasoning),
+      parts: entry.parts.map(maskPart),
+      calls: entry.calls.map((call) => ({
+        id: mask(call.id),
+        name: mask(call.name),
+        arguments: this.#maskSaid(call.arguments),
+      })),
+      callId: mask(entry.callId),
+    };
+  }
+
+  /** What the file leaves out anyway is not masked, and so not counted. Results are cut later, once they are masked. */
+  #maskTranscript(snapshot: SaveSnapshot, places?: number[][]): AsyncIterable<TranscriptEntry[]> {
+    const { reviewer } = this;
+    const { tools, reasoning, only } = this.options;
+    const [counter, before] = [new TurnCounter(), (snapshot.excerpt?.from ?? 1) - 1];
+    return mapPages(snapshot.transcript(places), (entry) => {
+      if (reviewer) reviewer.place.turn = before + counter.turnOf(entry);
+      return trimEntry(entry, { tools, reasoning, only }).map((kept) => this.#maskEntry(kept));
+    });
+  }
+
+  /** The snapshot with its secrets masked. Which rows are the same message was settled before, so none merge. */
+  async apply(snapshot: SaveSnapshot): Promise<SaveSnapshot> {
+    const { counts, inherited, firstPrompt } = snapshot;
+    const { live, archived } = await this.learn(snapshot);
+    if (this.reviewer) this.reviewer.place = { session_id: snapshot.tip.id, turn: null };
+    const sessions = snapshot.sessions.map((session) =>
+      withMarks(this.#maskRecord(isSnapshot(this.options) ? session : headerOf(session)) as SessionRecord, {
+        redacted: true,
+      }),
+    );
+    return {
+      sessions,
+      tip: sessions.at(-1) ?? snapshot.tip,
+      notes: { ...snapshot.notes, redacted: true },
+      counts: { ...counts, live: counts.live - live, archived: counts.archived - archived },
+      excerpt: snapshot.excerpt,
+      firstPrompt: this.#uncounted(() => this.redactor.mask(firstPrompt && new ImageRemover().fromText(firstPrompt))),
+      inherited: inherited && {
+        ...inherited,
+        from: this.redactor.mask(inherited.from),
+        rows: () => mapPages(inherited.rows(), (row) => [this.#maskRecord(row)]),
+        storedRows: () => mapPages(inherited.storedRows(), (row) => [this.#maskRecord(row)]),
+      },
+      rows: (index) => mapPages(snapshot.rows(index), (row) => (isUnseenRow(row) ? [] : [this.#maskRecord(row)])),
+      storedRows: (index) => mapPages(snapshot.storedRows(index), (row) => [this.#maskRecord(row)]),
+      transcript: (places) => this.#maskTranscript(snapshot, places),
+    };
+  }
+
+  #uncounted<T>(work: () => T): T {
+    if (this.reviewer) this.reviewer.isCounting = false;
+    const result = work();
+    if (this.reviewer) this.reviewer.isCounting = true;
+    return result;
+  }
+
+  /** Goes through all that the file would hold of a snapshot that `apply` has returned, for `review`. */
+  async rehearse(masked: SaveSnapshot): Promise<void> {
+    const { reviewer } = this;
+    if (!reviewer) return;
+    // A row has no turn, so the transcript is read for a snapshot too.
+    reviewer.isCounting = !isSnapshot(this.options);
+    await drain(masked.transcript());
+    [reviewer.isCounting, reviewer.place.turn] = [true, null];
+    if (!isSnapshot(this.options)) return;
+    await drain(masked.inherited?.rows());
+    for (const index of masked.sessions.keys()) await drain(masked.rows(index));
+  }
+}

@@ -1,0 +1,91 @@
+/** `--review`: what a redacted file would mask and what it would leave, for the user's eyes only. */
+import { formatCount, oneLine, plural, preview, UsageError } from "@turnkeep/core";
+import type { Masked, Sighting } from "@turnkeep/redact";
+
+export interface ReviewItem {
+  /** The kind of a mask; `random` for what was left. */
+  kind: string;
+  value: string;
+  count: number;
+  /** Where it first stands. The turn is null for a value that no transcript shows. */
+  session_id: string;
+  turn: number | null;
+  /** Its line there. */
+  context: string;
+}
+
+export interface Review {
+  masked: ReviewItem[];
+  /** What looks random, but was left. */
+  left: ReviewItem[];
+}
+
+/** Agents set these for the commands that they run, and record what those print. */
+const AGENT_VARIABLES: readonly string[] = [
+  ...["CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"],
+  ...["HERMES_SESSION_ID", "PI_CODING_AGENT", "GEMINI_CLI", "OPENCODE", "OPENCODE_SESSION_ID", "OPENCLAW_SHELL"],
+];
+
+/** `where` completes "It is refused …". */
+export function reviewRefused(where: string): UsageError {
+  return new UsageError(
+    `--review shows secrets in the clear, so it is refused ${where}, where they would be recorded. Run it in a terminal of your own.`,
+  );
+}
+
+export function assertOutsideAgents(env: NodeJS.ProcessEnv = process.env): void {
+  const name = AGENT_VARIABLES.find((variable) => env[variable]);
+  if (name) throw reviewRefused(`inside an agent (${name} is set)`);
+}
+
+const LONGEST_SHOWN = 80;
+
+export class Reviewer {
+  /** Where the text that is being masked stands. */
+  place: Pick<ReviewItem, "session_id" | "turn"> = { session_id: "", turn: null };
+  /** Off while text is masked only to learn its turn, or a second time for a heading. */
+  isCounting = true;
+  readonly #masked = new Map<string, ReviewItem>();
+  readonly #left = new Map<string, ReviewItem>();
+
+  noteMask(found: Masked): void {
+    this.#note(this.#masked, found.mask, found.kind, found);
+  }
+
+  noteLeft(found: Sighting): void {
+    this.#note(this.#left, found.value, "random", found);
+  }
+
+  get review(): Review {
+    const counted = (items: Map<string, ReviewItem>): ReviewItem[] =>
+      [...items.values()].filter(({ count }) => count > 0);
+    return { masked: counted(this.#masked), left: counted(this.#left) };
+  }
+
+  #note(items: Map<string, ReviewItem>, key: string, kind: string, { value, before, after }: Sighting): void {
+    const context = oneLine(before + preview(value, LONGEST_SHOWN) + after);
+    const item = items.get(key) ?? { kind, value, count: 0, ...this.place, context };
+    if (item.turn === null && this.place.turn !== null) Object.assign(item, this.place, { context });
+    item.count += Number(this.isCounting);
+    items.set(key, item);
+  }
+}
+
+/** For a terminal: the text holds no control codes. */
+export function describeReview({ masked, left }: Review): string {
+  const isOfMany = new Set([...masked, ...left].map(({ session_id }) => session_id)).size > 1;
+  const linesOf = ({ kind, value, count, session_id, turn, context }: ReviewItem): string => {
+    const place = `${turn === null ? "outside the transcript" : `turn ${turn}`}${isOfMany ? ` of ${oneLine(session_id)}` : ""}`;
+    return `  ${preview(value, LONGEST_SHOWN)}\n      ${kind}, ${plural(count, "time")}, ${place}: ${context}`;
+  };
+  const section = (heading: string, items: ReviewItem[]): string[] => [
+    `${heading}: ${formatCount(items.length)}`,
+    ...items.map(linesOf),
+    "",
+  ];
+  return [
+    ...section("Masked", masked),
+    ...section("Left, though it looks random", left),
+    "No file was written. In config.yaml, redact.keep lists words that stay, and redact.extra more to mask.",
+  ].join("\n");
+}

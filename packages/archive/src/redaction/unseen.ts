@@ -1,0 +1,26 @@
+/** What the user never saw, and would not think to check before sharing. Redaction leaves it out. */
+import { isHidden, isObject, type Json, ROUTING_FIELDS, type Row, readRowText } from "@turnkeep/core";
+
+const UNSEEN = new Set([
+  ...ROUTING_FIELDS,
+  "system_prompt",
+  "system_prompt_hash",
+  "api_content",
+  "platform_message_id",
+]);
+/** The same kind of thing, under names that a newer Hermes or a platform may use. */
+const IDENTITY =
+  /(?:user|chat|thread|sender|author|guild|channel|peer|team)_?(?:id|name|title|handle)|^(?:sender|author|mirror_source)$/i;
+
+export const isUnseen = (name: string): boolean => UNSEEN.has(name) || IDENTITY.test(name);
+
+export function withoutUnseen(value: Json | undefined): Json | undefined {
+  if (Array.isArray(value)) return value.map((inner) => withoutUnseen(inner) ?? null);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, inner]) => [name, isUnseen(name) ? null : withoutUnseen(inner)]),
+  );
+}
+
+/** A system prompt can also be a row. A hidden summary stays, since the transcript's dividers depend on it. */
+export const isUnseenRow = (row: Row): boolean => isHidden(row) && readRowText(row).summary === undefined;

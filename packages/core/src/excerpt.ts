@@ -1,0 +1,87 @@
+/** A range of a transcript's turns, and nothing from outside them. */
+import { typedTextOf } from "./content.js";
+import { UsageError } from "./errors.js";
+import type { ConversationCounts } from "./projection/project.js";
+import type { SessionRecord } from "./rows.js";
+import type { SaveSnapshot } from "./snapshot.js";
+import { plural } from "./text.js";
+import type { TranscriptEntry } from "./transcript.js";
+
+/** Turns count from 1, and both ends belong to the range. */
+export interface TurnRange {
+  from: number;
+  to: number;
+}
+
+/** Reads `A-B`, `A-` or `A`. Phones and word processors turn the hyphen into a dash. */
+export function parseTurns(text: string): TurnRange {
+  const [, from, dash, to] = /^\s*(\d{1,15})\s*(?:([-–—])\s*(\d{1,15})?\s*)?$/.exec(text) ?? [];
+  const range = { from: Number(from), to: dash ? Number(to ?? Number.POSITIVE_INFINITY) : Number(from) };
+  if (range.from >= 1 && range.to >= range.from) return range;
+  throw new UsageError(`'${text}' is no range of turns. Turns count from 1: use --turns 3-5, 3- or 3.`);
+}
+
+/** Tells the turn of each entry of a transcript, in order. What stands before the first prompt is in turn 1. */
+export class TurnCounter {
+  #prompts = 0;
+
+  turnOf(entry: TranscriptEntry): number {
+    if (entry.type !== "message") return Math.max(1, this.#prompts);
+    if (entry.role === "user") this.#prompts++;
+    return Math.max(1, this.#prompts + Number(entry.leadsToPrompt ?? false));
+  }
+}
+
+async function* entriesIn(snapshot: SaveSnapshot, { from, to }: TurnRange): AsyncGenerator<TranscriptEntry[]> {
+  const counter = new TurnCounter();
+  let dividers = 0;
+  for await (const page of snapshot.transcript()) {
+    const entries: TranscriptEntry[] = [];
+    for (const entry of page) {
+      const turn = counter.turnOf(entry);
+      if (turn > to) return yield entries;
+      if (turn < from) continue;
+      if (entry.type === "compaction") dividers++;
+      else {
+        // A summary tells of earlier turns, so only its divider stays, and only between messages.
+        for (; dividers > 0; dividers--) entries.push({ type: "compaction", summary: "" });
+        entries.push(entry);
+      }
+    }
+    yield entries;
+  }
+}
+
+/** A title that no user gave was made from the first turn. */
+function withoutDerivedTitle(session: SessionRecord): SessionRecord {
+  return session.title_source && session.title_source !== "user" ? { ...session, title: null } : session;
+}
+
+/** The snapshot with a transcript of just those turns. Its rows are still the whole, so it is no use as JSON. */
+export async function excerptOf(snapshot: SaveSnapshot, range: TurnRange): Promise<SaveSnapshot> {
+  const total = snapshot.counts.prompts;
+  if (range.from > total) {
+    throw new UsageError(`This conversation has ${plural(total, "turn")}, so there is no turn ${range.from}.`);
+  }
+  const counts: ConversationCounts = { ...snapshot.counts, messages: 0, prompts: 0, compactions: 0 };
+  let [firstPrompt, startedAt, lastMessageAt]: [string?, number?, number?] = [];
+  for await (const page of entriesIn(snapshot, range)) {
+    for (const entry of page) {
+      counts[entry.type === "message" ? "messages" : "compactions"]++;
+      if (entry.type !== "message") continue;
+      startedAt ??= entry.time;
+      lastMessageAt = entry.time ?? lastMessageAt;
+      if (entry.role === "user" && ++counts.prompts === 1) firstPrompt = typedTextOf(entry.parts);
+    }
+  }
+  const sessions = range.from > 1 ? snapshot.sessions.map(withoutDerivedTitle) : snapshot.sessions;
+  return {
+    ...snapshot,
+    sessions,
+    tip: sessions.at(-1) ?? snapshot.tip,
+    counts: { ...counts, lastMessageAt },
+    firstPrompt,
+    excerpt: { from: range.from, to: Math.min(range.to, total), total, startedAt },
+    transcript: () => entriesIn(snapshot, range),
+  };
+}
