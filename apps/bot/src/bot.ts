@@ -1,6 +1,6 @@
 /** The bot on one platform: whom it serves, and which chat a message belongs to. */
 import { messageOf } from "@turnkeep/core";
-import { ChatRoutes, type Profile } from "@turnkeep/store";
+import { ChatRoutes, openStore, type Profile } from "@turnkeep/store";
 import { Chat, type ChatContext } from "./chat.js";
 import { Courier } from "./courier.js";
 import { type Credentials, type Incoming, type Platform, type PlatformName, SetupError } from "./platform.js";
@@ -35,7 +35,13 @@ export class Bot {
     private readonly hideTokens: (text: string) => string,
   ) {
     const log = (line: string): void => console.error(hideTokens(`${settings.name}: ${line}`));
-    this.#context = { profile, routes: new ChatRoutes(profile), platform: settings.name, log };
+    this.#context = {
+      profile,
+      store: openStore(profile),
+      routes: new ChatRoutes(profile),
+      platform: settings.name,
+      log,
+    };
   }
 
   async start(fail: (error: Error) => void): Promise<void> {

@@ -13,13 +13,14 @@ import {
   ResumeTooLargeError,
   runCommand,
 } from "@turnkeep/chat";
-import { chainOf, exportCommand, messageOf, TurnkeepError } from "@turnkeep/core";
+import { chainOf, exportCommand, messageOf, type SessionStore, TurnkeepError } from "@turnkeep/core";
 import type { ChatRoutes, Profile } from "@turnkeep/store";
 import type { Courier } from "./courier.js";
 import type { PlatformName } from "./platform.js";
 
 export interface ChatContext {
   profile: Profile;
+  store: SessionStore;
   routes: ChatRoutes;
   platform: PlatformName;
   log(line: string): void;
@@ -71,13 +72,12 @@ export class Chat {
   }
 
   async #open(courier: Courier): Promise<LiveSession> {
-    const { profile, routes, platform } = this.context;
-    const session = new LiveSession(profile, { source: platform, resetReason: "session_reset" });
+    const { profile, store, routes, platform } = this.context;
+    const session = new LiveSession(profile, { store, source: platform, resetReason: "session_reset" });
     const { current, own } = await routes.read(this.route);
     [this.#own, this.#routed] = [own, current];
     if (!this.reachesAll) session.knownIds = own;
-    const chain =
-      current && (await session.store.exists()) ? await session.store.read((reader) => chainOf(reader, current)) : [];
+    const chain = current ? await session.store.read((reader) => chainOf(reader, current)) : [];
     const tip = chain.at(-1);
     // Someone who is an owner no longer loses what they had opened as one.
     const asGuest = isGuest({ own }, chain);

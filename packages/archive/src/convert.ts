@@ -22,7 +22,7 @@ function noteOnHome({ redact }: Pick<SaveRequest, "redact">, profile: Profile | 
 /** `save`, from a file instead of a home. The default target is the working folder. A profile lends `redact` its secrets. */
 export async function convertFile(
   source: Source,
-  request: Omit<SaveRequest, "memory"> & { identity?: string[] },
+  request: SaveRequest & { identity?: string[] },
   profile?: Profile,
 ): Promise<Saved> {
   const rendering = await renderingOf(request, profile);

@@ -11,7 +11,7 @@ import {
   type SessionSource,
   UsageError,
 } from "@turnkeep/core";
-import { openStore, type Profile } from "@turnkeep/store";
+import type { Profile } from "@turnkeep/store";
 import { asFolder, Output, type Target } from "./files/output.js";
 import type { FileOptions } from "./formats.js";
 import {
@@ -29,7 +29,7 @@ import {
 } from "./save.js";
 
 export interface ExportRequest extends FileOptions, Pick<SaveRequest, "force" | "onProgress"> {
-  /** The default is the profile's `session-exports/`. */
+  /** The default is `session-exports/` in the profile's folder, or with no profile in the working folder. */
   target?: Target;
   /** One conversation, whatever its size. It overrides the filter. */
   sessionId?: string;
@@ -72,10 +72,15 @@ async function writeIndex(
   });
 }
 
-export async function exportSessions(profile: Profile, given: ExportRequest): Promise<ExportReport> {
+/** A profile supplies the cap, the default folder and the secrets that `redact` knows. */
+export async function exportFromStore(
+  source: SessionSource,
+  given: ExportRequest,
+  profile?: Profile,
+): Promise<ExportReport> {
   const request = await renderingOf(given, profile);
   const { format, sessionId, onProgress } = request;
-  const target = request.target ?? asFolder(join(profile.dir, "session-exports"));
+  const target = request.target ?? asFolder(join(profile?.dir ?? ".", "session-exports"));
   const isOne = sessionId !== undefined;
   if (!isOne && request.turns !== undefined)
     throw new UsageError("--turns is for one conversation. Pick it with --session-id.");
@@ -84,7 +89,6 @@ export async function exportSessions(profile: Profile, given: ExportRequest): Pr
       `Many conversations as ${format} need a folder. Name one, or pick a conversation with --session-id.`,
     );
   }
-  const source = openStore(profile);
   const cap: Cap | undefined = isOne ? undefined : await capOf(profile, request);
   const ids = await chooseIds(source, request);
   const report: ExportReport = { exported: [], refused: [], files: [] };

@@ -1,10 +1,11 @@
-export { type BackupReport, type BackupRequest, backUp } from "./backup/backup.js";
+export { type BackupReport, type BackupRequest, backUpStores } from "./backup/backup.js";
 export { isBackup } from "./backup/manifest.js";
 export { type RestoreRequest, restore } from "./backup/restore.js";
-export { type BackupVerifyRequest, verifyBackup } from "./backup/verify-backup.js";
+export type { NamedStore } from "./backup/stores.js";
+export { type BackupVerifyRequest, verifyBackupAgainst } from "./backup/verify-backup.js";
 export { convertFile } from "./convert.js";
 export { makeDemo } from "./demo/demo.js";
-export { type ExportReport, type ExportRequest, exportSessions } from "./export.js";
+export { type ExportReport, type ExportRequest, exportFromStore } from "./export.js";
 export type { Target } from "./files/output.js";
 export type { FileFormat, FileOptions } from "./formats.js";
 export { isHermesProfile, logFolders } from "./import/agent-logs.js";
@@ -12,14 +13,16 @@ export { continueInCopy } from "./import/copy.js";
 export { type ImportReport, type ImportRequest, importSessions } from "./import/import.js";
 export type { ImportedConversation, Outcome } from "./import/importer.js";
 export type { Source } from "./import/stage.js";
+export * from "./profiles.js";
 export { describeReview, type Review, type ReviewItem, reviewRefused } from "./redaction/review.js";
 export {
   describeMasked,
+  type Held,
   type Redacted,
   rescueSession,
   type Saved,
   type SaveRequest,
   savedFolderOf,
-  saveSession,
+  saveFromStore,
 } from "./save.js";
-export { type Verdict, type VerifyReport, type VerifyRequest, verifyFiles } from "./verify/verify.js";
+export { type Verdict, type VerifyReport, type VerifyRequest, verifyFilesAgainst } from "./verify/verify.js";

@@ -11,7 +11,6 @@ import {
   headingOf,
   latestConversation,
   loadSaveSnapshot,
-  type MemorySession,
   parseTurns,
   plural,
   resolveConversation,
@@ -20,21 +19,24 @@ import {
   type SnapshotRequest,
   UnknownSessionError,
 } from "@turnkeep/core";
-import { openStore, type Profile, readConfig } from "@turnkeep/store";
+import { type Profile, readConfig } from "@turnkeep/store";
 import { defaultFileName } from "./files/names.js";
 import { asFolder, Output, type Target } from "./files/output.js";
 import { checkOptions, type FileFormat, type FileOptions, renderSnapshot } from "./formats.js";
 import type { Redaction } from "./redaction/redaction.js";
 import type { Review } from "./redaction/review.js";
 
-export interface SaveRequest extends FileOptions, Pick<SnapshotRequest, "memory" | "onProgress"> {
-  /** An id, a title or a unique prefix; with `memory`, the exact id. The default is the latest conversation. */
+export interface SaveRequest extends FileOptions, Pick<SnapshotRequest, "onProgress"> {
+  /** An id, a title or a unique prefix. The default is the latest conversation. */
   session?: string;
-  /** The default is the profile's `sessions/saved/`. */
+  /** The default is the profile's `sessions/saved/`, or with no profile the working folder. */
   target?: Target;
   /** Replace a file that exists. */
   force?: boolean;
 }
+
+/** What a live session holds besides its stored rows. Its id takes the place of `session`. */
+export type Held = Pick<SnapshotRequest, "memory" | "unstored">;
 
 export interface Written {
   /** The tip's id. */
@@ -47,7 +49,7 @@ export interface Written {
   warnings: string[];
 }
 
-/** How a file is made: what was asked for, and the redaction that does it if that was. */
+/** The options of a file, with the redaction to apply if they ask for one. */
 export interface Rendering extends FileOptions {
   redaction: Redaction | undefined;
 }
@@ -57,7 +59,7 @@ export interface Redacted {
   /** How many different secrets of each kind were masked. */
   masked?: Record<string, number>;
   imagesLeftOut?: number;
-  /** With `review`. */
+  /** Set when the request asked for a review. */
   review?: Review;
 }
 
@@ -81,7 +83,7 @@ export async function renderingOf<T extends FileOptions>(
   return { ...options, redact: true, redaction: await Redaction.create(profile, options) };
 }
 
-/** Opens like "Masked 3 secrets: 2 github-token, 1 password." */
+/** A notice for the user, such as "Masked 3 secrets: 2 github-token, 1 password." */
 export function describeMasked(masked: Record<string, number>, imagesLeftOut = 0): string {
   const total = Object.values(masked).reduce((sum, count) => sum + count, 0);
   const kinds = Object.entries(masked).map(([kind, count]) => `${formatCount(count)} ${kind}`);
@@ -94,7 +96,9 @@ export function describeMasked(masked: Record<string, number>, imagesLeftOut = 0
     .join(" ");
 }
 
-export async function capOf(profile: Profile, options: FileOptions): Promise<Cap> {
+/** The cap is a setting of a profile, so a store that belongs to none has no cap. */
+export async function capOf(profile: Profile | undefined, options: FileOptions): Promise<Cap | undefined> {
+  if (!profile) return undefined;
   const request = { ...options, format: options.format === "jsonl" ? "json" : options.format } as const;
   return { limit: (await readConfig(profile)).exportCap, profile: profile.name, request };
 }
@@ -170,7 +174,7 @@ export async function saveFrom(
 
 async function chooseConversation(
   source: SessionSource,
-  profile: Profile,
+  profile: Profile | undefined,
   reference: string | undefined,
 ): Promise<string> {
   const id = await source.read((reader) =>
@@ -178,33 +182,39 @@ async function chooseConversation(
   );
   if (id !== undefined) return id;
   throw new UnknownSessionError(
-    `Profile '${profile.name}' in ${profile.home} has no conversations yet. Check --home and --profile.`,
+    profile
+      ? `Profile '${profile.name}' in ${profile.home} has no conversations yet. Check --home and --profile.`
+      : "The store has no conversations yet.",
   );
 }
 
 export const savedFolderOf = (profile: Profile): string => join(profile.dir, "sessions", "saved");
 
-/** `/save`, on every surface. The database, the cap and the default folder are the profile's. */
-export async function saveSession(
-  profile: Profile,
-  request: SaveRequest,
-  source: SessionSource = openStore(profile),
+/** `/save`, on every surface. A profile supplies the cap, the default folder and the secrets that `redact` knows. */
+export async function saveFromStore(
+  source: SessionSource,
+  request: SaveRequest & Held,
+  profile?: Profile,
 ): Promise<Saved> {
   const rendering = await renderingOf(request, profile);
-  const { memory, onProgress } = request;
+  const { memory, unstored, onProgress } = request;
   const cap = await capOf(profile, rendering);
   const id = memory?.id ?? (await chooseConversation(source, profile, request.session));
-  const target = request.target ?? asFolder(savedFolderOf(profile));
-  return saveFrom(source, { id, cap, memory, onProgress }, { ...rendering, target });
+  const target = request.target ?? asFolder(profile ? savedFolderOf(profile) : ".");
+  return saveFrom(source, { id, cap, memory, unstored, onProgress }, { ...rendering, target });
 }
 
 /**
  * The last resort for turns that the store would not take. Nothing may refuse it, so it has no cap, reads no settings,
  * and goes to the temporary folder if the profile's cannot be written. Returns the file.
  */
-export async function rescueSession(profile: Profile, memory: MemorySession, source: SessionSource): Promise<string> {
+export async function rescueSession(source: SessionSource, held: Required<Held>, profile: Profile): Promise<string> {
   const saveIn = (folder: string): Promise<Saved> =>
-    saveFrom(source, { id: memory.id, memory }, { format: "json", redaction: undefined, target: asFolder(folder) });
+    saveFrom(
+      source,
+      { id: held.memory.id, ...held },
+      { format: "json", redaction: undefined, target: asFolder(folder) },
+    );
   const { file = "" } = await saveIn(savedFolderOf(profile)).catch(() => saveIn(tmpdir()));
   return file;
 }

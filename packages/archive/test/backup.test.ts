@@ -94,7 +94,7 @@ describe("a later run", () => {
       home,
       "UPDATE messages SET active = 0 WHERE id = 2; DELETE FROM messages WHERE id = 3; DELETE FROM sessions WHERE id = 'b'",
     );
-    expect(await backup(home, folder)).toMatchObject({ written: 1, pruned: 1, warnings: [] });
+    expect(await backup(home, folder)).toMatchObject({ written: 1, kept: 1, warnings: [] });
     expect(textsIn(folder).match(/one"|two"|three"/g)).toEqual(['one"', 'three"']);
   });
 

@@ -5,7 +5,7 @@ import { openStore, resolveProfile } from "@turnkeep/store";
 import Ajv from "ajv/dist/2020.js";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { archived, assistant, hermesHome, ROOT, tempDir, undone, user, withDatabase } from "../../../testing/homes.js";
-import { exportSessions, importSessions, saveSession } from "../src/index.js";
+import { exportSessions, importSessions, saveFromStore, saveSession } from "../src/index.js";
 import { savedText } from "./helpers.js";
 
 function profileWith(sessions, cap = undefined) {
@@ -85,7 +85,7 @@ describe("the fallback", () => {
           return use(reader);
         }),
     };
-    const saved = await saveSession(profile, { format: "json", memory }, failing);
+    const saved = await saveFromStore(failing, { format: "json", memory }, profile);
     expect(Object.keys(JSON.parse(textOf(saved)))).toEqual([
       "id",
       "model",

@@ -1,28 +1,31 @@
-import { rescueSession, type Saved, type SaveRequest, saveSession } from "@turnkeep/archive";
+import { rescueSession, type Saved, type SaveRequest, saveFromStore } from "@turnkeep/archive";
 import {
   asText,
   cleanTitle,
   compactSession,
+  orEmpty,
   plural,
   type Row,
   type RowState,
   readRowText,
+  type SessionStore,
   StoreError,
   setTitle,
   startOfLastTurns,
   TitleError,
   TurnkeepError,
   textOf,
+  UnsupportedStateError,
   UsageError,
   undoTurns,
 } from "@turnkeep/core";
-import { openStore, type Profile, readConfig } from "@turnkeep/store";
+import { type Profile, readConfig } from "@turnkeep/store";
 import { compactionSettings, planCompaction, summarize } from "./compaction.js";
 import { BusyError } from "./errors.js";
 import { type Completion, complete } from "./model/complete.js";
 import { estimateTokens, modelMessages } from "./model/messages.js";
 import { readModelSettings, requireModel } from "./model/settings.js";
-import { type ChatStore, withOwnTitles } from "./own-titles.js";
+import { withOwnTitles } from "./own-titles.js";
 import { Thread } from "./thread.js";
 
 export interface LiveSessionOptions {
@@ -33,7 +36,8 @@ export interface LiveSessionOptions {
   cwd?: string;
   /** The `end_reason` that `/new` gives; Hermes spells it by surface. */
   resetReason?: string;
-  store?: ChatStore;
+  /** Where its conversations are kept. */
+  store?: SessionStore;
 }
 
 /** How a new conversation begins. None of it is stored before the first prompt or change. */
@@ -66,10 +70,10 @@ export interface Compacted {
 
 const DEFAULT_RESUME_LIMIT = 20_000;
 
-/** A conversation that is open in this process. Every surface drives one of these. */
+/** A conversation that is open in this process. Every surface drives one of these. The profile supplies its settings. */
 export class LiveSession {
-  readonly store: ChatStore;
-  /** For a user who may know only their own conversations: some id of each. A title is then unique among those. */
+  readonly store: SessionStore;
+  /** If the user may know only their own conversations, this has an id of each. A title is then unique among those. */
   knownIds: string[] | undefined;
   #thread: Thread;
   #running: { stop: AbortController; done: Promise<unknown> } | undefined;
@@ -78,10 +82,10 @@ export class LiveSession {
 
   constructor(
     readonly profile: Profile,
-    readonly options: LiveSessionOptions = {},
+    readonly options: LiveSessionOptions & { store: SessionStore },
     opening: Opening = {},
   ) {
-    this.store = withOwnTitles(options.store ?? openStore(profile), () => this.knownIds);
+    this.store = withOwnTitles(orEmpty(options.store), () => this.knownIds);
     this.#thread = this.#fresh(opening);
   }
 
@@ -188,7 +192,7 @@ export class LiveSession {
           `Compacted ${plural(summarized, "older message")} to make room. /save still has them.`,
         );
     } catch (error) {
-      // The turn may well succeed without it.
+      // The turn may well succeed without a compaction.
       if (!(error instanceof TurnkeepError)) throw error;
       this.#thread.notices.push(error.message);
     }
@@ -210,7 +214,7 @@ export class LiveSession {
     // A Hermes that is too old to archive rows can still rotate.
     const mode = await this.#assertCanHold("archived").then(
       () => settings.mode,
-      (error) => (error instanceof StoreError && !error.cause ? ("rotate" as const) : Promise.reject(error)),
+      (error) => (error instanceof UnsupportedStateError ? ("rotate" as const) : Promise.reject(error)),
     );
     const summary = await summarize(context.slice(plan.head, plan.tail), model, focus, signal);
     const compaction = { summary, head: plan.head, tail: context.length - plan.tail, mode };
@@ -227,7 +231,7 @@ export class LiveSession {
     return this.#alone(async () => {
       const undone = this.context.slice(startOfLastTurns(this.context, turns));
       if (undone.length === 0) return undone;
-      // Before the change, which may begin by making a copy.
+      // This is checked first because the change may begin by making a copy.
       await this.#assertCanHold("undone");
       await this.#thread.change(async (store, seen) => (await undoTurns(store, seen, turns)).cursor);
       [this.#lastUndone] = undone;
@@ -240,24 +244,24 @@ export class LiveSession {
   }
 
   async #assertTitleFree(title: string, own?: string): Promise<void> {
-    const holders = (await this.store.exists()) ? await this.store.read((reader) => reader.idsTitled(title)) : [];
+    const holders = await this.store.read((reader) => reader.idsTitled(title));
     if (holders.some((id) => id !== own)) throw new TitleError("taken");
   }
 
   async rename(text: string): Promise<string> {
     const title = cleanTitle(text);
     if (title === this.title && this.isStored) return title;
-    // Before the change, which may begin by making a copy.
+    // This is checked first because the change may begin by making a copy.
     await this.#assertTitleFree(title, this.id);
     await this.#thread.change((store, seen) => setTitle(store, seen, title));
     return title;
   }
 
   /** `/save`. It may run during a turn, and falls back on memory if the store has nothing or fails. */
-  async save(request: Omit<SaveRequest, "session" | "memory">): Promise<Saved> {
+  async save(request: Omit<SaveRequest, "session">): Promise<Saved> {
     const thread = this.#thread;
     await thread.settled();
-    return saveSession(this.profile, { ...request, memory: thread.memory }, thread.source);
+    return saveFromStore(this.store, { ...request, ...thread.held }, this.profile);
   }
 
   /** Leaves the conversation. Turns that the store still refuses go to a file, and the error names it. */
@@ -268,7 +272,7 @@ export class LiveSession {
       await thread.end(reason);
     } catch (error) {
       if (!(error instanceof StoreError)) throw error;
-      const file = await rescueSession(this.profile, thread.memory, thread.source);
+      const file = await rescueSession(this.store, thread.held, this.profile);
       thread.notices.push(
         `${error.message} ${plural(thread.unsaved, "message")} never reached it, so the conversation is saved in ${file}.`,
       );

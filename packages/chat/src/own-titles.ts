@@ -1,10 +1,8 @@
 /**
- * A store as a chat sees it that may not know of other chats' conversations. Only its own hold titles there, so no
- * refusal and no numbered title can tell it of another's. The store itself keeps a title that two sessions share.
+ * Some chats may not know of other chats' conversations. In their view of a store only their own conversations hold
+ * titles, so no refusal and no numbered title reveals another's. The store can keep a title that two sessions share.
  */
 import { chainOf, recordsOf, type SessionStore, type StoreReader } from "@turnkeep/core";
-
-export type ChatStore = SessionStore & { exists(): Promise<boolean> };
 
 async function ownIdsTitled(reader: StoreReader, own: string[], title: string): Promise<string[]> {
   const ids = new Set<string>();
@@ -26,9 +24,8 @@ function confined<Reader extends StoreReader>(reader: Reader, own: string[] | un
 }
 
 /** `own` gives some id of each of the chat's conversations, or undefined while it may know of all. */
-export function withOwnTitles(store: ChatStore, own: () => string[] | undefined): ChatStore {
+export function withOwnTitles(store: SessionStore, own: () => string[] | undefined): SessionStore {
   return {
-    exists: () => store.exists(),
     read: (use) => store.read((reader) => use(confined(reader, own()))),
     write: (use) => store.write((writer) => use(confined(writer, own()))),
   };

@@ -1,5 +1,5 @@
 /** One conversation as a live session holds it: its context in memory, and that context's place in the store. */
-import { continueInCopy } from "@turnkeep/archive";
+import { continueInCopy, type Held } from "@turnkeep/archive";
 import {
   appendMessages,
   asNumber,
@@ -20,7 +20,6 @@ import {
   recordsOf,
   type SessionCursor,
   type SessionRecord,
-  type SessionSource,
   type SessionStore,
   StoreError,
   type StoreReader,
@@ -31,12 +30,18 @@ import { ResumeTooLargeError } from "./errors.js";
 
 type Change = (store: SessionStore, seen: SessionCursor) => Promise<SessionCursor>;
 
+async function idsAfter(reader: StoreReader, { id, lastRowId }: SessionCursor): Promise<Row["id"][]> {
+  const ids: Row["id"][] = [];
+  for await (const page of reader.rows(id, "full", { after: lastRowId })) ids.push(...page.map((row) => row.id));
+  return ids;
+}
+
 export class Thread {
   /** Rows that are not in the store yet, because there is no stored session so far or a write failed. */
   #pending: Row[] = [];
   #stored: Row[] = [];
   #cursor: SessionCursor | undefined;
-  /** Someone else who wrote it and may go on with it, so that we may only read it. */
+  /** Set if someone else started the conversation and may go on with it. This thread may then only read it. */
   #owner: string | undefined;
   #hasWritten = false;
   #lastTime = 0;
@@ -111,22 +116,9 @@ export class Thread {
     return { ...head, messages: this.context };
   }
 
-  /** The store, with the rows that it could not take at the end of this session. */
-  get source(): SessionSource {
-    const [{ id }, pending] = [this.record, [...this.#pending]];
-    if (pending.length === 0) return this.store;
-    const withPending = (reader: StoreReader): StoreReader => {
-      const [size, rows] = [reader.size.bind(reader), reader.rows.bind(reader)];
-      reader.size = async (of) => (await size(of)) + (of === id ? pending.length : 0);
-      reader.rows = async function* (of, detail, places) {
-        yield* rows(of, detail, places);
-        if (of !== id) return;
-        const stored = await size(id);
-        yield pending.filter((_, at) => places?.includes(stored + at) ?? true).map((row) => ({ ...row }));
-      };
-      return reader;
-    };
-    return { read: (use) => this.store.read((reader) => use(withPending(reader))) };
+  /** What a save needs besides the store. */
+  get held(): Required<Held> {
+    return { memory: this.memory, unstored: [...this.#pending] };
   }
 
   /** Takes in what others have written, unless something of ours is still waiting. */
@@ -185,12 +177,19 @@ export class Thread {
   async #flush(usage?: Partial<ModelUsage>): Promise<void> {
     if (this.#pending.length === 0) return;
     let rows: Row[] = [];
+    let ids: Row["id"][] = [];
     await this.#apply((store, seen) => {
       rows = [...this.#pending];
-      return appendMessages(store, seen, rows, usage);
+      // The ids are read in the same transaction. A later read could fail, or see the rows of another writer.
+      const write: SessionStore["write"] = (change) =>
+        store.write(async (writer) => {
+          const result = await change(writer);
+          ids = await idsAfter(writer, seen);
+          return result;
+        });
+      return appendMessages({ read: (use) => store.read(use), write }, seen, rows, usage);
     });
-    const firstId = (this.#cursor?.lastRowId ?? 0) - rows.length + 1;
-    this.#stored = this.#stored.concat(rows.map((row, at) => ({ ...row, id: firstId + at })));
+    this.#stored = this.#stored.concat(rows.map((row, at) => ({ ...row, id: ids[at] })));
     this.#pending = this.#pending.slice(rows.length);
   }
 
@@ -205,7 +204,7 @@ export class Thread {
     }
   }
 
-  /** Any other change. It is made in the store or not at all, and the context is then read back. */
+  /** Makes a change other than adding a row. It is made in the store or not at all, and the context is then read back. */
   change(change: Change): Promise<void> {
     return this.#inOrder(async () => {
       await this.#flush();

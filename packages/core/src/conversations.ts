@@ -2,7 +2,7 @@
 import { KEEPER_SOURCE } from "./branch/keeper.js";
 import { type ConversationFilter, checkFilter, matchesRecords, matchesTimes, needsRecords } from "./filter.js";
 import { asText } from "./json.js";
-import { continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
+import { chainAround, continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 import { OTHER_AGENTS, type SessionRecord } from "./rows.js";
 import type { SessionLink, SessionSource, StoreReader } from "./store.js";
 
@@ -13,6 +13,9 @@ export interface Conversation {
   ids: string[];
   lastActiveAt: number;
 }
+
+const latestFirst = (a: Conversation, b: Conversation): number =>
+  b.lastActiveAt - a.lastActiveAt || (a.tip.id < b.tip.id ? 1 : -1);
 
 /** Groups stored sessions into conversations, the most recently active first. */
 export function groupConversations(all: SessionLink[]): Conversation[] {
@@ -38,13 +41,33 @@ export function groupConversations(all: SessionLink[]): Conversation[] {
   for (const link of [...unplaced].sort((a, b) => a.startedAt - b.startedAt)) {
     if (unplaced.delete(link)) conversations.push(follow(link));
   }
-  return conversations.sort((a, b) => b.lastActiveAt - a.lastActiveAt || (a.tip.id < b.tip.id ? 1 : -1));
+  return conversations.sort(latestFirst);
 }
 
 export async function recordsOf(reader: StoreReader, ids: string[]): Promise<SessionRecord[]> {
   const records: SessionRecord[] = [];
   for (const id of ids) records.push((await reader.session(id)) ?? { id });
   return records;
+}
+
+/** Asks the store for more only as the caller goes on. It meets each conversation at its most recently active session. */
+async function* recentConversations(reader: StoreReader, filter: ConversationFilter): AsyncGenerator<Conversation> {
+  const placed = new Set<string>();
+  // A store gives sessions of the same time in any order, so they wait here to be sorted.
+  let tied: Conversation[] = [];
+  for await (const page of reader.recentLinks(filter)) {
+    for (const link of page) {
+      if (placed.delete(link.id)) continue;
+      if (tied[0] && lastActiveOf(link) !== tied[0].lastActiveAt) {
+        yield* tied.sort(latestFirst);
+        tied = [];
+      }
+      const chain = await chainAround(reader, link);
+      for (const { id } of chain) if (id !== link.id) placed.add(id);
+      tied.push(...groupConversations(chain));
+    }
+  }
+  yield* tied.sort(latestFirst);
 }
 
 /** The conversations that pass a filter, the most recently active first. */
@@ -54,13 +77,13 @@ export async function* matchingConversations(
 ): AsyncGenerator<Conversation> {
   checkFilter(filter);
   const readsRecords = needsRecords(filter);
-  for (const conversation of groupConversations(await reader.links())) {
+  for await (const conversation of recentConversations(reader, filter)) {
     if (!matchesTimes(filter, conversation.root.startedAt, conversation.lastActiveAt)) continue;
     if (!readsRecords || matchesRecords(filter, await recordsOf(reader, conversation.ids))) yield conversation;
   }
 }
 
-/** In a database without WAL, a reader keeps Hermes waiting. */
+/** Transactions are kept short because, in a database without WAL, a reader keeps Hermes waiting. */
 const TRANSACTION_MS = 250;
 
 /**
@@ -85,18 +108,24 @@ export async function readEach<Item>(
 
 const LOCAL_SOURCES = new Set(["cli", "tui", "desktop", "gui", "acp", "local", ...OTHER_AGENTS]);
 
+async function isSubagent(reader: StoreReader, root: SessionLink): Promise<boolean> {
+  if (root.parentId === undefined) return false;
+  const key = offshootKeyOf(root);
+  // Old releases of Hermes mark a branch only on its parent, and a subagent nowhere.
+  return key ? key === "_delegate_from" : (await reader.link(root.parentId))?.endReason !== "branched";
+}
+
 /** What a bare `save` means: the latest conversation typed on this machine, else the latest of any kind. */
 export async function latestConversation(reader: StoreReader): Promise<string | undefined> {
-  const links = await reader.links();
-  // Old releases mark a branch only on its parent, and a subagent nowhere.
-  const branched = new Set(links.flatMap((link) => (link.endReason === "branched" ? [link.id] : [])));
-  const isSubagent = (root: SessionLink): boolean =>
-    root.parentId !== undefined &&
-    (offshootKeyOf(root) ?? (branched.has(root.parentId) || "_delegate_from")) === "_delegate_from";
-  const all = groupConversations(links);
-  const spoken = all.filter(({ root, tip }) => (root.lastMessageAt ?? tip.lastMessageAt) !== undefined);
-  const typed = spoken.find(({ root }) => LOCAL_SOURCES.has(root.source ?? "") && !isSubagent(root));
-  return (typed ?? spoken[0] ?? all[0])?.tip.id;
+  let latest: string | undefined;
+  let latestWithRows: string | undefined;
+  for await (const { root, tip } of matchingConversations(reader)) {
+    latest ??= tip.id;
+    if ((root.lastMessageAt ?? tip.lastMessageAt) === undefined) continue;
+    latestWithRows ??= tip.id;
+    if (LOCAL_SOURCES.has(root.source ?? "") && !(await isSubagent(reader, root))) return tip.id;
+  }
+  return latestWithRows ?? latest;
 }
 
 /** The newest title in a chain. Hermes moves a title to the child, or numbers it there. */

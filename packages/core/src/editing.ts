@@ -35,12 +35,10 @@ export function newSessionId(): string {
 
 export async function cursorOf(reader: StoreReader, id: string): Promise<SessionCursor> {
   const link = await reader.link(id);
-  const { live, archived, undone, lastRowId } = await reader.countRows(id);
-  return {
-    id,
-    lastRowId,
-    revision: link ? [live, archived, undone, lastRowId, link.endReason === ROTATED].join(":") : "gone",
-  };
+  const { lastRowId } = await reader.countRows(id);
+  // A rotation leaves the rows as they are, and still ends the session for its writer.
+  const revision = link ? `${await reader.revision(id)}:${link.endReason === ROTATED}` : "gone";
+  return { id, lastRowId, revision };
 }
 
 /** The model's context. */

@@ -18,6 +18,18 @@ export class ConfigError extends TurnkeepError {}
 /** The database cannot be read or written. */
 export class StoreError extends TurnkeepError {}
 
+/** Another program holds a lock. The same call may succeed later. */
+export class StoreBusyError extends StoreError {}
+
+/** What the store holds is broken, so trying again will not help. */
+export class StoreDamagedError extends StoreError {}
+
+/** Nothing has ever been written to the store. Reading never creates one; `orEmpty` reads it as an empty one. */
+export class StoreMissingError extends StoreError {}
+
+/** The store has no way to mark a row as archived or undone. */
+export class UnsupportedStateError extends StoreError {}
+
 /** A file cannot be read or written. */
 export class FileError extends TurnkeepError {}
 
@@ -40,7 +52,7 @@ export function messageOf(error: unknown): string {
   return oneLine(error instanceof Error ? error.message : String(error));
 }
 
-/** The `code` of a Node or SQLite error. */
+/** The `code` of an error from Node or from a database driver. */
 export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }

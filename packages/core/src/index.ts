@@ -10,22 +10,16 @@ export * from "./excerpt.js";
 export * from "./fields.js";
 export type { ConversationFilter } from "./filter.js";
 export * from "./json.js";
-export {
-  chainOf,
-  findConversation,
-  isOffshoot,
-  newestTitle,
-  offshootKeyOf,
-  ROTATED,
-  resolveConversation,
-} from "./lineage.js";
+export { chainOf, isOffshoot, offshootKeyOf, ROTATED } from "./lineage.js";
 export * from "./lines.js";
 export * from "./listing.js";
 export * from "./marks.js";
+export { orEmpty } from "./or-empty.js";
 export { STEER_END } from "./projection/machine-text.js";
 export { asTyped, isHidden, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
 export type { ConversationCounts } from "./projection/project.js";
 export { fingerprint, sayingOf } from "./projection/saying.js";
+export * from "./reference.js";
 export * from "./request.js";
 export * from "./rows.js";
 export { type SearchHit, searchMessages } from "./search.js";

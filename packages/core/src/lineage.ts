@@ -1,5 +1,4 @@
-/** Which stored sessions make up a conversation, and which conversation a user means. */
-import { AmbiguousSessionError, UnknownSessionError } from "./errors.js";
+/** Which stored sessions make up a conversation. */
 import { modelConfigOf } from "./rows.js";
 import type { SessionLink, StoreReader } from "./store.js";
 
@@ -40,49 +39,25 @@ async function nextOf(reader: StoreReader, link: SessionLink): Promise<SessionLi
   return link.endReason === ROTATED ? continuationOf(link, await reader.children(link.id)) : undefined;
 }
 
-/** The ids of the conversation that a stored session belongs to, oldest first. Empty if there is no such session. */
-export async function chainOf(reader: StoreReader, id: string): Promise<string[]> {
-  const start = await reader.link(id);
-  if (!start) return [];
+/** The sessions of the conversation that a stored session belongs to, oldest first. */
+export async function chainAround(reader: StoreReader, start: SessionLink): Promise<SessionLink[]> {
+  const chain = [start];
   // Parent links can form a cycle, so each walk stops at a session that it has seen.
-  const chain = [id];
-  for (let link = await nextOf(reader, start); link && !chain.includes(link.id); link = await nextOf(reader, link)) {
-    chain.push(link.id);
+  const isNew = (id: string): boolean => chain.every((link) => link.id !== id);
+  for (let link = await nextOf(reader, start); link && isNew(link.id); link = await nextOf(reader, link)) {
+    chain.push(link);
   }
-  for (let link = start; link.parentId !== undefined && !chain.includes(link.parentId); ) {
+  for (let link = start; link.parentId !== undefined && isNew(link.parentId); ) {
     const parent = await reader.link(link.parentId);
     if (!parent || (await nextOf(reader, parent))?.id !== link.id) break;
-    chain.unshift(parent.id);
+    chain.unshift(parent);
     link = parent;
   }
   return chain;
 }
 
-/** The tip of the conversation that an id, a title or a unique prefix of an id names. */
-export async function findConversation(reader: StoreReader, reference: string): Promise<string | undefined> {
-  let ids = (await reader.link(reference)) ? [reference] : await reader.idsTitled(reference);
-  if (ids.length === 0 && reference !== "") ids = await reader.idsStartingWith(reference);
-  const tips = new Set<string>();
-  for (const id of ids) {
-    tips.add((await chainOf(reader, id)).at(-1) ?? id);
-    if (tips.size > 8) break;
-  }
-  if (tips.size > 1) throw new AmbiguousSessionError(reference, [...tips]);
-  return [...tips][0];
-}
-
-/** The title under which to go on: as in Hermes, `X` means the newest `X #n`, if there is one. */
-export async function newestTitle(reader: StoreReader, title: string): Promise<string> {
-  let newest = title;
-  for (let number = 2; (await reader.idsTitled(`${title} #${number}`)).length > 0; number++)
-    newest = `${title} #${number}`;
-  return newest;
-}
-
-export async function resolveConversation(reader: StoreReader, reference: string): Promise<string> {
-  const tip = await findConversation(reader, reference);
-  if (tip !== undefined) return tip;
-  throw new UnknownSessionError(
-    `No conversation has the id, id prefix or title '${reference}'. \`turnkeep sessions list\` shows what there is.`,
-  );
+/** The ids of the conversation that a stored session belongs to, oldest first. Empty if there is no such session. */
+export async function chainOf(reader: StoreReader, id: string): Promise<string[]> {
+  const start = await reader.link(id);
+  return start ? (await chainAround(reader, start)).map((link) => link.id) : [];
 }

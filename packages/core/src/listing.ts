@@ -1,4 +1,4 @@
-/** A line of a list for each conversation. */
+/** What a list shows of each conversation. */
 import { lendersOf } from "./branch/lenders.js";
 import { typedTextOf } from "./content.js";
 import { type Conversation, matchingConversations, recordsOf, titleOf } from "./conversations.js";
@@ -15,7 +15,7 @@ export interface ConversationSummary extends Record<RowState, number> {
   id: string;
   /** The title that it was given, or else its `preview`. */
   title: string | null;
-  /** Whether it was given one. */
+  /** Whether it was given a title. */
   titled: boolean;
   /** The start of the transcript's first prompt. */
   preview: string;

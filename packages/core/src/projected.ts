@@ -1,5 +1,5 @@
 /** The stored rows of one conversation, read through its projection. */
-import { StoreError } from "./errors.js";
+import { StoreDamagedError } from "./errors.js";
 import { ROTATED } from "./lineage.js";
 import { Outline } from "./projection/outline.js";
 import { blankSummary, readRowText, summaryContent } from "./projection/own-text.js";
@@ -45,7 +45,9 @@ export class Projected {
       await outline.add(read(session.id, "outline"), mayRepeat);
     }
     if (outline.storedRows !== rowCount) {
-      throw new StoreError("The database is damaged: its index and its rows disagree. Run `REINDEX` on a copy of it.");
+      throw new StoreDamagedError(
+        "The database is damaged: its index and its rows disagree. Run `REINDEX` on a copy of it.",
+      );
     }
     return new Projected(sessions, new Projection(outline, inherited), read);
   }

@@ -59,11 +59,13 @@ export interface SnapshotRequest {
   cap?: Cap;
   /** For a live session: what to save if the store has no row for it, or fails. */
   memory?: MemorySession;
+  /** For a live session: rows that the store has not taken yet. They follow the stored rows of session `id`. */
+  unstored?: Row[];
   /** Called with the rows read so far, and those that an ordinary save reads in all. */
   onProgress?: (done: number, total: number) => void;
 }
 
-export interface ReadOptions extends Pick<SnapshotRequest, "cap" | "onProgress"> {
+export interface ReadOptions extends Partial<Omit<SnapshotRequest, "memory">> {
   /** Where to look for the parent of a branch, if not in the same store. */
   lender?: StoreReader;
 }
@@ -130,6 +132,20 @@ function shelfOf(reader: StoreReader): Shelf {
   };
 }
 
+function withUnstored(shelf: Shelf, { id, unstored = [] }: ReadOptions): Shelf {
+  if (unstored.length === 0) return shelf;
+  return {
+    size: async (sessions) =>
+      (await shelf.size(sessions)) + (sessions.some((session) => session.id === id) ? unstored.length : 0),
+    async *read(of, detail, places) {
+      yield* shelf.read(of, detail, places);
+      if (of !== id) return;
+      const stored = await shelf.size([{ id }]);
+      yield unstored.filter((_, at) => places?.includes(stored + at) ?? true).map((row) => ({ ...row }));
+    },
+  };
+}
+
 /**
  * The snapshot of a chain of stored sessions, for a caller that already has a transaction. It reads the rows twice:
  * now in outline, to decide their fates, and later whole, to write them.
@@ -137,18 +153,20 @@ function shelfOf(reader: StoreReader): Shelf {
 export async function readSnapshot(
   reader: StoreReader,
   ids: string[],
-  { cap, onProgress, lender = reader }: ReadOptions = {},
+  options: ReadOptions = {},
 ): Promise<SaveSnapshot> {
+  const { cap, onProgress, lender = reader } = options;
+  const own = withUnstored(shelfOf(reader), options);
   for (const id of ids) await enforceCap(reader, id, cap);
   const sessions = await recordsOf(reader, ids);
-  const rowCount = await shelfOf(reader).size(sessions);
+  const rowCount = await own.size(sessions);
   const lenders = await lendersOf(lender, sessions);
   await lender.narrowTo([...ids, ...lenders.flatMap((found) => found.ids)]);
   let done = 0;
   const shelf: Shelf = {
     size: async () => rowCount,
     async *read(id, detail, places) {
-      for await (const page of reader.rows(id, detail, places)) {
+      for await (const page of own.read(id, detail, places)) {
         done += page.length;
         onProgress?.(Math.min(done / 2, rowCount), rowCount);
         yield page;

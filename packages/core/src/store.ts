@@ -1,21 +1,24 @@
+/** What a store implements. `@turnkeep/core/contract` tests an implementation. */
+import type { ConversationFilter } from "./filter.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Row, RowState, SessionRecord } from "./rows.js";
 
-/** The little of a stored session that places it in a conversation and in time. */
+/** The fields of a stored session that place it in a conversation and in time. */
 export interface SessionLink {
   id: string;
   parentId: string | undefined;
   source: string | undefined;
   endReason: string | undefined;
   isOpen: boolean;
-  /** Needed only when there is a parent. */
+  /** A store may leave this out for a session that has no parent. */
   modelConfig: Json | undefined;
   startedAt: number;
-  /** Undefined when the session has no rows. */
+  /** The latest time among its rows in any state. It is undefined when the session has no rows. */
   lastMessageAt: number | undefined;
 }
 
 export interface RowCounts extends Record<RowState, number> {
+  /** The highest id among the rows, or 0 if there are none. */
   lastRowId: number;
 }
 
@@ -27,6 +30,9 @@ export interface RowCounts extends Record<RowState, number> {
  * - `encoded`: every field, as `EncodedRow`s
  */
 export type RowDetail = "outline" | "transcript" | "full" | "encoded";
+
+/** Some of a session's rows: those at these places, which count from 0 and ascend, or those with a higher id. */
+export type RowChoice = number[] | { after: number };
 
 export const CONTENT_JSON = Symbol("content as JSON");
 
@@ -60,13 +66,18 @@ export interface StoreReader {
   session(id: string): Promise<SessionRecord | undefined>;
   link(id: string): Promise<SessionLink | undefined>;
   children(id: string): Promise<SessionLink[]>;
-  /** Every stored session, in no particular order. */
-  links(): Promise<SessionLink[]>;
+  /**
+   * The stored sessions, a page at a time, in descending order of `lastMessageAt ?? startedAt`. The store may leave
+   * out whole conversations that cannot pass the filter. The caller checks those that it is given.
+   */
+  recentLinks(filter?: ConversationFilter): AsyncIterable<SessionLink[]>;
   idsStartingWith(prefix: string): Promise<string[]>;
   idsTitled(title: string): Promise<string[]>;
   /** The number of rows in any state. Cheaper than `countRows`. */
   size(id: string): Promise<number>;
   countRows(id: string): Promise<RowCounts>;
+  /** A text that changes when a row of the session is added, marked, moved or rewritten. Each write asks for it. */
+  revision(id: string): Promise<string>;
   /**
    * Says that from here on only the rows of these sessions will be read. A store whose readers block its writers
    * copies them aside and lets go.
@@ -74,12 +85,12 @@ export interface StoreReader {
   narrowTo(ids: string[]): Promise<void>;
   /**
    * All rows of a stored session, undone ones too, in the order of their ids, a page at a time.
-   * With `places`, which count from 0 and ascend, only those.
+   * Ids are whole numbers above 0 that grow with each row added, and may have gaps.
    */
-  rows(id: string, detail: RowDetail, places?: number[]): AsyncIterable<Row[]>;
+  rows(id: string, detail: RowDetail, only?: RowChoice): AsyncIterable<Row[]>;
   /**
-   * The places of the rows whose text holds one of the needles, in any ASCII case or with İ or ı for an i; all, for
-   * none. It may give more.
+   * The places of the rows whose text holds one of the needles, in any ASCII case or with İ or ı for an i. With no
+   * needles, every row matches. The caller checks each row, so a store without an index may give all places.
    */
   placesContaining(id: string, needles: Needle[]): Promise<number[]>;
 }
@@ -88,7 +99,7 @@ export interface StoreReader {
 export interface TargetReader extends StoreReader {
   /** Those of the fields that the store has no place for. */
   lacking(table: "sessions" | "messages", fields: string[]): Promise<string[]>;
-  /** Throws a `StoreError` if rows in these states could not be written. */
+  /** Throws an `UnsupportedStateError` if rows in these states could not be written. */
   assertCanHold(states: RowState[]): Promise<void>;
   /** Whether another agent keeps its own conversations here. */
   isShared(): Promise<boolean>;
@@ -102,14 +113,15 @@ export interface StoreWriter extends TargetReader {
   updateSession(id: string, fields: JsonObject): Promise<void>;
   /** Adds rows at the end. The store gives them their ids. */
   appendRows(id: string, rows: Row[]): Promise<void>;
-  /** Only for a message of a log that an earlier import had in part, such as an answer that was being written. */
+  /** Rewrites a row that an earlier import of a log caught half written, such as an answer that was still streaming. */
   completeRow(id: string, rowId: number, row: Row): Promise<void>;
-  /** Puts rows at the end, in this order and otherwise unchanged. Only to make room for what a log's import missed. */
+  /** Puts rows at the end, in this order and otherwise unchanged. An import makes room with it for rows that it missed. */
   moveToEnd(id: string, rowIds: number[]): Promise<void>;
   setState(id: string, rowIds: number[], state: RowState): Promise<void>;
 }
 
 export interface SessionSource {
+  /** Throws a `StoreMissingError`, without calling `use`, if the store has yet to be created by a write. */
   read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T>;
 }
 

@@ -50,9 +50,12 @@ function chosenFolder({ home, env = process.env }: ProfileOptions): string {
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
+/** As in Hermes, the letter case of a name and the space around it do not count. */
+export const profileName = (given: string): string => given.trim().toLowerCase();
+
 /** Where a profile of this name is or would be. */
 export function profileAt(home: string, givenName: string): Profile {
-  const name = givenName.trim().toLowerCase();
+  const name = profileName(givenName);
   if (name === DEFAULT) return { name, dir: home, home };
   if (NAME.test(name) && !RESERVED.includes(name)) return { name, dir: join(home, "profiles", name), home };
   throw new ConfigError(

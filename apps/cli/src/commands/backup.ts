@@ -1,8 +1,9 @@
-import { backUp, restore } from "@turnkeep/archive";
+import { backUpStores, restore } from "@turnkeep/archive";
 import { formatCount, oneLine } from "@turnkeep/core";
 import { resolveHome } from "@turnkeep/store";
 import type { Command } from "commander";
-import { collect, homeOptionsOf, profilesOf } from "../options.js";
+import { collect, homeOptionsOf } from "../options.js";
+import { storesOf } from "../stores.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
 import { type ImportFlags, reportImport, withImportOptions } from "./import.js";
 
@@ -16,21 +17,21 @@ export function addBackup(program: Command): void {
     .option("--json", "report as JSON")
     .action(async (dir: string, { encryptTo, json }: { encryptTo?: string[]; json?: boolean }) => {
       const report = await withProgress("Backing up", (onProgress) =>
-        backUp(profilesOf(command), dir, { encryptTo, onProgress }),
+        backUpStores(storesOf(command), dir, { encryptTo, onProgress }),
       );
       for (const warning of report.warnings) notice(warning);
       for (const { profile, id, reason } of report.failed)
         notice(`${id === null ? "Profile" : `${id} in profile`} ${profile} was not backed up: ${reason}`);
-      const [written, unchanged, pruned, failed] = [
+      const [written, unchanged, kept, failed] = [
         report.written,
         report.unchanged,
-        report.pruned,
+        report.kept,
         report.failed.length,
       ].map(formatCount);
       if (json) printJson(report);
       else
         print(
-          `${oneLine(report.folder)}: ${written} written and verified, ${unchanged} unchanged, ${pruned} kept that the home no longer has, ${failed} failed.`,
+          `${oneLine(report.folder)}: ${written} written and verified, ${unchanged} unchanged, ${kept} kept that the home no longer has, ${failed} failed.`,
         );
       if (!report.ok) process.exitCode = EXIT.failed;
     });

@@ -1,7 +1,8 @@
-import { newestTitle, resolveConversation } from "@turnkeep/core";
+import { resolveConversation } from "@turnkeep/core";
 import type { Command } from "commander";
 import { profileOf } from "../options.js";
 import { beforeSignalExit } from "../signals.js";
+import { storeOf } from "../stores.js";
 import { EXIT, notice } from "../terminal.js";
 
 export function addChat(program: Command): void {
@@ -15,11 +16,10 @@ export function addChat(program: Command): void {
         import("@turnkeep/chat"),
         import("../chat/input.js"),
       ]);
-      const session = new LiveSession(profileOf(command), { source: "cli", cwd: process.cwd() });
+      const store = storeOf(command);
+      const session = new LiveSession(profileOf(command), { store, source: "cli", cwd: process.cwd() });
       if (resume !== undefined)
-        await session.resume(
-          await session.store.read(async (reader) => resolveConversation(reader, await newestTitle(reader, resume))),
-        );
+        await session.resume(await store.read((reader) => resolveConversation(reader, resume, { resuming: true })));
       const close = async (): Promise<boolean> => {
         const isAllStored = await session.close("cli_close");
         session.takeNotices().forEach(notice);

@@ -1,7 +1,8 @@
-import { describeMasked, describeReview, type ExportReport, exportSessions, type FileFormat } from "@turnkeep/archive";
+import { describeMasked, describeReview, type ExportReport, exportFromStore, type FileFormat } from "@turnkeep/archive";
 import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
+import { storeOf } from "../stores.js";
 import { EXIT, notice, print, printJson, printTable, withProgress } from "../terminal.js";
 
 interface Flags extends FileFlags, FilterFlags {
@@ -49,7 +50,7 @@ export function addExport(sessions: Command): void {
     }
     const request = { ...flags, format, filter: flags, target: targetOf(output, flags) };
     const report = await withProgress("Exporting", (onProgress) =>
-      exportSessions(profileOf(command), { ...request, onProgress }),
+      exportFromStore(storeOf(command), { ...request, onProgress }, profileOf(command)),
     );
     show(report, flags);
     if (report.refused.length > 0) process.exitCode = EXIT.overCap;

@@ -1,7 +1,8 @@
-import { describeMasked, describeReview, type Saved, saveSession } from "@turnkeep/archive";
+import { describeMasked, describeReview, type Saved, saveFromStore } from "@turnkeep/archive";
 import { oneLine, parseSaveWords, plural } from "@turnkeep/core";
 import type { Command } from "commander";
 import { type FileFlags, profileOf, targetOf, withFileOptions } from "../options.js";
+import { storeOf } from "../stores.js";
 import { notice, print, printJson, withProgress } from "../terminal.js";
 
 export function reportSaved(saved: Saved, { json }: FileFlags): void {
@@ -34,7 +35,7 @@ export function addSave(program: Command): void {
       const { format, file, redact } = parseSaveWords(words);
       const request = { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
       const saved = await withProgress("Saving", (onProgress) =>
-        saveSession(profileOf(command), { ...request, onProgress }),
+        saveFromStore(storeOf(command), { ...request, onProgress }, profileOf(command)),
       );
       reportSaved(saved, flags);
     });

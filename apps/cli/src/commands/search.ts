@@ -1,7 +1,7 @@
 import { formatCount, oneLine, plural, type SearchHit, searchMessages } from "@turnkeep/core";
-import { openStore } from "@turnkeep/store";
 import type { Command } from "commander";
-import { type FilterFlags, limitNumber, profileOf, withFilters } from "../options.js";
+import { type FilterFlags, limitNumber, withFilters } from "../options.js";
+import { storeOf } from "../stores.js";
 import { localTime, notice, print, printJson } from "../terminal.js";
 
 function linesOf(hit: SearchHit, previous: SearchHit | undefined): string {
@@ -24,7 +24,7 @@ export function addSearch(sessions: Command): void {
     .option("--json", "print an array of hits");
   withFilters(command).action(async (words: string[], flags: FilterFlags & { limit: number; json?: boolean }) => {
     const { limit } = flags;
-    const found = await searchMessages(openStore(profileOf(command)), words.join(" "), { ...flags, limit: limit + 1 });
+    const found = await searchMessages(storeOf(command), words.join(" "), { ...flags, limit: limit + 1 });
     const hits = found.slice(0, limit);
     if (flags.json) printJson(hits);
     else if (hits.length > 0) print(hits.map((hit, at) => linesOf(hit, hits[at - 1])).join("\n"));

@@ -1,8 +1,9 @@
-import { isBackup, type VerifyReport, verifyBackup, verifyFiles } from "@turnkeep/archive";
+import { isBackup, type VerifyReport, verifyBackupAgainst, verifyFilesAgainst } from "@turnkeep/archive";
 import { oneLine, plural } from "@turnkeep/core";
 import { expandPath } from "@turnkeep/store";
 import type { Command } from "commander";
-import { homeOptionsOf, identityOption, profileOf, profilesOf, sourceOf } from "../options.js";
+import { homeOptionsOf, identityOption, sourceOf } from "../options.js";
+import { storeOf, storesOf } from "../stores.js";
 import { EXIT, notice, type Progress, print, printJson, withProgress } from "../terminal.js";
 
 interface Flags {
@@ -45,19 +46,13 @@ export function addVerify(program: Command): void {
       const { againstHome, identity } = flags;
       const verify = (onProgress: Progress | undefined): Promise<VerifyReport> => {
         if (path === "-" || !isBackup(expandPath(path))) {
-          return verifyFiles(sourceOf(path), {
-            against: againstHome ? profileOf(command) : undefined,
+          return verifyFilesAgainst(againstHome ? storeOf(command) : undefined, sourceOf(path), {
             identity,
             onProgress,
           });
         }
-        const against = againstHome ? profilesOf(command) : undefined;
-        return verifyBackup(expandPath(path), {
-          against,
-          profile: homeOptionsOf(command).profile,
-          identity,
-          onProgress,
-        });
+        const request = { profile: homeOptionsOf(command).profile, identity, onProgress };
+        return verifyBackupAgainst(againstHome ? storesOf(command) : undefined, expandPath(path), request);
       };
       show(await withProgress("Verifying", verify), flags);
     });

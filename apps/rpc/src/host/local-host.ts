@@ -1,6 +1,7 @@
 import { LiveSession } from "@turnkeep/chat";
 import { resolveConversation } from "@turnkeep/core";
 import { toRpcError } from "../errors.js";
+import { storeOf } from "../stores.js";
 import { infoOf, wireUsage } from "../wire.js";
 import type { Controlled, Host, SessionSpec, SessionState, TurnEnd, TurnListener, TurnRequest } from "./host.js";
 import { activityOfRoute, ROUTES, type RouteCommand, type RouteName, type RouteResult } from "./routes.js";
@@ -13,7 +14,11 @@ interface Slot {
 }
 
 async function open({ profile, options, opening, session_key: id, is_stored }: SessionSpec): Promise<LiveSession> {
-  const session = new LiveSession(profile, options, { ...opening, id: is_stored ? undefined : id });
+  const session = new LiveSession(
+    profile,
+    { ...options, store: storeOf(profile) },
+    { ...opening, id: is_stored ? undefined : id },
+  );
   if (is_stored) await session.resume(await session.store.read((reader) => resolveConversation(reader, id)));
   return session;
 }

@@ -1,5 +1,5 @@
 /** What a host can do to a session. The same code runs in the server and in a compute host. */
-import { savedFolderOf, saveSession } from "@turnkeep/archive";
+import { savedFolderOf, saveFromStore } from "@turnkeep/archive";
 import { type CommandLine, checkRemoteName, describeCompaction, type LiveSession, runCommand } from "@turnkeep/chat";
 import type { SaveOptions } from "@turnkeep/core";
 import { type Activity, activityOf } from "../errors.js";
@@ -57,7 +57,7 @@ export const ROUTES = {
     wireSave(
       await (stored === undefined
         ? session.save(options)
-        : saveSession(session.profile, { ...options, session: stored })),
+        : saveFromStore(session.store, { ...options, session: stored }, session.profile)),
     ),
   "session.undo": async (session: LiveSession, _: Nothing): Promise<number> => (await session.undo()).length,
   "session.title": (session: LiveSession, { title }: { title: string }): Promise<string> => session.rename(title),

@@ -1,11 +1,12 @@
 /** Opening, listing and closing sessions. */
 import { readModelSettings } from "@turnkeep/chat";
-import { chainOf, listConversations, newestTitle, newSessionId } from "@turnkeep/core";
-import { openStore, type Profile } from "@turnkeep/store";
+import { chainOf, findConversation, listConversations, newSessionId } from "@turnkeep/core";
+import type { Profile } from "@turnkeep/store";
 import { z } from "zod";
 import { notFound, RpcError } from "../errors.js";
 import type { OpenSession } from "../open-session.js";
 import { ErrorCode, type Opened } from "../protocol.js";
+import { storeOf } from "../stores.js";
 import { type Call, count, flag, type Handlers, method, optional, text } from "./method.js";
 
 const seed = z.object({ role: z.enum(["user", "assistant", "system"]), content: text, text });
@@ -27,12 +28,9 @@ async function attach(
 
 /** The sessions of the conversation that has this exact id or, with `orTitle`, title. Empty if there is none. */
 export async function storedChain(profile: Profile, reference: string, orTitle: boolean): Promise<string[]> {
-  const store = openStore(profile);
-  if (!(await store.exists())) return [];
-  return store.read(async (reader) => {
-    const [titled] =
-      orTitle && !(await reader.link(reference)) ? await reader.idsTitled(await newestTitle(reader, reference)) : [];
-    return chainOf(reader, titled ?? reference);
+  return storeOf(profile).read(async (reader) => {
+    const id = orTitle ? await findConversation(reader, reference, { resuming: true, prefixes: false }) : reference;
+    return id === undefined ? [] : chainOf(reader, id);
   });
 }
 
@@ -95,9 +93,9 @@ export const SESSION_METHODS: Handlers<
   ),
 
   "session.list": method({ limit: count, profile: text, include_hidden: flag }, async (params, { gateway }) => {
-    const store = openStore(gateway.profile(params.profile));
+    const store = storeOf(gateway.profile(params.profile));
     const query = { limit: params.limit || 200, hidden: params.include_hidden ?? false };
-    const found = (await store.exists()) ? await store.read((reader) => listConversations(reader, query)) : [];
+    const found = await store.read((reader) => listConversations(reader, query));
     return {
       sessions: found.map(({ id, title, titled, preview, started_at, live, source }) => {
         return { id, title: (titled && title) || "", preview, started_at, message_count: live, source: source ?? "" };

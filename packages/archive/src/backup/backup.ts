@@ -1,19 +1,20 @@
-import { existsSync } from "node:fs";
 import {
-  codeOf,
   FileError,
   loadSaveSnapshot,
-  StoreError,
+  orEmpty,
+  type SessionSource,
+  StoreBusyError,
   TurnkeepError,
   UnknownSessionError,
   UsageError,
 } from "@turnkeep/core";
-import { expandPath, openStore, type Profile, type SqliteStore } from "@turnkeep/store";
+import { expandPath } from "@turnkeep/store";
 import { encryptionTo } from "../files/age.js";
 import { conversationsOf, fingerprintsOf } from "./changes.js";
 import { BackupFolder } from "./folder.js";
 import { isStillStored } from "./ledger.js";
 import { type BackupFile, damageOf, type Entry } from "./manifest.js";
+import { assertAnyExists, type NamedStore } from "./stores.js";
 import { type Destination, writeEntry } from "./write-entry.js";
 
 export interface BackupRequest {
@@ -27,9 +28,9 @@ export interface BackupReport {
   folder: string;
   written: number;
   unchanged: number;
-  /** In the backup, and no longer in the home. */
-  pruned: number;
-  /** With no id, a whole profile failed. */
+  /** Conversations that the home no longer has, and that stay in the backup. */
+  kept: number;
+  /** An entry with no id means that the whole profile failed. */
   failed: { profile: string; id: string | null; reason: string }[];
   warnings: string[];
 }
@@ -63,7 +64,7 @@ class BackupRun {
     return !damage;
   }
 
-  #write(store: SqliteStore, profile: string, id: string): Promise<void> {
+  #write(store: SessionSource, profile: string, id: string): Promise<void> {
     const { folder, encryption, report } = this;
     return loadSaveSnapshot(store, { id }, async (snapshot) => {
       const entry = await writeEntry(snapshot, { folder: folder.path, profile, encryption });
@@ -85,70 +86,65 @@ class BackupRun {
     }).then(({ replaced, entry }) => folder.replace(replaced, entry));
   }
 
-  async backUp(profile: Profile): Promise<void> {
+  async backUp({ name: profile, store }: NamedStore): Promise<void> {
     const { folder, report } = this;
-    const store = openStore(profile);
-    const conversations = (await store.exists()) ? await conversationsOf(store) : [];
+    const conversations = await conversationsOf(orEmpty(store));
     const fingerprints = await fingerprintsOf(
       store,
-      conversations.filter(({ ids }) => folder.holding(profile.name, ids).length > 0),
+      conversations.filter(({ ids }) => folder.holding(profile, ids).length > 0),
     );
     for (const [done, conversation] of conversations.entries()) {
       this.onProgress?.(done, conversations.length);
-      const [entry] = folder.holding(profile.name, [conversation.tip.id]);
+      const [entry] = folder.holding(profile, [conversation.tip.id]);
       try {
         if (entry && (await this.#isCurrent(entry, fingerprints.get(conversation)))) {
           folder.confirm(entry);
           report.unchanged++;
         } else {
-          await this.#write(store, profile.name, conversation.tip.id);
+          await this.#write(store, profile, conversation.tip.id);
           report.written++;
         }
       } catch (error) {
-        // Pruned since the run began.
+        // The agent has deleted the conversation since the run began.
         if (error instanceof UnknownSessionError) continue;
         // A full disk or a lock would fail every other conversation too.
-        if (
-          !(error instanceof TurnkeepError) ||
-          error instanceof FileError ||
-          codeOf(error.cause).startsWith("SQLITE_BUSY")
-        )
+        if (!(error instanceof TurnkeepError) || error instanceof FileError || error instanceof StoreBusyError)
           throw error;
-        report.failed.push({ profile: profile.name, id: conversation.tip.id, reason: error.message });
+        report.failed.push({ profile, id: conversation.tip.id, reason: error.message });
       }
     }
     const present = new Set(conversations.flatMap(({ ids }) => ids));
-    report.pruned += folder.entries.filter(
-      (entry) => entry.profile === profile.name && !entry.sessions.some(({ id }) => present.has(id)),
+    report.kept += folder.entries.filter(
+      (entry) => entry.profile === profile && !entry.sessions.some(({ id }) => present.has(id)),
     ).length;
   }
 }
 
-/** Brings a backup folder up to date with these profiles. It only ever gains: what the home has lost stays in it. */
-export async function backUp(profiles: Profile[], path: string, request: BackupRequest = {}): Promise<BackupReport> {
+/** Brings a backup folder up to date with these stores. It only ever gains: what the home has lost stays in it. */
+export async function backUpStores(
+  stores: NamedStore[],
+  path: string,
+  request: BackupRequest = {},
+): Promise<BackupReport> {
   // An unset shell variable must not send a backup to the working folder.
   if (path === "" || path === "-") throw new UsageError("Name the backup's folder. It cannot go to stdout.");
-  if (!profiles.some((profile) => existsSync(openStore(profile).path))) {
-    throw new StoreError(
-      `There is no state.db in ${profiles[0]?.dir}, so nothing to back up. Point --home at your Hermes folder.`,
-    );
-  }
+  await assertAnyExists(stores);
   const encryption = request.encryptTo && (await encryptionTo(request.encryptTo));
   const report: BackupReport = {
     ok: true,
     folder: expandPath(path),
     written: 0,
     unchanged: 0,
-    pruned: 0,
+    kept: 0,
     failed: [],
     warnings: [],
   };
   await BackupFolder.use(report.folder, encryption !== undefined, async (folder) => {
     const run = new BackupRun(folder, encryption, report, request.onProgress);
-    for (const profile of profiles) {
-      await run.backUp(profile).catch((error) => {
+    for (const named of stores) {
+      await run.backUp(named).catch((error) => {
         if (!(error instanceof TurnkeepError)) throw error;
-        report.failed.push({ profile: profile.name, id: null, reason: error.message });
+        report.failed.push({ profile: named.name, id: null, reason: error.message });
       });
     }
     await folder.commit();

@@ -1,14 +1,19 @@
-import { type Conversation, groupConversations, readEach, recordsOf, type SessionSource } from "@turnkeep/core";
+import { type Conversation, matchingConversations, readEach, recordsOf, type SessionSource } from "@turnkeep/core";
 import { fingerprintOf } from "./ledger.js";
 
 /** More rows than this take too long to read while a writer may be waiting. */
 const LARGE = 20_000;
 
+/** The least recently active come first. */
 export function conversationsOf(source: SessionSource): Promise<Conversation[]> {
-  return source.read(async (reader) => groupConversations(await reader.links()).reverse());
+  return source.read(async (reader) => {
+    const found: Conversation[] = [];
+    for await (const conversation of matchingConversations(reader)) found.push(conversation);
+    return found.reverse();
+  });
 }
 
-/** A conversation that cannot be read has none. */
+/** A conversation that cannot be read gets no fingerprint. */
 export async function fingerprintsOf(
   source: SessionSource,
   conversations: Conversation[],

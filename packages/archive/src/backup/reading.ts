@@ -1,7 +1,7 @@
 /** What restoring and verifying a backup share. */
 import { join } from "node:path";
 import { ConfigError, type Conversation, FileError, TurnkeepError } from "@turnkeep/core";
-import { Staging } from "@turnkeep/store";
+import { profileName, Staging } from "@turnkeep/store";
 import type { Decrypt } from "../files/age.js";
 import { type Staged, stageFile } from "../import/stage.js";
 import { type BackupFile, damageOf, type Entry, type Manifest } from "./manifest.js";
@@ -9,10 +9,16 @@ import { type BackupFile, damageOf, type Entry, type Manifest } from "./manifest
 export const needsIdentity = (folder: string): string =>
   `The backup in ${folder} is encrypted. Pass its key with --identity FILE.`;
 
-export function entriesOf({ conversations }: Manifest, profile: string | undefined): Entry[] {
-  const entries = conversations.filter((entry) => profile === undefined || entry.profile === profile.toLowerCase());
+/** The entries of one profile, however the user spelled its name, or all entries. */
+export function entriesIn({ conversations }: Manifest, profile: string | undefined): Entry[] {
+  return conversations.filter((entry) => profile === undefined || profileName(entry.profile) === profileName(profile));
+}
+
+/** Like `entriesIn`, but a profile that the backup lacks is an error. */
+export function entriesOf(manifest: Manifest, profile: string | undefined): Entry[] {
+  const entries = entriesIn(manifest, profile);
   if (profile === undefined || entries.length > 0) return entries;
-  const known = [...new Set(conversations.map((entry) => entry.profile))].join(", ");
+  const known = [...new Set(manifest.conversations.map((entry) => entry.profile))].join(", ");
   throw new ConfigError(`The backup has no profile '${profile}'. It has: ${known || "none"}.`);
 }
 

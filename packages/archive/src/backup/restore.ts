@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { AmbiguousSessionError, FileError, recordsOf, shellWord, titleOf, UnknownSessionError } from "@turnkeep/core";
+import { type Candidates, FileError, matchReference, shellWord, UnknownSessionError } from "@turnkeep/core";
 import { expandPath, profileAt } from "@turnkeep/store";
 import { type Decrypt, decryptionWith } from "../files/age.js";
 import {
@@ -21,43 +21,42 @@ export interface RestoreRequest extends Omit<ImportRequest, "sources" | "confirm
   sessionId?: string;
 }
 
-/** The manifest holds no titles, so this opens the files. That is why a prefix is tried first here. */
-async function entriesTitled(
-  folder: string,
-  entries: Entry[],
-  title: string,
-  decrypt: Decrypt | undefined,
-): Promise<Entry[]> {
-  const found: Entry[] = [];
-  for (const entry of entries) {
-    const own = await withBackupFile(
-      folder,
-      entry,
-      decrypt,
-      async ({ file }, { ids }) => titleOf(await recordsOf(file, ids)),
-      () => undefined,
-    );
-    if (own === title) found.push(entry);
-  }
-  return found;
-}
-
+/** The entries of the conversation that a reference means. Several profiles may each hold it. */
 async function choose(
   folder: string,
   entries: Entry[],
   reference: string,
   decrypt: Decrypt | undefined,
 ): Promise<Entry[]> {
-  const where = (test: (id: string) => boolean): Entry[] =>
+  const where = async (test: (id: string) => boolean): Promise<Entry[]> =>
     entries.filter(({ sessions }) => sessions.some(({ id }) => test(id)));
-  let found = where((id) => id === reference);
-  if (found.length === 0 && reference) found = where((id) => id.startsWith(reference));
-  if (found.length === 0) found = await entriesTitled(folder, entries, reference, decrypt);
-  const ids = [...new Set(found.map(({ id }) => id))];
-  if (ids.length > 1) throw new AmbiguousSessionError(reference, ids);
-  if (ids.length === 0)
-    throw new UnknownSessionError(`The backup has no conversation '${reference}'. Its manifest.json lists the ids.`);
-  return found;
+  // The manifest holds no titles, so this opens every file.
+  const titled = async (title: string): Promise<Entry[]> => {
+    const found: Entry[] = [];
+    for (const entry of entries) {
+      const holders = await withBackupFile(
+        folder,
+        entry,
+        decrypt,
+        ({ file }) => file.idsTitled(title),
+        () => [],
+      );
+      if (holders.length > 0) found.push(entry);
+    }
+    return found;
+  };
+  let matched: Entry[] = [];
+  const tipsOf = async (found: Promise<Entry[]>): Promise<string[]> => {
+    matched = await found;
+    return matched.map(({ id }) => id);
+  };
+  const candidates: Candidates = {
+    withId: (wanted) => tipsOf(where((id) => id === wanted)),
+    titled: (title) => tipsOf(titled(title)),
+    withPrefix: (prefix) => tipsOf(where((id) => id.startsWith(prefix))),
+  };
+  if ((await matchReference(candidates, reference)) !== undefined) return matched;
+  throw new UnknownSessionError(`The backup has no conversation '${reference}'. Its manifest.json lists the ids.`);
 }
 
 function noteOnEarlier(folder: string, { id, profile, earlier }: Entry, isEncrypted: boolean): string[] {

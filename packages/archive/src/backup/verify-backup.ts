@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { openStore, type Profile } from "@turnkeep/store";
+import { orEmpty, type SessionSource } from "@turnkeep/core";
 import { decryptionWith } from "../files/age.js";
 import {
   failedVerdict,
@@ -10,34 +10,32 @@ import {
 } from "../verify/verify.js";
 import { conversationsOf } from "./changes.js";
 import { type BackupFile, damageOf, type Entry, readManifest } from "./manifest.js";
-import { entriesOf, needsIdentity, withBackupFile } from "./reading.js";
+import { entriesIn, entriesOf, needsIdentity, withBackupFile } from "./reading.js";
+import type { NamedStore } from "./stores.js";
 
-export interface BackupVerifyRequest extends Omit<VerifyRequest, "against"> {
+export interface BackupVerifyRequest extends VerifyRequest {
   /** Only this profile of the backup. */
   profile?: string;
-  /** Also list what the backup lacks of these profiles. */
-  against?: Profile[];
 }
 
-/** For each entry that is still in the home, its profile there; and the conversations that have no entry. */
+/** Finds the store of each entry that is still in the home, and the conversations that have no entry. */
 async function matchWithHome(
   folder: string,
   entries: Entry[],
-  profiles: Profile[],
-): Promise<{ homes: Map<Entry, Profile>; lacking: Verdict[] }> {
-  const homes = new Map<Entry, Profile>();
+  stores: NamedStore[],
+): Promise<{ homes: Map<Entry, SessionSource>; lacking: Verdict[] }> {
+  const homes = new Map<Entry, SessionSource>();
   const lacking: Verdict[] = [];
-  for (const profile of profiles) {
-    const own = entries.filter((entry) => entry.profile === profile.name);
+  for (const { name, store } of stores) {
+    const own = entries.filter((entry) => entry.profile === name);
     const bySession = new Map(own.flatMap((entry) => entry.sessions.map(({ id }) => [id, entry] as const)));
-    const store = openStore(profile);
-    // A home with no database at all is an error, which reading it gives.
-    for (const { ids, tip } of (await store.exists()) || profiles.length === 1 ? await conversationsOf(store) : []) {
+    // One profile among several may have no store yet. If the only one has none, reading it gives the error.
+    for (const { ids, tip } of await conversationsOf(stores.length === 1 ? store : orEmpty(store))) {
       const entry = ids.map((id) => bySession.get(id)).findLast(Boolean);
-      if (entry) homes.set(entry, profile);
+      if (entry) homes.set(entry, store);
       else
         lacking.push({
-          ...failedVerdict(folder, `The backup lacks this conversation of profile ${profile.name}.`),
+          ...failedVerdict(folder, `The backup lacks this conversation of profile ${name}.`),
           id: tip.id,
         });
     }
@@ -45,15 +43,17 @@ async function matchWithHome(
   return { homes, lacking };
 }
 
-/** Checks every hash, and imports every file, the earlier ones too. */
-export async function verifyBackup(folder: string, request: BackupVerifyRequest = {}): Promise<VerifyReport> {
+/** Checks every hash, and imports every file, the earlier ones too. Given stores, it also compares it with them. */
+export async function verifyBackupAgainst(
+  against: NamedStore[] | undefined,
+  folder: string,
+  request: BackupVerifyRequest = {},
+): Promise<VerifyReport> {
   const manifest = readManifest(folder);
   const decrypt = await decryptionWith(request.identity);
-  const entries = request.against
-    ? manifest.conversations.filter(({ profile }) => profile === (request.profile ?? profile))
-    : entriesOf(manifest, request.profile);
+  const entries = against ? entriesIn(manifest, request.profile) : entriesOf(manifest, request.profile);
   const files = entries.flatMap((entry) => [entry, ...entry.earlier].map((file): [Entry, BackupFile] => [entry, file]));
-  const { homes, lacking } = await matchWithHome(folder, entries, request.against ?? []);
+  const { homes, lacking } = await matchWithHome(folder, entries, against ?? []);
   const conversations: Verdict[] = [];
   const isClosed = manifest.encrypted && !decrypt;
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { appendMessages, compactSession, FileError, type SessionStore, startSession, undoTurns } from "@turnkeep/core";
 import { expandPath, openStore, profileAt } from "@turnkeep/store";
-import { type Saved, saveSession } from "../save.js";
+import { type Saved, saveFromStore } from "../save.js";
 import { DEMO_SCRIPT, DEMO_TITLE } from "./script.js";
 
 async function playScript(store: SessionStore): Promise<void> {
@@ -35,8 +35,9 @@ function newFolder(folder: string | undefined): string {
 /** Makes a sample home in a new folder, and saves its conversation in each format. */
 export async function makeDemo(folder?: string): Promise<{ home: string; saves: Saved[] }> {
   const profile = profileAt(newFolder(folder), "default");
-  await playScript(openStore(profile));
+  const store = openStore(profile);
+  await playScript(store);
   const saves: Saved[] = [];
-  for (const format of ["json", "md", "html"] as const) saves.push(await saveSession(profile, { format }));
+  for (const format of ["json", "md", "html"] as const) saves.push(await saveFromStore(store, { format }, profile));
   return { home: profile.home, saves };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { FileError, UsageError } from "@turnkeep/core";
+import { FileError, StoreMissingError, UsageError } from "@turnkeep/core";
 import { AGENTS } from "@turnkeep/readers";
 import { openStore, type Profile, profileAt } from "@turnkeep/store";
 
@@ -20,7 +20,11 @@ export function logFolders(name: string, given: string[] = []): string[] {
 /** Hermes can search its database and send what it finds to a model, so whole folders of logs need the user's word. */
 export async function isHermesProfile(profile: Profile): Promise<boolean> {
   for (const store of [profile, profileAt(profile.home, "default")].map((place) => openStore(place))) {
-    if (await store.exists()) return store.read((reader) => reader.isShared());
+    try {
+      return await store.read((reader) => reader.isShared());
+    } catch (error) {
+      if (!(error instanceof StoreMissingError)) throw error;
+    }
   }
   // Hermes may not have made its database yet.
   return /[\\/]\.?hermes$/.test(profile.home);

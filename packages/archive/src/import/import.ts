@@ -1,5 +1,5 @@
-import type { SessionStore } from "@turnkeep/core";
-import { openStore, type Profile, ScratchStore, Staging, type StoreOptions } from "@turnkeep/store";
+import { orEmpty } from "@turnkeep/core";
+import { openStore, type Profile, Staging, type StoreOptions } from "@turnkeep/store";
 import { decryptionWith } from "../files/age.js";
 import { Arrival } from "./arrival.js";
 import { type ImportedConversation, Importer, type ImporterOptions, type Outcome } from "./importer.js";
@@ -61,22 +61,7 @@ export async function withImporter<T>(
   options: ImporterOptions & StoreOptions,
   use: (importer: Importer) => Promise<T>,
 ): Promise<T> {
-  const store = openStore(profile, options);
-  const empty = new ScratchStore();
-  let exists = await store.exists();
-  const target: SessionStore = {
-    read: (read) => (exists ? store : empty).read(read),
-    async write(write) {
-      const result = await store.write(write);
-      exists = true;
-      return result;
-    },
-  };
-  try {
-    return await use(new Importer(target, options, await Arrival.at(profile)));
-  } finally {
-    empty.close();
-  }
+  return use(new Importer(orEmpty(openStore(profile, options)), options, await Arrival.at(profile)));
 }
 
 /** Imports files, folders and streams. Each conversation lands whole or not at all. */

@@ -10,7 +10,7 @@ import {
   USAGE_FIELD,
   usageEntriesOf,
 } from "@turnkeep/core";
-import { openStore, type Profile, Staging } from "@turnkeep/store";
+import { Staging } from "@turnkeep/store";
 import { decryptionWith } from "../files/age.js";
 import { type Source, type Staged, stageAll } from "../import/stage.js";
 import { firstDifference } from "./difference.js";
@@ -18,8 +18,6 @@ import { findDroppedRow } from "./dropped-rows.js";
 import { NOT_RESTORED, roundTrip } from "./round-trip.js";
 
 export interface VerifyRequest {
-  /** Also compare with this profile's database. */
-  against?: Profile;
   /** Files of age keys. */
   identity?: string[];
   onProgress?: (done: number, total: number) => void;
@@ -57,7 +55,7 @@ function notesOn({ counts, sessions, notes }: SaveSnapshot): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-/** They move on while Hermes runs, or at an import into another profile, with no change to the conversation. */
+/** These fields change while Hermes runs, or at an import into another profile, with no change to the conversation. */
 const BOOKKEEPING = [...NOT_RESTORED, "profile_name", "ended_at", "end_reason", "last_read_at", "expiry_finalized"];
 
 /** Releases that kept no usage by model counted a log's tokens in another way, and found fewer of its titles. */
@@ -92,12 +90,11 @@ function compareWithHome(
 export async function verifyConversation(
   staged: Staged,
   conversation: Conversation,
-  against?: Profile,
+  against?: SessionSource,
 ): Promise<Verdict> {
   const file = await readSnapshot(staged.file, conversation.ids);
   const problem =
-    (await roundTrip(staged, conversation, file)) ??
-    (against && (await compareWithHome(openStore(against), staged, file)));
+    (await roundTrip(staged, conversation, file)) ?? (against && (await compareWithHome(against, staged, file)));
   const messages = file.counts.live + file.counts.archived;
   return {
     id: file.tip.id,
@@ -109,10 +106,11 @@ export async function verifyConversation(
   };
 }
 
-/** Proves that a file, or each one in a folder, imports again as it is. */
-export function verifyFiles(
+/** Proves that a file, or each one in a folder, imports again as it is, and that the store agrees if one is given. */
+export function verifyFilesAgainst(
+  against: SessionSource | undefined,
   source: Source,
-  { against, identity, onProgress }: VerifyRequest = {},
+  { identity, onProgress }: VerifyRequest = {},
 ): Promise<VerifyReport> {
   return Staging.use(async (staging) => {
     const { staged, unreadable } = await stageAll(staging, [source], await decryptionWith(identity));

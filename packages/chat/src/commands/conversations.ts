@@ -1,12 +1,12 @@
 /** The commands that name, list and switch conversations. */
 import {
-  AmbiguousSessionError,
+  type Candidates,
   type ConversationSummary,
   chainOf,
   findConversation,
   listConversations,
   matchingConversations,
-  newestTitle,
+  matchReference,
   oneLine,
   plural,
   preview,
@@ -35,7 +35,6 @@ async function list(
   { own = [], ownOnly }: Surface,
   limit: number,
 ): Promise<ConversationSummary[]> {
-  if (!(await store.exists())) return [];
   return store.read((reader) => (ownOnly ? listReachable(reader, own, limit) : listConversations(reader, { limit })));
 }
 
@@ -46,22 +45,22 @@ async function findAmongReachable(
   reference: string,
 ): Promise<string | undefined> {
   const all = await list(session, surface, Number.POSITIVE_INFINITY);
-  const exact = all.find(({ title, session_ids }) => session_ids.includes(reference) || title === reference);
-  const matches = exact ? [exact] : all.filter(({ session_ids }) => session_ids.some((id) => id.startsWith(reference)));
-  if (matches.length > 1)
-    throw new AmbiguousSessionError(
-      reference,
-      matches.map(({ id }) => id),
-    );
-  return matches[0]?.id;
+  const where = async (test: (found: ConversationSummary) => boolean): Promise<string[]> =>
+    all.filter(test).map(({ id }) => id);
+  const candidates: Candidates = {
+    withId: (id) => where(({ session_ids }) => session_ids.includes(id)),
+    titled: (title) => where((found) => found.title === title),
+    withPrefix: (prefix) => where(({ session_ids }) => session_ids.some((id) => id.startsWith(prefix))),
+  };
+  return matchReference(candidates, reference, { resuming: true });
 }
 
 /** The tip of the conversation that a number in the list, an id, a prefix or a title means. */
 async function findToResume(session: LiveSession, surface: Surface, reference: string): Promise<string> {
   let id = /^\d{1,2}$/.test(reference) ? (await list(session, surface, LISTED))[Number(reference) - 1]?.id : undefined;
   if (id === undefined && surface.ownOnly) id = await findAmongReachable(session, surface, reference);
-  else if (id === undefined && (await session.store.exists()))
-    id = await session.store.read(async (reader) => findConversation(reader, await newestTitle(reader, reference)));
+  else if (id === undefined)
+    id = await session.store.read((reader) => findConversation(reader, reference, { resuming: true }));
   if (id !== undefined) return id;
   throw new UnknownSessionError(
     `No conversation here has the number, id or title '${reference}'. /sessions lists them.`,

@@ -1,10 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf, StoreError } from "@turnkeep/core";
+import { codeOf, messageOf, StoreBusyError, StoreDamagedError, StoreError } from "@turnkeep/core";
 
-const EXPLANATIONS: [RegExp, string][] = [
-  [/^SQLITE_NOTADB/, "is not a SQLite database. Check --home, or restore the file from a backup."],
-  [/^SQLITE_CORRUPT/, "is damaged. Restore it from a backup, or run `sqlite3 state.db .recover` on a copy."],
-  [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, "is locked by another program. Try again when that has finished."],
+const EXPLANATIONS: [code: RegExp, explanation: string, type?: typeof StoreError][] = [
+  [/^SQLITE_NOTADB/, "is not a SQLite database. Check --home, or restore the file from a backup.", StoreDamagedError],
+  [
+    /^SQLITE_CORRUPT/,
+    "is damaged. Restore it from a backup, or run `sqlite3 state.db .recover` on a copy.",
+    StoreDamagedError,
+  ],
+  [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, "is locked by another program. Try again when that has finished.", StoreBusyError],
   [/^SQLITE_FULL/, "cannot grow: its disk or the temporary folder's is full. Free some space and try again."],
   [
     /^SQLITE_READONLY_ROLLBACK/,
@@ -20,10 +24,12 @@ export function explainFailure(error: unknown, name: string): unknown {
   const code = codeOf(error);
   if (!code.startsWith("SQLITE_")) return error;
   const reason = messageOf(error);
+  const [, known, Failure = StoreError] = EXPLANATIONS.find(([pattern]) => pattern.test(code)) ?? [];
+  // SQLite has no code of its own for a missing extension.
   const explanation = /no such (tokenizer|module|function|collation)/.test(reason)
     ? `needs a SQLite extension that turnkeep lacks (${reason}). Use a home without it.`
-    : EXPLANATIONS.find(([pattern]) => pattern.test(code))?.[1];
-  return new StoreError(`${name} ${explanation ?? `cannot be used: ${reason}.`}`, { cause: error });
+    : known;
+  return new Failure(`${name} ${explanation ?? `cannot be used: ${reason}.`}`, { cause: error });
 }
 
 /** Waits for a lock without blocking the process, which SQLite's own busy handler would. */

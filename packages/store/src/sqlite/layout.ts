@@ -5,11 +5,12 @@ import {
   MESSAGE_FIELDS,
   SESSION_FIELDS,
   StoreError,
+  StoreMissingError,
   USAGE_FIELD,
   USAGE_FIELDS,
 } from "@turnkeep/core";
 import type { Database } from "better-sqlite3";
-import { APPLICATION_ID, EXTRA_COLUMN } from "./schema.js";
+import { APPLICATION_ID, EXTRA_COLUMN, isBlank } from "./schema.js";
 
 export interface Column {
   name: string;
@@ -55,7 +56,9 @@ export function readLayout(db: Database, name: string): Layout {
   const sessions = readTable(db, "sessions", SESSION_FIELDS, []);
   const messages = readTable(db, "messages", MESSAGE_FIELDS, DERIVED_MESSAGE_FIELDS);
   if (!sessions.columns.has("id") || !["id", "session_id", "role"].every((column) => messages.columns.has(column))) {
-    throw new StoreError(`${name} has no sessions and messages tables as Hermes writes them. Check --home.`);
+    // A process that was killed during the first write leaves a file with no tables.
+    const Failure = isBlank(db) ? StoreMissingError : StoreError;
+    throw new Failure(`${name} has no sessions and messages tables as Hermes writes them. Check --home.`);
   }
   const usage = tableNames.has(USAGE_FIELD) ? readTable(db, USAGE_FIELD, USAGE_FIELDS, []) : undefined;
   const madeByUs = db.pragma("application_id", { simple: true }) === APPLICATION_ID;

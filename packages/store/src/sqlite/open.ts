@@ -15,7 +15,7 @@ import { copyFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { codeOf, messageOf, StoreError } from "@turnkeep/core";
+import { codeOf, messageOf, StoreError, StoreMissingError } from "@turnkeep/core";
 import Sqlite, { type Database, type Options } from "better-sqlite3";
 
 export interface Connection {
@@ -26,7 +26,7 @@ export interface Connection {
 }
 
 export function connect(path: string, options: Options = {}): Database {
-  // Read once, when the addon loads. It is the only way to ask for `immutable`.
+  // Only a URI can ask for `immutable`, and the addon reads this switch once, when it loads.
   process.env.SQLITE_USE_URI ??= "1";
   const db = new Sqlite(path, { timeout: 0, ...options });
   // On macOS a plain sync may not reach the disk, and closing any connection can checkpoint. Elsewhere it does nothing.
@@ -48,7 +48,7 @@ function stampOf(path: string): string {
   return `${size} ${mtimeMs}`;
 }
 
-/** Path → its copy. A command that reads many conversations copies once, and the copy goes when the process does. */
+/** The copy of each database, by its path. A command that reads many conversations copies once, and the copy goes when the process does. */
 const copies = new Map<string, { stamp: string; copy: Promise<string>; remove(): void }>();
 
 function copyOf(path: string): Promise<string> {
@@ -113,7 +113,7 @@ export async function openForReading(given: string): Promise<Connection> {
     const what = existsSync(dirname(path))
       ? `${dirname(path)} has no state.db`
       : `There is no home at ${dirname(path)}`;
-    throw new StoreError(`${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`);
+    throw new StoreMissingError(`${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`);
   }
   if (wouldLockOwnerOut(path)) return openUnshared(path);
   // A read-only connection leaves behind the side files that it makes. A read-write one removes them, but would also

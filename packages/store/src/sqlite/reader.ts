@@ -1,10 +1,11 @@
 import {
-  asNumber,
   asText,
+  type ConversationFilter,
   type JsonObject,
   type Needle,
   PREVIEW_START,
   type Row,
+  type RowChoice,
   type RowCounts,
   type RowDetail,
   type SessionLink,
@@ -16,27 +17,17 @@ import type { Database, Statement } from "better-sqlite3";
 
 import type { HermesCache } from "../hermes-cache.js";
 import { columnOrNull, type Layout, type Table } from "./layout.js";
+import { linkColumns, linkOf, recentSessionsQuery } from "./links.js";
 import { MessagePages } from "./message-pages.js";
 import { inTurns } from "./pages.js";
+import { revisionOf } from "./revision.js";
 import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";
 import type { SqlValue } from "./values.js";
 
-/** Old schemas have no index in the order of ids, and go through a session once for each batch. So it is large. */
+/** Batches of ids are large because old schemas have no index in their order, and scan the session for each batch. */
 const ID_BATCH = 2 ** 16;
+const LINKS_PER_PAGE = 128;
 const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content", "display_metadata"];
-
-function linkOf([id, parentId, source, endReason, endedAt, config, startedAt, lastMessageAt]: SqlValue[]): SessionLink {
-  return {
-    id: String(id),
-    parentId: asText(parentId),
-    source: asText(source),
-    endReason: asText(endReason),
-    isOpen: endedAt === null,
-    modelConfig: asText(config),
-    startedAt: asNumber(startedAt) ?? 0,
-    lastMessageAt: asNumber(lastMessageAt),
-  };
-}
 
 /** Reads inside a transaction that its owner has begun. */
 export class SqliteReader implements StoreReader {
@@ -88,17 +79,9 @@ export class SqliteReader implements StoreReader {
     return session;
   }
 
-  #links(condition: string, ...parameters: string[]): SessionLink[] {
-    const column = (name: string): string => columnOrNull(this.layout.sessions, name);
-    // The bound leaves out odd values: SQLite sorts text above every number.
-    const time = columnOrNull(this.layout.messages, "timestamp");
-    const sql = `
-      SELECT id, ${["parent_session_id", "source", "end_reason", "ended_at"].map(column).join(", ")},
-        iif(${column("parent_session_id")} IS NULL, NULL, ${column("model_config")}), ${column("started_at")},
-        (SELECT max(${time}) FROM messages WHERE session_id = sessions.id AND ${time} < 1e12)
-      FROM sessions WHERE ${condition}`;
-    return this.query(sql)
-      .all(...parameters)
+  #links(condition: string, id: string): SessionLink[] {
+    return this.query(`SELECT ${linkColumns(this.layout)} FROM sessions WHERE ${condition}`)
+      .all(id)
       .map(linkOf);
   }
 
@@ -110,8 +93,20 @@ export class SqliteReader implements StoreReader {
     return this.#links(`${columnOrNull(this.layout.sessions, "parent_session_id")} = ?`, id);
   }
 
-  async links(): Promise<SessionLink[]> {
-    return this.#links("typeof(id) IN ('text', 'integer')");
+  async *recentLinks(filter: ConversationFilter = {}): AsyncGenerator<SessionLink[]> {
+    // Hermes has no index by last activity, so SQLite sorts once, and the pages are then fetched by their keys.
+    const { sql, values } = recentSessionsQuery(this.layout, filter);
+    yield* inTurns(this.#linkPages(JSON.parse(String(this.query(sql).get(values)?.[0])) as number[]));
+  }
+
+  *#linkPages(keys: number[]): Generator<SessionLink[]> {
+    const sql = `SELECT ${linkColumns(this.layout)}
+      FROM (SELECT key AS place, value AS wanted FROM json_each(?)) JOIN sessions ON sessions.rowid = wanted ORDER BY place`;
+    for (let from = 0; from < keys.length; from += LINKS_PER_PAGE) {
+      yield this.query(sql)
+        .all(JSON.stringify(keys.slice(from, from + LINKS_PER_PAGE)))
+        .map(linkOf);
+    }
   }
 
   #ids(condition: string, text: string): string[] {
@@ -141,6 +136,10 @@ export class SqliteReader implements StoreReader {
     return { live, archived, undone: all - live - archived, lastRowId };
   }
 
+  async revision(id: string): Promise<string> {
+    return revisionOf((sql) => this.query(sql), this.layout.messages, id);
+  }
+
   async narrowTo(ids: string[]): Promise<void> {
     if (!this.blocksWriters || !this.db.inTransaction) return;
     const { db } = this;
@@ -155,11 +154,11 @@ export class SqliteReader implements StoreReader {
     this.#pages.clear();
   }
 
-  /** In ascending order, a batch at a time. */
-  *#rowIds(id: string, condition = "1", ...parameters: string[]): Generator<number[]> {
+  /** The ids of the rows that meet a condition, in ascending order, a batch at a time. */
+  *#rowIds(id: string, condition = "1", ...parameters: SqlValue[]): Generator<number[]> {
     const ids = `SELECT id FROM messages WHERE session_id = ? AND id > ? AND (${condition}) ORDER BY id LIMIT ${ID_BATCH}`;
     for (let last: number | undefined = Number.NEGATIVE_INFINITY; last !== undefined; ) {
-      // As one value, since handing over each takes far more time and memory.
+      // The ids come as one JSON value, since handing over each takes far more time and memory.
       const list = this.query(`SELECT json_group_array(id) FROM (${ids})`).get(id, last, ...parameters)?.[0];
       const batch = JSON.parse(String(list)) as number[];
       last = batch[ID_BATCH - 1];
@@ -167,11 +166,12 @@ export class SqliteReader implements StoreReader {
     }
   }
 
-  async *rows(id: string, detail: RowDetail, places?: number[]): AsyncGenerator<Row[]> {
+  async *rows(id: string, detail: RowDetail, only?: RowChoice): AsyncGenerator<Row[]> {
+    const [places, after] = Array.isArray(only) ? [only, undefined] : [undefined, only?.after];
     const pages = this.#pages.get(detail) ?? new MessagePages(this.db, this.layout.messages, detail);
     this.#pages.set(detail, pages);
     let start = 0;
-    for (const batch of this.#rowIds(id)) {
+    for (const batch of after === undefined ? this.#rowIds(id) : this.#rowIds(id, "id > ?", after)) {
       const wanted = places?.filter((place) => place >= start && place < start + batch.length);
       const stored = pages.read(wanted?.map((place) => batch[place - start] ?? 0) ?? batch);
       yield* inTurns(this.cache && detail !== "outline" ? this.cache.complete(stored) : stored);

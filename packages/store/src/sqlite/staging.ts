@@ -5,6 +5,7 @@ import {
   type JsonObject,
   madeUpTime,
   type Row,
+  type RowChoice,
   type RowCounts,
   type RowDetail,
   rowState,
@@ -19,7 +20,7 @@ import { explainFailure } from "./failures.js";
 import { inTurns } from "./pages.js";
 import { openScratch, SCRATCH_NAME } from "./scratch.js";
 
-/** In characters. Small pages die young, which keeps the heap small. */
+/** The characters in a page. Small pages are collected early, which keeps the heap small. */
 const PAGE_SIZE = 128 * 1024;
 
 /** What is known of a session's rows as they arrive. A file may give them before it names the session. */
@@ -120,8 +121,13 @@ export class StagedFile implements StoreReader, SessionSource {
     return this.#children.get(id) ?? [];
   }
 
+  /** Every session, in the order of the file. */
   async links(): Promise<SessionLink[]> {
     return [...this.#sessions.values()].map(({ link }) => link);
+  }
+
+  async *recentLinks(): AsyncGenerator<SessionLink[]> {
+    yield (await this.links()).sort((a, b) => (b.lastMessageAt ?? b.startedAt) - (a.lastMessageAt ?? a.startedAt));
   }
 
   async idsStartingWith(prefix: string): Promise<string[]> {
@@ -141,18 +147,20 @@ export class StagedFile implements StoreReader, SessionSource {
     return this.#sessions.get(id)?.tally ?? { live: 0, archived: 0, undone: 0, lastRowId: 0 };
   }
 
+  /** Staged rows are only ever added to. */
+  async revision(id: string): Promise<string> {
+    return String(await this.size(id));
+  }
+
   async narrowTo(): Promise<void> {}
 
-  /** It has no index, so every row may. */
+  /** A staged file has no search index, so any of its rows may match. */
   async placesContaining(id: string): Promise<number[]> {
     return Array.from({ length: await this.size(id) }, (_, place) => place);
   }
 
-  *#pages(
-    { link, tally }: { link: SessionLink; tally: Tally },
-    detail: RowDetail,
-    places?: Set<number>,
-  ): Generator<Row[]> {
+  *#pages({ link, tally }: { link: SessionLink; tally: Tally }, detail: RowDetail, only?: RowChoice): Generator<Row[]> {
+    const [places, after] = Array.isArray(only) ? [new Set(only), undefined] : [undefined, only?.after];
     const text = detail === "outline" ? "iif(is_result, NULL, text)" : "text";
     const sql = `SELECT record, ${text} FROM rows WHERE slot = ? ORDER BY rowid`;
     let [page, size, number]: [Row[], number, number] = [[], 0, 0];
@@ -160,6 +168,7 @@ export class StagedFile implements StoreReader, SessionSource {
       number++;
       if (places && !places.has(number - 1)) continue;
       const row = JSON.parse(record) as Row;
+      if (after !== undefined && (asNumber(row.id) ?? number) <= after) continue;
       if (content !== null) row.content = content;
       row.timestamp ??= madeUpTime(link.startedAt, number);
       page.push(row);
@@ -171,9 +180,9 @@ export class StagedFile implements StoreReader, SessionSource {
     yield page;
   }
 
-  async *rows(id: string, detail: RowDetail, places?: number[]): AsyncGenerator<Row[]> {
+  async *rows(id: string, detail: RowDetail, only?: RowChoice): AsyncGenerator<Row[]> {
     const session = this.#sessions.get(id);
-    if (session) yield* inTurns(this.#pages(session, detail, places && new Set(places)));
+    if (session) yield* inTurns(this.#pages(session, detail, only));
   }
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type SessionStore, StoreError, type StoreWriter, type TargetReader } from "@turnkeep/core";
@@ -33,20 +32,11 @@ export class SqliteStore implements SessionStore {
     private readonly options: StoreOptions = {},
   ) {}
 
-  /** False until the first write. A process that was killed at that very moment leaves a file with no tables. */
-  async exists(): Promise<boolean> {
-    return existsSync(this.path) && this.#reading(async (db) => !(await this.#whenReadable(() => isBlank(db))));
-  }
-
-  #whenReadable<T>(attempt: () => T): Promise<T> {
-    return whenUnlocked(this.options.patienceMs ?? 5000, attempt);
-  }
-
   read<T>(use: (reader: TargetReader) => Promise<T>): Promise<T> {
     return this.#reading(async (db) => {
       // The first read takes the lock, and fixes what all later ones see.
       db.exec("BEGIN");
-      const layout = await this.#whenReadable(() => readLayout(db, this.path));
+      const layout = await whenUnlocked(this.options.patienceMs ?? 5000, () => readLayout(db, this.path));
       db.pragma("cache_size = -2000");
       const blocksWriters = db.pragma("journal_mode", { simple: true }) !== "wal";
       return use(new SqliteTarget(db, layout, blocksWriters, HermesCache.in(dirname(this.path))));
@@ -129,6 +119,7 @@ export class SqliteStore implements SessionStore {
   }
 }
 
-export function openStore(profile: Profile, options?: StoreOptions): SqliteStore {
+/** The `state.db` of a profile. The first write creates it. */
+export function openStore(profile: Profile, options?: StoreOptions): SessionStore {
   return new SqliteStore(join(profile.dir, "state.db"), options);
 }

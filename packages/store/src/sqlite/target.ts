@@ -1,4 +1,10 @@
-import { DERIVED_MESSAGE_FIELDS, type RowState, StoreError, type TargetReader, USAGE_FIELD } from "@turnkeep/core";
+import {
+  DERIVED_MESSAGE_FIELDS,
+  type RowState,
+  type TargetReader,
+  UnsupportedStateError,
+  USAGE_FIELD,
+} from "@turnkeep/core";
 import { SqliteReader } from "./reader.js";
 
 const CLAIM_TABLES = { session_turn_leases: "conversation_id", compression_locks: "session_id" };
@@ -23,7 +29,7 @@ export class SqliteTarget extends SqliteReader implements TargetReader {
     for (const state of states) {
       const missing = NEEDED_COLUMNS[state].find((name) => !this.layout.messages.columns.has(name));
       if (!missing) continue;
-      throw new StoreError(
+      throw new UnsupportedStateError(
         `${this.layout.name} cannot hold ${state} messages: its Hermes is too old to have the column '${missing}'. ` +
           "Update Hermes and start it once, or use another home.",
       );

@@ -1,0 +1,82 @@
+/** Which conversation a user means by an id, a title or the start of an id. */
+import { AmbiguousSessionError, UnknownSessionError } from "./errors.js";
+import { chainOf } from "./lineage.js";
+import type { StoreReader } from "./store.js";
+
+/** Conversations to choose from, such as those of a store or a backup. Each method gives the tips that match. */
+export interface Candidates {
+  withId(id: string): Promise<string[]>;
+  titled(title: string): Promise<string[]>;
+  withPrefix(prefix: string): Promise<string[]>;
+}
+
+export interface ReferenceOptions {
+  /** The user wants to go on with it. As in Hermes, the title `X` then means the newest `X #n`, if there is one. */
+  resuming?: boolean;
+  /** With `false`, the start of an id means nothing. Hermes' RPC clients expect that. */
+  prefixes?: boolean;
+}
+
+async function newestTitled(candidates: Candidates, title: string): Promise<string[]> {
+  let newest = await candidates.titled(title);
+  for (let number = 2; ; number++) {
+    const later = await candidates.titled(`${title} #${number}`);
+    if (later.length === 0) return newest;
+    newest = later;
+  }
+}
+
+/** The tip that a reference means. An id wins over a title, and a title over a prefix. Several matches are an error. */
+export async function matchReference(
+  candidates: Candidates,
+  reference: string,
+  { resuming = false, prefixes = true }: ReferenceOptions = {},
+): Promise<string | undefined> {
+  let tips = await candidates.withId(reference);
+  if (tips.length === 0) tips = await (resuming ? newestTitled(candidates, reference) : candidates.titled(reference));
+  if (tips.length === 0 && prefixes && reference !== "") tips = await candidates.withPrefix(reference);
+  const distinct = [...new Set(tips)];
+  if (distinct.length > 1) throw new AmbiguousSessionError(reference, distinct);
+  return distinct[0];
+}
+
+/** An `AmbiguousSessionError` names no more matches than this. */
+const NAMED_MATCHES = 8;
+
+function candidatesIn(reader: StoreReader): Candidates {
+  const tipsOf = async (ids: string[]): Promise<string[]> => {
+    const tips = new Set<string>();
+    for (const id of ids) {
+      const tip = (await chainOf(reader, id)).at(-1);
+      if (tip !== undefined && tips.add(tip).size > NAMED_MATCHES) break;
+    }
+    return [...tips];
+  };
+  return {
+    withId: (id) => tipsOf([id]),
+    titled: async (title) => tipsOf(await reader.idsTitled(title)),
+    withPrefix: async (prefix) => tipsOf(await reader.idsStartingWith(prefix)),
+  };
+}
+
+/** The tip of the conversation that a reference means in a store. */
+export function findConversation(
+  reader: StoreReader,
+  reference: string,
+  options?: ReferenceOptions,
+): Promise<string | undefined> {
+  return matchReference(candidatesIn(reader), reference, options);
+}
+
+/** Like `findConversation`, but finding none is an error. */
+export async function resolveConversation(
+  reader: StoreReader,
+  reference: string,
+  options?: ReferenceOptions,
+): Promise<string> {
+  const tip = await findConversation(reader, reference, options);
+  if (tip !== undefined) return tip;
+  throw new UnknownSessionError(
+    `No conversation has the id, id prefix or title '${reference}'. \`turnkeep sessions list\` shows what there is.`,
+  );
+}
