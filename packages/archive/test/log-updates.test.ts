@@ -74,6 +74,48 @@ describe("a log that an earlier import read less of", () => {
     expect(await importInto(home, path)).toMatchObject({ skipped: 1 });
   });
 
+  it("hides the answer in which Codex's model wrote a summary", async () => {
+    const log = new LOGS.codex();
+    log.turn(1, "go", "done");
+    log.answer("so far");
+    const folder = tempDir();
+    const save = (records) => writeInto(folder, "log.jsonl", records.join(""));
+    const home = await imported(save(log.lines));
+    log.compact("so far");
+    const fresh = await imported(save(log.lines));
+    const [{ content, timestamp }] = query(fresh, "SELECT * FROM messages ORDER BY id DESC");
+    withDatabase(home, (db) =>
+      db
+        .prepare("INSERT INTO messages (session_id, role, content, timestamp) VALUES ('log', 'user', ?, ?)")
+        .run(content, timestamp),
+    );
+    expect(await importInto(home, save(log.lines))).toMatchObject({ updated: 1 });
+    expect((await savedText(home, "md")).match(/^>? ?so far/gm)).toHaveLength(1);
+    expect(await importInto(home, save(log.lines))).toMatchObject({ skipped: 1 });
+  });
+
+  it("gives Hermes' model words for the parts that only another vendor takes, and keeps those", async () => {
+    const pdf = { type: "document", source: { type: "base64", media_type: "application/pdf", data: "JVBERi0x" } };
+    const marker = "[Attached document: application/pdf, 1 kB]";
+    const log = new ClaudeCodeLog();
+    log.prompt([pdf, { type: "text", text: "read" }]);
+    log.call("c1");
+    log.result("c1", [pdf]);
+    const path = log.save(tempDir());
+    const home = await imported(path);
+    const expectSendable = async () =>
+      expect(JSON.parse(await savedText(home)).messages).toMatchObject([
+        { content: [pdf, { text: "read" }], api_content: `${marker}\nread` },
+        {},
+        { content: marker, display_metadata: { original_parts: [pdf] } },
+      ]);
+    await expectSendable();
+    const raw = `char(0) || 'json:${JSON.stringify([pdf])}'`;
+    change(home, `UPDATE messages SET content = ${raw}, display_metadata = NULL WHERE role = 'tool'`);
+    await expectUpdate(home, path);
+    await expectSendable();
+  });
+
   it("gets a title that it lacked", async () => {
     const [folder, log] = [tempDir(), busyLog()];
     const home = await imported(log.save(folder));

@@ -12,7 +12,7 @@ import {
 } from "@turnkeep/core";
 import type { Config } from "@turnkeep/store";
 import { ModelError } from "./errors.js";
-import { complete } from "./model/complete.js";
+import { chargeOf, complete } from "./model/complete.js";
 import { estimateTokens } from "./model/messages.js";
 import type { ModelSettings } from "./model/settings.js";
 
@@ -95,21 +95,20 @@ export async function summarize(
   model: ModelSettings | undefined,
   focus?: string,
   signal?: AbortSignal,
-): Promise<string> {
+): Promise<Pick<Compaction, "summary" | "usage">> {
   if (!model) {
     const earlier = rows.flatMap((row) => readRowText(row).summary ?? []);
-    return [
-      ...earlier,
-      `${plural(rows.length, "message")} left the context with no summary, since no model was set up.`,
-    ].join("\n\n");
+    const note = `${plural(rows.length, "message")} left the context with no summary, since no model was set up.`;
+    return { summary: [...earlier, note].join("\n\n") };
   }
   const instruction = focus ? `${INSTRUCTION} Above all, keep what concerns: ${focus}` : INSTRUCTION;
   const messages = [
     { role: "system", content: instruction } as const,
     { role: "user", content: digestOf(rows, model) } as const,
   ];
-  const { status, text, error } = await complete(model, messages, { signal });
-  if (status === "complete" && text.trim()) return text.trim();
+  const answer = await complete(model, messages, { signal });
+  const { status, text, error } = answer;
+  if (status === "complete" && text.trim()) return { summary: text.trim(), usage: chargeOf(answer, model) };
   const reason =
     error?.message.replace(/(?:, then|\.) \/retry[^/]*$/, "") ??
     (status === "interrupted" ? "It was interrupted" : "The model gave no summary");

@@ -22,7 +22,7 @@ import {
 import { type Profile, readConfig } from "@turnkeep/store";
 import { compactionSettings, planCompaction, summarize } from "./compaction.js";
 import { BusyError } from "./errors.js";
-import { type Completion, complete } from "./model/complete.js";
+import { type Completion, chargeOf, complete } from "./model/complete.js";
 import { estimateTokens, modelMessages } from "./model/messages.js";
 import { readModelSettings, requireModel } from "./model/settings.js";
 import { withOwnTitles } from "./own-titles.js";
@@ -172,13 +172,7 @@ export class LiveSession {
           reasoning: answer.reasoning || undefined,
           finish_reason: finish,
         };
-        await thread.append(row, {
-          model: model.name,
-          input_tokens: answer.usage.input - answer.cachedTokens,
-          cache_read_tokens: answer.cachedTokens,
-          output_tokens: answer.usage.output,
-          api_call_count: 1,
-        });
+        await thread.append(row, chargeOf(answer, model));
       }
       return answer;
     });
@@ -216,8 +210,8 @@ export class LiveSession {
       () => settings.mode,
       (error) => (error instanceof UnsupportedStateError ? ("rotate" as const) : Promise.reject(error)),
     );
-    const summary = await summarize(context.slice(plan.head, plan.tail), model, focus, signal);
-    const compaction = { summary, head: plan.head, tail: context.length - plan.tail, mode };
+    const { summary, usage } = await summarize(context.slice(plan.head, plan.tail), model, focus, signal);
+    const compaction = { summary, usage, head: plan.head, tail: context.length - plan.tail, mode };
     await this.#thread.change((store, seen) => compactSession(store, seen, compaction));
     return { summarized, summary, before, after: size() };
   }

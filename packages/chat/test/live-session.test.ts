@@ -48,6 +48,14 @@ describe("a turn", () => {
     ]);
   });
 
+  it.each([true, false])("counts the tokens of a summary too, with in_place %s", async (in_place) => {
+    const home = model.configure({ compression: { ...SMALL, in_place } });
+    const session = await chat(home, "a", "b", "c");
+    expect((await session.compact()).summarized).toBe(2);
+    const totals = "SELECT sum(input_tokens) AS input, sum(api_call_count) AS calls FROM sessions";
+    expect(query(home, totals)).toEqual([{ input: 28, calls: 4 }]);
+  });
+
   it.each([
     ["429 once", "complete", ["Re: 429 once"]],
     ["early drop once", "complete", ["Re: early drop once"]],

@@ -1,9 +1,11 @@
 /** The conversations of a store: finding and choosing them. */
+
 import { KEEPER_SOURCE } from "./branch/keeper.js";
 import { type ConversationFilter, checkFilter, matchesRecords, matchesTimes, needsRecords } from "./filter.js";
 import { asText } from "./json.js";
 import { chainAround, continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 import { OTHER_AGENTS, type SessionRecord } from "./rows.js";
+import { LOG_TITLE_FIELD } from "./set-aside.js";
 import type { SessionLink, SessionSource, StoreReader } from "./store.js";
 
 export interface Conversation {
@@ -46,7 +48,10 @@ export function groupConversations(all: SessionLink[]): Conversation[] {
 
 export async function recordsOf(reader: StoreReader, ids: string[]): Promise<SessionRecord[]> {
   const records: SessionRecord[] = [];
-  for (const id of ids) records.push((await reader.session(id)) ?? { id });
+  for (const id of ids) {
+    const { [LOG_TITLE_FIELD]: _, ...record }: SessionRecord = (await reader.session(id)) ?? { id };
+    records.push(record);
+  }
   return records;
 }
 

@@ -25,6 +25,8 @@ export interface Compaction {
   head: number;
   tail: number;
   mode: "in-place" | "rotate";
+  /** What the summary cost. */
+  usage?: Partial<ModelUsage>;
   /** When it happened; now, by default. */
   time?: number;
 }
@@ -183,6 +185,7 @@ export function compactSession(store: SessionStore, seen: SessionCursor, plan: C
     const tail = context.slice(Math.max(head.length, context.length - plan.tail));
     const role = tail[0]?.role === "assistant" || head.length === 0 ? "user" : "assistant";
     const summary = { role, content: summaryContent(plan.summary), timestamp, ...STATE_FLAGS.live };
+    if (plan.usage) await writer.updateSession(seen.id, addUsage((await writer.session(seen.id)) ?? {}, plan.usage));
     if (plan.mode === "in-place") await writer.setState(seen.id, idsOf(context), "archived");
     const id = plan.mode === "rotate" ? await rotate(writer, seen.id, timestamp) : seen.id;
     await writer.appendRows(id, [...head, summary, ...tail]);

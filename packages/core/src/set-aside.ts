@@ -13,6 +13,12 @@ import { countedSince, usageEntriesOf, withUsage } from "./usage.js";
 
 const KEY = "_turnkeep_aside";
 
+/**
+ * The title that the last import of a log stored, or `true` if the user's own stood then. It tells the next import
+ * whether the user has renamed the conversation. It is always set aside, and no snapshot has it.
+ */
+export const LOG_TITLE_FIELD = "_log_title";
+
 /** The columns by which Hermes chooses where a session's next turn goes. */
 export const ROUTE_FIELDS: readonly string[] = ["model", "billing_provider", "billing_base_url", "billing_mode"];
 
@@ -55,6 +61,7 @@ export function takeBack<Session extends JsonObject>(session: Session, counted: 
   const fields = {
     ...Object.fromEntries(route.map((name) => [name, aside[name]])),
     ...(aside.title && !session.title ? { title: aside.title } : {}),
+    ...(aside[LOG_TITLE_FIELD] ? { [LOG_TITLE_FIELD]: aside[LOG_TITLE_FIELD] } : {}),
     model_config: isUnchanged ? (aside.model_config ?? null) : JSON.stringify(config),
   };
   return withUsage({ ...session, ...fields }, usage);

@@ -27,6 +27,11 @@ export function numberedTitle(title: string, number: number): string {
   return [...title].slice(0, MAX_TITLE - suffix.length).join("") + suffix;
 }
 
+/** Whether `stored` is the title itself, or what it became because it was taken. */
+export function isTitleOrNumbered(stored: string, title: string): boolean {
+  return stored === title || stored === numberedTitle(title, Number(/ \((\d+)\)$/.exec(stored)?.[1]));
+}
+
 /** What stands in for a title. */
 export function titleFromPrompt(prompt: string | undefined): string | undefined {
   return preview(withoutTerminalCodes(prompt ?? ""), 60) || undefined;

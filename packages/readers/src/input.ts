@@ -20,6 +20,8 @@ export interface LogFacts {
   provenKept: number[];
   /** The agent set the session's log aside and began it anew, so that it lacks the earlier rows. */
   isRestarted: boolean;
+  /** Every title that the agent is known to have given it, also those that no longer hold. */
+  titles: string[];
 }
 
 /**

@@ -2,11 +2,12 @@
  * How an agent's log relates to its last import. Unlike a snapshot, a log says which rows were rewound, and a later
  * reading can find more in its earlier part. So it can mark rows as undone, complete them, and add rows between them.
  */
-import { hasMoreUsage, ROTATED, type Row, type SaveSnapshot, type StoreReader } from "@turnkeep/core";
+import { asText, hasMoreUsage, ROTATED, type Row, type SaveSnapshot, type StoreReader } from "@turnkeep/core";
 import type { LogFacts } from "@turnkeep/readers";
 import { sameValue } from "../row-comparison.js";
 import { type Catchup, type Merge, noChanges, type Relation } from "./compare.js";
 import { eachRow, type HomeEntry, type LogEntry, nameOf, pairRows } from "./log-pairs.js";
+import { chooseTitle, logTitlesOf } from "./log-title.js";
 
 interface Sides {
   id: string;
@@ -90,7 +91,7 @@ const isEmpty = ({ merge, completed, states }: Catchup): boolean =>
 export async function relateLog(
   reader: StoreReader,
   log: SaveSnapshot,
-  facts: LogFacts = { provenKept: [], isRestarted: false },
+  facts: LogFacts = { provenKept: [], isRestarted: false, titles: [] },
 ): Promise<Relation> {
   const { id } = log.tip;
   const link = await reader.link(id);
@@ -106,6 +107,7 @@ export async function relateLog(
     return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
   // An agent may write a turn's tokens, its cost and a title after the last row.
   const stored = await reader.session(id);
-  const hasNewFields = hasMoreUsage(log.tip, stored) || (log.tip.title && !stored?.title);
+  const { title } = chooseTitle(logTitlesOf(log.tip, facts, catchup), stored);
+  const hasNewFields = hasMoreUsage(log.tip, stored) || title !== asText(stored?.title);
   return isEmpty(catchup) && !hasNewFields ? { kind: "same" } : { kind: "ahead", catchups: new Map([[id, catchup]]) };
 }

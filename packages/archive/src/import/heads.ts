@@ -3,6 +3,7 @@ import {
   asText,
   hasForeignRoute,
   type JsonObject,
+  LOG_TITLE_FIELD,
   numberedTitle,
   ROUTE_FIELDS,
   ROUTING_FIELDS,
@@ -10,6 +11,7 @@ import {
   USAGE_FIELD,
   updatedUsage,
 } from "@turnkeep/core";
+import { chooseTitle, type LogTitles } from "./log-title.js";
 
 /** They describe a chat or a process on the machine that the file came from. */
 export const RESET_FIELDS: readonly string[] = [
@@ -45,6 +47,7 @@ function changesOf(session: JsonObject, stored: SessionRecord): JsonObject {
 export async function planHeads(
   target: Neighbours,
   sessions: SessionRecord[],
+  logTitles?: LogTitles,
 ): Promise<{ heads: Head[]; notes: string[] }> {
   const heads: Head[] = [];
   const notes: string[] = [];
@@ -67,18 +70,21 @@ export async function planHeads(
     }
     if (session.parent_session_id === "") fields.parent_session_id = undefined;
 
-    const wanted = typeof session.title === "string" ? session.title : undefined;
-    let title = wanted ?? asText(stored?.title);
+    const choice = logTitles && chooseTitle(logTitles, stored);
+    const given = typeof session.title === "string" ? session.title : undefined;
+    const [wanted, fallback] = choice ? [choice.title, undefined] : [given, asText(stored?.title)];
+    let title = wanted ?? fallback;
     // A rotation moves the title on to the child.
     if (wanted === undefined && sessions.slice(index + 1).some((later) => later.title === title)) title = undefined;
     if (wanted !== undefined && !(await isFree(wanted, id))) {
-      title = asText(stored?.title);
+      title = fallback;
       for (let number = 2; title === undefined; number++) {
         if (await isFree(numberedTitle(wanted, number), id)) title = numberedTitle(wanted, number);
       }
       notes.push(`The title '${wanted}' is taken, so it is '${title}' here.`);
     }
     titles.set(id, title);
+    if (choice && (title || stored?.[LOG_TITLE_FIELD])) fields[LOG_TITLE_FIELD] = choice.isUsers || (title ?? null);
     heads.push({ id, isNew: !stored, fields: { ...fields, title: title ?? null } });
   }
   return { heads, notes };

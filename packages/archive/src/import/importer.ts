@@ -22,6 +22,7 @@ import type { Arrival } from "./arrival.js";
 import { type Catchup, type Incoming, type Relation, relate } from "./compare.js";
 import { relateLog } from "./compare-log.js";
 import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
+import { logTitlesOf } from "./log-title.js";
 import type { Staged } from "./stage.js";
 import { renamed, writeConversationRows } from "./write.js";
 
@@ -162,8 +163,9 @@ export class Importer {
   /** All that a dry run and a real one have in common. */
   async #prepare(
     reader: TargetReader,
-    { file }: Staged,
+    { file, facts, companions }: Staged,
     snapshot: SaveSnapshot,
+    catchups?: Map<string, Catchup>,
   ): Promise<{ heads: Head[]; notes: string[] }> {
     const states: RowState[] = snapshot.counts.archived > 0 ? ["archived"] : [];
     await reader.assertCanHold(states);
@@ -171,7 +173,9 @@ export class Importer {
       reader,
       snapshot.sessions.map(({ id }) => id),
     );
-    const { heads, notes } = await planHeads(this.#neighbours(reader), snapshot.sessions);
+    const { tip } = snapshot;
+    const logTitles = companions && logTitlesOf(tip, facts.get(tip.id), catchups?.get(tip.id));
+    const { heads, notes } = await planHeads(this.#neighbours(reader), snapshot.sessions, logTitles);
     notes.push(...(this.arrival?.settle(heads, snapshot) ?? []));
     for (const table of ["sessions", "messages"] as const) {
       const used = [...file.usedFields[table]].filter(
@@ -198,7 +202,7 @@ export class Importer {
       messages: live + archived + (catchups && staged.companions ? undone : 0) - held,
     } as const;
     if (this.options.dryRun) {
-      const { heads, notes } = await this.target.read((reader) => this.#prepare(reader, staged, snapshot));
+      const { heads, notes } = await this.target.read((reader) => this.#prepare(reader, staged, snapshot, catchups));
       for (const { id, fields } of heads) {
         this.#planned.set(id, staged.file);
         if (typeof fields.title === "string") this.#plannedTitles.set(fields.title, id);
@@ -209,7 +213,7 @@ export class Importer {
       if ((await revisionOf(writer, snapshot)) !== revision) {
         throw new ConflictError("Another program changed this conversation during the import. Run the import again.");
       }
-      const { heads, notes } = await this.#prepare(writer, staged, snapshot);
+      const { heads, notes } = await this.#prepare(writer, staged, snapshot, catchups);
       // With its undone rows in the home, no older file can bring them back.
       const keepsUndone = !catchups && (await writer.lacking("messages", ["active", "compacted"])).length === 0;
       await writeConversationRows(

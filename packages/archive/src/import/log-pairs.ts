@@ -1,7 +1,7 @@
 /** Finds, for each row of a log, the row that an earlier import made of it. */
 import { asNumber, fingerprint, type Row, type RowState, rowState, STATE_FLAGS } from "@turnkeep/core";
 import { placeOf } from "../row-comparison.js";
-import { isMistakenPrompt, type Reading, readingOf } from "./log-readings.js";
+import { isDraftOf, isMistakenPrompt, type Reading, readingOf } from "./log-readings.js";
 
 type Pages = () => AsyncIterable<Row[]>;
 
@@ -84,7 +84,11 @@ async function pairUnequal(home: HomeEntry[], log: LogEntry[], homePages: Pages,
 export async function pairRows(homePages: Pages, logPages: Pages): Promise<{ home: HomeEntry[]; log: LogEntry[] }> {
   const [home, log]: [HomeEntry[], LogEntry[]] = [[], []];
   const equals = new Map<number, HomeEntry[]>();
+  let previous: Row = {};
   await eachRow(homePages, (row, place) => {
+    const before = home.at(-1);
+    if (before && isDraftOf(previous, row)) before.mistaken = previous;
+    previous = row;
     const ours = {
       ...entryOf(row, place),
       rowId: asNumber(row.id) ?? 0,

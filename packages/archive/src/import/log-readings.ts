@@ -2,7 +2,7 @@
  * One message of a log can be read differently on two days: an answer was half written, a large output's file has
  * gone, or the earlier turnkeep knew less. This tells such a pair from two different messages.
  */
-import { asNumber, asText, partsOf, type Row, textOf, toolCallsOf } from "@turnkeep/core";
+import { asNumber, asText, partsOf, type Row, readRowText, textOf, toolCallsOf } from "@turnkeep/core";
 import { isPreview } from "@turnkeep/readers";
 import { isSameRow, sameValue } from "../row-comparison.js";
 
@@ -51,9 +51,18 @@ const isUnwrapped = (home: string, log: string): boolean =>
 /** Codex words a review's findings for its model in the user's name. Version 0.1 stored that as a prompt. */
 export const isMistakenPrompt = (row: Row): boolean => row.role === "user" && wordsOf(row).startsWith("<user_action>");
 
+/** Codex's model writes a summary as an answer. Version 0.1 stored that answer too, just before the summary. */
+export function isDraftOf(row: Row, next: Row): boolean {
+  if (row.role !== "assistant" || next.role !== "user" || row.tool_calls) return false;
+  const words = wordsOf(row).trim();
+  return words !== "" && readRowText(next).summary?.trim().endsWith(words) === true;
+}
+
 function ofDifferentWords(home: Row, log: Row): Reading | undefined {
   if (home.role === "assistant") return ofAnswers(home, log);
   const [ours, theirs] = [wordsOf(home), wordsOf(log)];
+  // Version 0.1 left parts in a result that only the agent's own vendor takes.
+  if (home.role === "tool" && ours === theirs) return "log";
   const isOutput = home.role === "tool" || (home.display_kind && home.display_kind === log.display_kind);
   return (
     (isOutput && ofOutputs(ours, theirs)) || (home.role === "user" && isUnwrapped(ours, theirs) ? "log" : undefined)

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JsonObject, messageOf, preview } from "@turnkeep/core";
+import { type JsonObject, type ModelUsage, messageOf, preview } from "@turnkeep/core";
 import type OpenAI from "openai";
 import { ModelError } from "../errors.js";
 import { pieceOf } from "./delta.js";
@@ -19,6 +19,14 @@ export interface Completion {
   cachedTokens: number;
   error?: ModelError;
 }
+
+export const chargeOf = ({ usage, cachedTokens }: Completion, { name }: ModelSettings): ModelUsage => ({
+  model: name,
+  input_tokens: usage.input - cachedTokens,
+  cache_read_tokens: cachedTokens,
+  output_tokens: usage.output,
+  api_call_count: 1,
+});
 
 export interface CompletionOptions {
   signal?: AbortSignal;

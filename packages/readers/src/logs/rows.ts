@@ -9,16 +9,18 @@ import {
   type JsonObject,
   type ModelUsage,
   parseIsoTime,
+  partsOf,
   type Row,
   type RowState,
   STATE_FLAGS,
   sayingOf,
   summaryContent,
+  textOf,
   USAGE_AMOUNTS,
   USAGE_FIELD,
   type UsageAmounts,
 } from "@turnkeep/core";
-import type { ReadEvent } from "../input.js";
+import type { LogFacts, ReadEvent } from "../input.js";
 
 export const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
@@ -90,10 +92,31 @@ export function timeOf(value: Json | undefined): number | undefined {
   return milliseconds === undefined ? parseIsoTime(asText(value) ?? "") : milliseconds / 1000;
 }
 
+const isForeign = ({ type }: JsonObject): boolean => type !== "text" && type !== "image_url";
+
+/**
+ * Hermes hands a row's parts to the user's own model as they are, and an endpoint refuses the whole request for a part
+ * of another vendor's, such as an attached document. So the model gets such a part as the text that a transcript shows.
+ */
+function sendable(row: Row): Row {
+  const blocks = Array.isArray(row.content) ? blocksOf(row.content) : [];
+  if (!blocks.some(isForeign)) return row;
+  const words = textOf(partsOf(blocks));
+  // Hermes sends `api_content` in the place of the content, but only for prompts and answers.
+  if (row.role !== "tool") return { ...row, api_content: words };
+  const parts = blocks.map((block) => (isForeign(block) ? textPart(textOf(partsOf([block]))) : block));
+  return {
+    ...row,
+    content: parts.some(({ type }) => type === "image_url") ? parts : contentOf([textPart(words)]),
+    display_metadata: { ...objectOf(row.display_metadata), original_parts: blocks.filter(isForeign) },
+  };
+}
+
 /** One conversation of a log: it takes rows in order, and gives their events. */
 export class SessionOut {
   count = 0;
   readonly fields: JsonObject = {};
+  readonly facts: LogFacts = { provenKept: [], isRestarted: false, titles: [] };
   #lastTime: number | undefined;
   readonly #seen = new Map<number, number>();
   readonly #usage = new Map<string | undefined, ModelUsage>();
@@ -101,7 +124,7 @@ export class SessionOut {
   constructor(private readonly key: number) {}
 
   row(given: Row, state: RowState, givenTime: number | undefined): ReadEvent {
-    const row = asTyped(given);
+    const row = asTyped(sendable(given));
     this.count++;
     const time = givenTime ?? this.#lastTime ?? asNumber(this.fields.started_at) ?? 0;
     this.#lastTime = time;
@@ -111,6 +134,12 @@ export class SessionOut {
     const twins = this.#seen.get(identity) ?? 0;
     this.#seen.set(identity, twins + 1);
     return { type: "rows", key: this.key, rows: [{ ...row, timestamp: time + twins / 1e6, ...STATE_FLAGS[state] }] };
+  }
+
+  /** The agent has named the conversation, or taken its name away. */
+  name(title: string | undefined): void {
+    this.fields.title = title;
+    if (title) this.facts.titles.push(title);
   }
 
   /** Adds to the session's counters of the same names. */
@@ -138,6 +167,10 @@ export class SessionOut {
 
   /** Nothing, for a log in which nothing was said. */
   end(id: string | undefined, source: string): ReadEvent[] {
-    return id && this.count > 0 ? [{ type: "session", key: this.key, session: { id, source, ...this.fields } }] : [];
+    if (!id || this.count === 0) return [];
+    return [
+      { type: "session", key: this.key, session: { id, source, ...this.fields } },
+      { type: "facts", id, facts: this.facts },
+    ];
   }
 }

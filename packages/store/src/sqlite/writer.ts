@@ -4,6 +4,7 @@ import {
   DERIVED_MESSAGE_FIELDS,
   hasForeignRoute,
   type JsonObject,
+  LOG_TITLE_FIELD,
   mergeUsage,
   ROUTE_FIELDS,
   type Row,
@@ -25,13 +26,16 @@ import { encodeValue, type SqlValue } from "./values.js";
 /** Hermes' search index is flushed after each statement, so many rows in one are twice as fast. */
 const ROWS_PER_STATEMENT = 500;
 const MAX_PARAMETERS = 32_000;
-const COMPLETED_FIELDS = ["content", "tool_calls", "reasoning", "finish_reason", "display_kind", "timestamp"];
+const COMPLETED_FIELDS = [
+  ...["content", "api_content", "tool_calls", "reasoning", "finish_reason"],
+  ...["display_kind", "display_metadata", "timestamp"],
+];
 
 /** When Hermes deletes a session it leaves this key and the id in `state_meta`, and refuses that id any further turn. */
 const RETIRED = "gateway.retired_session.v1.";
 
 /** The fields that may be set aside, and the one that then holds them. They are written together. */
-const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "title", "model_config"];
+const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "title", LOG_TITLE_FIELD, "model_config"];
 
 function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
   let extra: JsonObject | undefined;
@@ -107,6 +111,7 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
     const fits = usage && entries.every((entry) => Object.keys(entry).every((name) => usage.columns.has(name)));
     const row = { ...session, [USAGE_FIELD]: fits || entries.length === 0 ? undefined : entries };
     const aside = [...(hasForeignRoute(session) ? ROUTE_FIELDS : []), ...(sessions.hasExtra ? [] : [USAGE_FIELD])];
+    aside.push(LOG_TITLE_FIELD);
     const holders = asText(session.title) ? await this.idsTitled(String(session.title)) : [];
     if (holders.length > 0 && !holders.includes(session.id)) aside.push("title");
     return { row: setAside(row, aside), counted: fits ? entries : [] };

@@ -49,11 +49,9 @@ async function mainCharges({ main, subagents }: Threads, id: string, place: LogP
   return [...usage.charges(id), ...usage.unlisted(id, delegated, parent?.usage)];
 }
 
-function* end(thread: Thread, id: string, charges: Charge[], isRestarted = false): Generator<ReadEvent> {
+function* end(thread: Thread, id: string, charges: Charge[]): Generator<ReadEvent> {
   for (const { model, amounts } of charges) thread.out.use(model, amounts);
   yield* thread.out.end(id, SOURCE);
-  const { provenKept } = thread;
-  if (isRestarted || provenKept.length > 0) yield { type: "facts", id, facts: { provenKept, isRestarted } };
 }
 
 async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> {
@@ -87,9 +85,13 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
 
   if (!isSubagentFile) {
     const current = isApart ? undefined : place;
-    main.out.fields.title = titles.of(main.survey, current);
-    const isRestarted = !place?.asideAs && place?.project.hasSetAside(place.session);
-    yield* end(main, id, await mainCharges(threads, sessionId, current), isRestarted);
+    // The titles in an older copy would take the place of those in the current log.
+    if (isApart || !place?.asideAs) {
+      main.out.facts.titles = titles.all(main.survey, current);
+      main.out.name(titles.of(main.survey, current));
+    }
+    main.out.facts.isRestarted = !place?.asideAs && place?.project.hasSetAside(place.session) === true;
+    yield* end(main, id, await mainCharges(threads, sessionId, current));
   }
   for (const [name, thread] of subagents) {
     thread.out.linkTo(id, "_delegate_from");

@@ -33,8 +33,6 @@ function within(task: Fate | undefined, own: Fate): Fate {
 export class Thread {
   readonly survey = new Survey();
   readonly out: SessionOut;
-  /** The places of the rows whose fate `isProvenKept`. */
-  readonly provenKept: number[] = [];
   readonly #answers = new Map<object, Answer>();
   readonly #waiting: Waiting[] = [];
   /** Words typed beside a result. They wait for the results of parallel calls, which must follow their call. */
@@ -73,7 +71,7 @@ export class Thread {
   *#flush(line: number): Generator<ReadEvent> {
     const unfinished = this.#waiting.findIndex(({ until }) => until > line);
     for (const { row, fate, time } of this.#waiting.splice(0, unfinished < 0 ? this.#waiting.length : unfinished)) {
-      if (fate.isProvenKept) this.provenKept.push(this.out.count);
+      if (fate.isProvenKept) this.out.facts.provenKept.push(this.out.count);
       yield this.out.row(row instanceof Answer ? row.row : row, fate.state, time);
     }
   }

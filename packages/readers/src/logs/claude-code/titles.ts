@@ -21,6 +21,9 @@ function summariesIn(project: ProjectFolder): Map<string, string> {
   return summaries;
 }
 
+const summariesNear = ({ project }: LogPlace): Map<string, string> =>
+  project.once("summaries", () => summariesIn(project));
+
 function summaryOf(survey: Survey, summaries: Map<string, string>): string | undefined {
   const leaf = [...survey.tree.uuids].findLast(
     (uuid) => summaries.has(uuid) && survey.isKept(survey.tree.lineOf(uuid)),
@@ -43,6 +46,7 @@ export class Titles {
   /** The model's titles, each with the line of the record before its first mention. Claude Code repeats them. */
   readonly #made = new Map<string, number | undefined>();
   readonly #summaries = new Map<string, string>();
+  readonly #names = new Set<string | undefined>();
   #lastSpoken: number | undefined;
 
   add({ line, record }: LogRecord): void {
@@ -50,11 +54,21 @@ export class Titles {
     if (type === "user" && !record.isSidechain) this.#lastSpoken = line;
     if (typeof customTitle === "string") this.#custom = customTitle;
     if (type === "agent-name") this.#agentName = asText(agentName);
+    this.#names.add(this.#custom).add(this.#agentName);
     if (type === "summary" && asText(summary)) this.#summaries.set(spelled(leafUuid), spelled(summary));
     if (typeof aiTitle !== "string") return;
     const after = this.#made.has(aiTitle) ? this.#made.get(aiTitle) : this.#lastSpoken;
     this.#made.delete(aiTitle);
     this.#made.set(aiTitle, after);
+  }
+
+  /** All that it has had, whether or not they still hold. */
+  all(survey: Survey, place: LogPlace | undefined): string[] {
+    const near = place && summariesNear(place);
+    const summaries = [...survey.tree.uuids].map((uuid) => near?.get(uuid));
+    const indexed = place && indexEntryOf(place).summary;
+    const titles = [...this.#names, ...this.#made.keys(), ...this.#summaries.values(), ...summaries, indexed];
+    return titles.flatMap((title) => asText(title) ?? []);
   }
 
   /** `place` is undefined for a log that the files around it do not speak of. */
@@ -69,11 +83,7 @@ export class Titles {
       asText(custom) ??
       asText([...this.#made].findLast(([, after]) => !isRewound(after))?.[0]) ??
       summaryOf(survey, this.#summaries) ??
-      (place &&
-        summaryOf(
-          survey,
-          place.project.once("summaries", () => summariesIn(place.project)),
-        )) ??
+      (place && summaryOf(survey, summariesNear(place))) ??
       (indexed.summary && isIndexSafe() ? asText(indexed.summary) : undefined) ??
       (this.#custom === undefined ? this.#agentName : undefined)
     );

@@ -34,9 +34,9 @@ function readHeader(out: SessionOut, header: JsonObject): void {
   });
 }
 
-function readFacts({ fields }: SessionOut, { type, payload }: Entry): void {
-  if (type === "turn_context") fields.model = asText(payload.model) ?? fields.model;
-  if (type === "event_msg" && payload.type === "thread_name_updated") fields.title = asText(payload.thread_name);
+function readFacts(out: SessionOut, { type, payload }: Entry): void {
+  if (type === "turn_context") out.fields.model = asText(payload.model) ?? out.fields.model;
+  if (type === "event_msg" && payload.type === "thread_name_updated") out.name(asText(payload.thread_name));
 }
 
 async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> {
@@ -72,7 +72,7 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
     } else if (isItem && !HIDDEN_ITEMS.includes(spelled(payload.type))) log.noteUnknown(payload.type);
   }
   const titles = await titlesNear(log.input.path, cache);
-  if (titles?.byThread.has(header.id)) out.fields.title = titles.byThread.get(header.id);
+  for (const title of titles?.byThread.get(header.id) ?? []) out.name(title);
   yield* [...flush(), ...out.end(asText(header.id), "codex")];
   if (titles?.problem) yield { type: "warning", text: `its title may be missing. ${titles.problem}` };
   for (const text of rollout.warnings) yield { type: "warning", text };

@@ -8,7 +8,8 @@ import { LogFile } from "../log-file.js";
 import { homeOf } from "./files.js";
 
 interface Titles {
-  byThread: Map<Json | undefined, string | undefined>;
+  /** Each thread's names, oldest first. */
+  byThread: Map<Json | undefined, (string | undefined)[]>;
   /** Why the index could not be read. */
   problem?: string;
 }
@@ -16,8 +17,10 @@ interface Titles {
 async function readIndex(path: string): Promise<Titles> {
   const byThread: Titles["byThread"] = new Map();
   try {
-    for await (const { record } of new LogFile(fileInput(path)).records())
-      byThread.set(record.id, asText(asText(record.thread_name)?.trim()));
+    for await (const { record } of new LogFile(fileInput(path)).records()) {
+      const name = asText(asText(record.thread_name)?.trim());
+      if (!byThread.get(record.id)?.push(name)) byThread.set(record.id, [name]);
+    }
     return { byThread };
   } catch (error) {
     // A conversation is worth more than its title.

@@ -29,7 +29,7 @@ export class Facts {
     const body = type === "message" ? objectOf(record.message) : record;
     const [model, provider] = [asText(body.model ?? body.modelId), asText(body.provider)];
     if (type === "session") this.#readHeader(record);
-    if (type === "session_info") fields.title = asText(record.name);
+    if (type === "session_info") this.out.name(asText(record.name));
     if (model && (type === "model_change" || body.role === "assistant")) this.#selected = { model, provider };
     if (model && body.role === "assistant") Object.assign(fields, { model, billing_provider: provider });
 
