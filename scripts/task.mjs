@@ -41,8 +41,10 @@ function install() {
   const pnpm = (...args) =>
     run("npx", ["--yes", "--no-ignore-scripts", packageManager, ...args], { stdio: STDERR_ONLY, env: process.env });
   pnpm("install", "--frozen-lockfile", "--config.confirmModulesPurge=false");
-  // An addon that was built for another Node does not load.
-  if (found) pnpm("rebuild", "--recursive", "better-sqlite3");
+  // An addon that was built for another Node does not load. Building it again takes minutes, so try it first.
+  const loads =
+    spawnSync(process.execPath, ["-e", "require('better-sqlite3')(':memory:')"], { cwd: root }).status === 0;
+  if (!loads) pnpm("rebuild", "--recursive", "better-sqlite3");
   writeFileSync(stamp, wanted);
 }
 
