@@ -1,4 +1,4 @@
-// Enforces the direction of imports between packages, as docs/architecture.md draws it.
+// Enforces the direction of imports between packages, as docs/architecture.md draws it, and keeps SQL in its place.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,6 +18,25 @@ const MAY_USE = {
   "apps/bot": SURFACE,
 };
 
+const MAY_USE_SQL = ["packages/store", "packages/readers"];
+// The demo's conversation is about a query, and quotes it.
+const QUOTES_SQL = join("packages", "archive", "src", "demo", "script.ts");
+const SQL_FAULT = "is SQL outside the stores and readers";
+const DRIVER = /sqlite|^(pg|kysely)\b/;
+const SQLITE_NAME = /^Sqlite|^SQLITE_/;
+const SQL_TEXT =
+  /SQLITE_[A-Z]|\b(SELECT\s.*\sFROM|INSERT\s.*INTO|UPDATE\s.*\sSET|DELETE FROM|CREATE\s.*(TABLE|INDEX)|PRAGMA)\s/s;
+
+/** The SQL statements, and SQLite's types and error codes, in a file's code. Comments may speak of them. */
+function sqlIn(node) {
+  const isText = ts.isStringLiteralLike(node) || ts.isTemplateExpression(node) || ts.isRegularExpressionLiteral(node);
+  const found = (ts.isIdentifier(node) ? SQLITE_NAME.test(node.text) : isText && SQL_TEXT.test(node.getText()))
+    ? [node.getText()]
+    : [];
+  ts.forEachChild(node, (child) => void found.push(...sqlIn(child)));
+  return found;
+}
+
 function faultOf(folder, file, specifier) {
   if (specifier.startsWith(".")) {
     return relative(join(root, folder), resolve(dirname(file), specifier)).startsWith("..") && "leaves its package";
@@ -25,7 +44,7 @@ function faultOf(folder, file, specifier) {
   if (specifier.startsWith("@turnkeep/")) {
     return !MAY_USE[folder]?.includes(specifier.slice("@turnkeep/".length)) && "goes against the direction of imports";
   }
-  if (/sqlite/.test(specifier)) return folder !== "packages/store" && "is SQL outside the store";
+  if (DRIVER.test(specifier)) return !MAY_USE_SQL.includes(folder) && SQL_FAULT;
   return folder === "packages/core" && /^(node:)?fs\b/.test(specifier) && "touches files in core";
 }
 
@@ -37,12 +56,17 @@ for (const group of ["packages", "apps"]) {
     if (!MAY_USE[folder]) faults.push(`${folder} is not in the table of scripts/check-imports.mjs`);
     const sources = readdirSync(join(root, folder, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
     for (const file of sources.map((source) => join(root, folder, "src", source))) {
-      for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8")).importedFiles) {
+      const text = readFileSync(file, "utf8");
+      if (!MAY_USE_SQL.includes(folder) && relative(root, file) !== QUOTES_SQL) {
+        for (const sql of sqlIn(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true)))
+          faults.push(`${relative(root, file)}: ${sql} ${SQL_FAULT}`);
+      }
+      for (const { fileName } of ts.preProcessFile(text).importedFiles) {
         const fault = faultOf(folder, file, fileName);
         if (fault) faults.push(`${relative(root, file)}: "${fileName}" ${fault}`);
       }
     }
   }
 }
-console.log(faults.join("\n") || "Imports go in the right direction.");
+console.log(faults.join("\n") || "Imports go in the right direction, and only the stores and readers touch SQL.");
 process.exitCode = faults.length > 0 ? 1 : 0;

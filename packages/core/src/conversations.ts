@@ -40,7 +40,7 @@ export function groupConversations(all: SessionLink[]): Conversation[] {
   };
   const conversations = links.filter((link) => !unplaced.has(link)).map(follow);
   // What is left hangs in cycles of parent links, which have no root.
-  for (const link of [...unplaced].sort((a, b) => a.startedAt - b.startedAt)) {
+  for (const link of [...unplaced].sort((a, b) => a.startedAt - b.startedAt || (a.id < b.id ? -1 : 1))) {
     if (unplaced.delete(link)) conversations.push(follow(link));
   }
   return conversations.sort(latestFirst);

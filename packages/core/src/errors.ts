@@ -25,7 +25,15 @@ export class StoreBusyError extends StoreError {}
 export class StoreDamagedError extends StoreError {}
 
 /** Nothing has ever been written to the store. Reading never creates one; `orEmpty` reads it as an empty one. */
-export class StoreMissingError extends StoreError {}
+export class StoreMissingError extends StoreError {
+  constructor(
+    message: string,
+    /** The bare fact with no advice, for a caller that words its own: "There is no state.db in /home/ada/.hermes". */
+    readonly fact = "The store has not been created",
+  ) {
+    super(message);
+  }
+}
 
 /** The store has no way to mark a row as archived or undone. */
 export class UnsupportedStateError extends StoreError {}

@@ -1,10 +1,12 @@
-// What any implementation of the store interface must do.
+// The store contract, and core's changes to a conversation, on each kind of store.
 import { join } from "node:path";
 import * as core from "@turnkeep/core";
+import { storeContract } from "@turnkeep/core/contract";
 import { describe, expect, it } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
 import { assistant, call, hermesHome, result, tempDir, user } from "../../../testing/homes.js";
-import { SqliteStore } from "../src/index.js";
+import { memoryStore } from "../../../testing/memory-store.js";
+import { ScratchStore, SqliteStore } from "../src/index.js";
 
 const storeIn = (home) => new SqliteStore(join(home, "state.db"));
 const transcriptOf = (store, id) => core.loadSaveSnapshot(store, { id }, linesOf);
@@ -20,8 +22,12 @@ describe.each([
   { name: "our own database", open: () => storeIn(join(tempDir(), "new")) },
   { name: "a Hermes database", open: () => storeIn(hermesHome()) },
   { name: "a Hermes database without WAL", open: () => storeIn(hermesHome([], { wal: false })) },
-])("$name", ({ open }) => {
-  it("gives rows back as they were written, in order whatever their times", async () => {
+  { name: "the scratch store", open: () => new ScratchStore(), concurrent: false },
+  { name: "a store in memory", open: memoryStore },
+])("$name", ({ open, concurrent = true }) => {
+  for (const { name, run } of storeContract({ concurrent })) it(name, () => run(open()));
+
+  it("appends messages as they are given, and counts them", async () => {
     const store = open();
     const rows = [
       user([{ type: "text", text: "look" }], { timestamp: 1_780_000_009.123456 }),
@@ -72,18 +78,7 @@ describe.each([
     await expect(core.appendMessages(store, stale, [user("b")])).rejects.toThrow(core.ConflictError);
   });
 
-  it("keeps nothing of a write that throws", async () => {
-    const store = open();
-    await conversation(store);
-    const write = store.write(async (writer) => {
-      await writer.appendRows("first", [user("a", { timestamp: 1 })]);
-      throw new Error("stop");
-    });
-    await expect(write).rejects.toThrow("stop");
-    expect(await contextOf(store, "first")).toEqual([]);
-  });
-
-  it("lets a writer in during a save, and does not show its rows", async () => {
+  it.runIf(concurrent)("lets a writer in during a save, and does not show its rows", async () => {
     const store = open();
     const cursor = await conversation(store, "a");
     const lines = await core.loadSaveSnapshot(store, { id: "first" }, async (snapshot) => {
@@ -92,16 +87,18 @@ describe.each([
     });
     expect(lines).toEqual(["user: a", "assistant: fine"]);
   });
+});
 
-  it("streams a long session in pages", async () => {
-    const store = open();
-    await core.appendMessages(store, await conversation(store), Array(1200).fill(user("x".repeat(500))));
-    const sizes = await store.read(async (reader) => {
-      const found = [];
-      for await (const page of reader.rows("first", "full")) found.push(page.length);
-      return found;
-    });
-    expect(Math.max(...sizes)).toBeLessThan(600);
-    expect(sizes.reduce((a, b) => a + b)).toBe(1200);
-  });
+it.each([
+  ["ignores a choice of rows", "rows", (own) => (id, detail) => own(id, detail)],
+  ["misses a change of text", "revision", (_, reader) => async (id) => JSON.stringify(await reader.countRows(id))],
+])("the contract fails a store that %s", async (_, method, broken) => {
+  const spoil = (use) => (reader) => use({ ...reader, [method]: broken(reader[method], reader) });
+  const results = await Promise.allSettled(
+    storeContract().map(({ run }) => {
+      const store = memoryStore();
+      return run({ read: (use) => store.read(spoil(use)), write: (use) => store.write(spoil(use)) });
+    }),
+  );
+  expect(results.filter(({ status }) => status === "rejected")).toHaveLength(1);
 });

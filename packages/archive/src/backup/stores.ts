@@ -15,5 +15,6 @@ export async function assertAnyExists(stores: NamedStore[]): Promise<void> {
     if (!(failure instanceof StoreMissingError)) return;
     missing.push(failure);
   }
-  if (missing[0]) throw missing[0];
+  const fact = missing[0]?.fact ?? "No store was named";
+  throw new StoreMissingError(`${fact}, so nothing to back up. Point --home at your Hermes folder.`, fact);
 }

@@ -56,9 +56,9 @@ export function readLayout(db: Database, name: string): Layout {
   const sessions = readTable(db, "sessions", SESSION_FIELDS, []);
   const messages = readTable(db, "messages", MESSAGE_FIELDS, DERIVED_MESSAGE_FIELDS);
   if (!sessions.columns.has("id") || !["id", "session_id", "role"].every((column) => messages.columns.has(column))) {
+    const message = `${name} has no sessions and messages tables as Hermes writes them. Check --home.`;
     // A process that was killed during the first write leaves a file with no tables.
-    const Failure = isBlank(db) ? StoreMissingError : StoreError;
-    throw new Failure(`${name} has no sessions and messages tables as Hermes writes them. Check --home.`);
+    throw isBlank(db) ? new StoreMissingError(message, `${name} is empty`) : new StoreError(message);
   }
   const usage = tableNames.has(USAGE_FIELD) ? readTable(db, USAGE_FIELD, USAGE_FIELDS, []) : undefined;
   const madeByUs = db.pragma("application_id", { simple: true }) === APPLICATION_ID;

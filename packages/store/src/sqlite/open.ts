@@ -113,7 +113,10 @@ export async function openForReading(given: string): Promise<Connection> {
     const what = existsSync(dirname(path))
       ? `${dirname(path)} has no state.db`
       : `There is no home at ${dirname(path)}`;
-    throw new StoreMissingError(`${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`);
+    throw new StoreMissingError(
+      `${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`,
+      `There is no state.db in ${dirname(path)}`,
+    );
   }
   if (wouldLockOwnerOut(path)) return openUnshared(path);
   // A read-only connection leaves behind the side files that it makes. A read-write one removes them, but would also
