@@ -171,6 +171,9 @@ importers:
       '@turnkeep/store':
         specifier: workspace:^
         version: link:../store
+      '@turnkeep/sync':
+        specifier: workspace:^
+        version: link:../sync
       age-encryption:
         specifier: ^0.3.1
         version: 0.3.1
@@ -186,6 +189,9 @@ importers:
       '@turnkeep/store':
         specifier: workspace:^
         version: link:../store
+      '@turnkeep/sync':
+        specifier: workspace:^
+        version: link:../sync
       openai:
         specifier: ^6.49.0
         version: 6.49.0(ws@8.23.4)(zod@4.6.7)
@@ -237,6 +243,19 @@ importers:
       yaml:
         specifier: ^2.8.0
         version: 2.9.1
+
+  packages/sync:
+    dependencies:
+      '@turnkeep/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turnkeep/readers':
+        specifier: workspace:^
+        version: link:../readers
+    devDependencies:
+      '@turnkeep/store':
+        specifier: workspace:^
+        version: link:../store
 
   testing:
     devDependencies:

@@ -34,3 +34,11 @@ it.each([
   expect(run.stderr.includes("[y/N]")).toBe(flags.length === 0);
   expect(query(home, "SELECT id FROM sessions")).toHaveLength(count);
 });
+
+it("asks just the same for a log that is named by its path, and not for a saved file", async () => {
+  const [home, { log }] = [hermesHome(), userWith("pi")];
+  expect(await turnkeep(home, ["sessions", "import", log])).toMatchObject({ status: 1 });
+  expect(query(home, "SELECT id FROM sessions")).toEqual([]);
+  const { stdout: input } = await turnkeep(undefined, ["convert", log, "json", "-"]);
+  expect(await turnkeep(home, ["sessions", "import", "-"], { input })).toMatchObject({ status: 0 });
+});

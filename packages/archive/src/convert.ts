@@ -6,10 +6,10 @@ import { asFolder } from "./files/output.js";
 import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js";
 import { renderingOf, type Saved, type SaveRequest, saveFrom } from "./save.js";
 
-function onlyConversation({ name, conversations, companions }: Staged): string {
+function onlyConversation({ name, conversations, owns }: Staged): string {
   const ids = conversations.map(({ tip }) => tip.id);
   // A log may also hold its subagents, after the main conversation.
-  if ((ids.length === 1 || companions) && ids[0] !== undefined) return ids[0];
+  if ((ids.length === 1 || owns) && ids[0] !== undefined) return ids[0];
   const named = ids.slice(0, 5).join(", ") + (ids.length > 5 ? " and more" : "");
   throw new UsageError(`${name} holds ${ids.length} conversations. Pick one with --session: ${named}.`);
 }
@@ -32,9 +32,9 @@ export async function convertFile(
     const id =
       request.session === undefined
         ? onlyConversation(staged)
-        : await resolveConversation(staged.file, request.session);
+        : await resolveConversation(staged.reader, request.session);
     const target = request.target ?? asFolder(".");
-    const saved = await saveFrom(staged.file, { id, onProgress: request.onProgress }, { ...rendering, target });
+    const saved = await saveFrom(staged.reader, { id, onProgress: request.onProgress }, { ...rendering, target });
     return { ...saved, warnings: [...staged.warnings, ...saved.warnings, ...noteOnHome(rendering, profile)] };
   });
 }

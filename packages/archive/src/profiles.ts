@@ -1,9 +1,14 @@
 /** The operations on a profile's own database. Each only opens the store, and hands it on. */
-import { openStore, type Profile } from "@turnkeep/store";
+import { StoreMissingError } from "@turnkeep/core";
+import { openStore, type Profile, profileAt, type StoreOptions } from "@turnkeep/store";
 import { type BackupReport, type BackupRequest, backUpStores } from "./backup/backup.js";
+import { type RestoreRequest, restoreInto } from "./backup/restore.js";
 import type { NamedStore } from "./backup/stores.js";
 import { type BackupVerifyRequest, verifyBackupAgainst } from "./backup/verify-backup.js";
 import { type ExportReport, type ExportRequest, exportFromStore } from "./export.js";
+import { Arrival } from "./import/arrival.js";
+import { Destination, type ImportRequest, importInto } from "./import/import.js";
+import type { ImportReport } from "./import/report.js";
 import type { Source } from "./import/stage.js";
 import { type Held, type Saved, type SaveRequest, saveFromStore } from "./save.js";
 import { type VerifyReport, type VerifyRequest, verifyFilesAgainst } from "./verify/verify.js";
@@ -34,4 +39,34 @@ export function verifyBackup(
   request: BackupVerifyRequest & { against?: Profile[] } = {},
 ): Promise<VerifyReport> {
   return verifyBackupAgainst(request.against?.map(namedStoreOf), folder, request);
+}
+
+async function isHermesProfile(profile: Profile): Promise<boolean> {
+  for (const store of [profile, profileAt(profile.home, "default")].map((place) => openStore(place))) {
+    try {
+      return await store.read((reader) => reader.isShared());
+    } catch (error) {
+      if (!(error instanceof StoreMissingError)) throw error;
+    }
+  }
+  // Hermes may not have made its database yet.
+  return /[\\/]\.?hermes$/.test(profile.home);
+}
+
+/** The profile's home is made only when there is something to write. */
+async function destinationAt(profile: Profile, options: StoreOptions): Promise<Destination> {
+  return new Destination(openStore(profile, options), await Arrival.at(profile, () => isHermesProfile(profile)));
+}
+
+export async function importSessions(profile: Profile, request: ImportRequest & StoreOptions): Promise<ImportReport> {
+  return importInto(await destinationAt(profile, request), request);
+}
+
+/** It creates the profiles that the home lacks. */
+export function restore(
+  home: string,
+  path: string,
+  request: RestoreRequest & StoreOptions = {},
+): Promise<ImportReport> {
+  return restoreInto((name) => destinationAt(profileAt(home, name), request), path, request);
 }

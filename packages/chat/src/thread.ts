@@ -1,5 +1,5 @@
 /** One conversation as a live session holds it: its context in memory, and that context's place in the store. */
-import { continueInCopy, type Held } from "@turnkeep/archive";
+import type { Held } from "@turnkeep/archive";
 import {
   appendMessages,
   asNumber,
@@ -26,6 +26,7 @@ import {
   startSession,
   titleOf,
 } from "@turnkeep/core";
+import { continueInCopy } from "@turnkeep/sync";
 import { ResumeTooLargeError } from "./errors.js";
 
 type Change = (store: SessionStore, seen: SessionCursor) => Promise<SessionCursor>;

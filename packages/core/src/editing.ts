@@ -124,7 +124,7 @@ export function setTitle(store: SessionStore, seen: SessionCursor, text: string)
   const title = cleanTitle(text);
   return changeSession(store, seen, async (writer) => {
     if ((await writer.idsTitled(title)).some((id) => id !== seen.id)) throw new TitleError("taken");
-    await writer.updateSession(seen.id, { title });
+    await writer.updateSession(seen.id, { title, title_source: "user" });
     return undefined;
   });
 }

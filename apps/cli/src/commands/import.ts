@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { type ImportReport, importSessions, isHermesProfile, logFolders } from "@turnkeep/archive";
+import { type ImportReport, importSessions, logFolders } from "@turnkeep/archive";
 import { oneLine, plural, TurnkeepError, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { identityOption, profileOf, sourceOf } from "../options.js";
@@ -70,7 +70,7 @@ export function addImport(sessions: Command): void {
     .description("Import conversations. Each lands whole or not at all, and a second import adds nothing.")
     .argument("[path...]", "files, folders, or - for stdin; gzipped or not")
     .option("--from <agent>", "claude, codex or pi; with no path, all of that agent's logs")
-    .option("-y, --yes", "do not ask before --from writes to a Hermes home");
+    .option("-y, --yes", "do not ask before an agent's logs go into a Hermes home");
   withImportOptions(command).action(async (paths: string[], flags: ImportFlags & { from?: string; yes?: boolean }) => {
     if (paths.length === 0 && flags.from === undefined)
       throw new UsageError("Name a file or a folder to import, or use --from claude, codex or pi.");
@@ -82,12 +82,9 @@ export function addImport(sessions: Command): void {
       if (await isConfirmed("Import these logs into it?")) return;
       throw new TurnkeepError("Nothing was imported. Answer y, or pass --yes.");
     };
-    const mustAsk = flags.from !== undefined && !flags.yes && !flags.dryRun && (await isHermesProfile(profile));
-    const request = { ...flags, sources, confirm: mustAsk ? confirm : undefined };
+    const request = { ...flags, sources, confirm: flags.yes ? undefined : confirm };
     reportImport(
-      await withProgress("Importing", (onProgress) =>
-        importSessions(profile, { ...request, onProgress: mustAsk ? undefined : onProgress }),
-      ),
+      await withProgress("Importing", (onProgress) => importSessions(profile, { ...request, onProgress })),
       flags,
     );
   });

@@ -2,13 +2,14 @@
 import { createHash, type Hash } from "node:crypto";
 import {
   asNumber,
+  digestInputOf,
+  eachStoredRow,
   type Row,
   type SaveSnapshot,
   type SessionRecord,
   wholeContentOf,
   withoutWholeContent,
 } from "@turnkeep/core";
-import { eachStoredRow } from "../row-comparison.js";
 import type { SessionLedger } from "./manifest.js";
 
 /** Of every field of every row, so that any change shows. An emptied cache is none: the file is then the better copy. */
@@ -34,8 +35,7 @@ export async function fingerprintOf(
 
 /** Without ids and flags, which a restore and a compaction change. */
 function add(hash: Hash, row: Row): void {
-  const { role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content } = row;
-  hash.update(JSON.stringify([role, content, tool_call_id, tool_calls, timestamp, reasoning, reasoning_content]));
+  hash.update(digestInputOf(row, "backup"));
   const whole = wholeContentOf(row);
   if (whole !== undefined) hash.update(JSON.stringify(whole));
 }

@@ -1,20 +1,14 @@
 import { join } from "node:path";
 import { type Candidates, FileError, matchReference, shellWord, UnknownSessionError } from "@turnkeep/core";
-import { expandPath, profileAt } from "@turnkeep/store";
+import { expandPath } from "@turnkeep/store";
+import { parentsFirst } from "@turnkeep/sync";
 import { type Decrypt, decryptionWith } from "../files/age.js";
-import {
-  type ImportReport,
-  type ImportRequest,
-  parentsFirst,
-  refusedFile,
-  reportOf,
-  withImporter,
-} from "../import/import.js";
-import type { ImportedConversation } from "../import/importer.js";
+import type { Destination, ImportOptions } from "../import/import.js";
+import { type ImportedConversation, type ImportReport, refusedFile, reportOf } from "../import/report.js";
 import { type Entry, readManifest } from "./manifest.js";
 import { entriesOf, needsIdentity, withBackupFile } from "./reading.js";
 
-export interface RestoreRequest extends Omit<ImportRequest, "sources" | "confirm"> {
+export interface RestoreRequest extends ImportOptions {
   /** Only this profile of the backup. */
   profile?: string;
   /** Only this conversation: an id, a unique prefix or a title. */
@@ -38,7 +32,7 @@ async function choose(
         folder,
         entry,
         decrypt,
-        ({ file }) => file.idsTitled(title),
+        ({ reader }) => reader.idsTitled(title),
         () => [],
       );
       if (holders.length > 0) found.push(entry);
@@ -67,8 +61,12 @@ function noteOnEarlier(folder: string, { id, profile, earlier }: Entry, isEncryp
   );
 }
 
-/** Imports a backup's newest files into a home, and creates the profiles that it lacks. */
-export async function restore(home: string, path: string, request: RestoreRequest = {}): Promise<ImportReport> {
+/** Imports a backup's newest files into the destination of each profile that it holds. */
+export async function restoreInto(
+  destinationOf: (profile: string) => Promise<Destination>,
+  path: string,
+  request: RestoreRequest = {},
+): Promise<ImportReport> {
   const folder = expandPath(path);
   const manifest = readManifest(folder);
   const decrypt = await decryptionWith(request.identity);
@@ -77,28 +75,21 @@ export async function restore(home: string, path: string, request: RestoreReques
   const entries = request.sessionId === undefined ? all : await choose(folder, all, request.sessionId, decrypt);
 
   const conversations: ImportedConversation[] = [];
-  for (const profile of [...new Set(entries.map((entry) => entry.profile))].map((name) => profileAt(home, name))) {
-    const own = entries.filter((entry) => entry.profile === profile.name);
-    await withImporter(profile, request, async (importer) => {
-      for (const entry of parentsFirst(own, ({ sessions, parent_id }) => ({
-        ids: sessions.map(({ id }) => id),
-        parentId: parent_id,
-      }))) {
-        request.onProgress?.(conversations.length, entries.length);
-        const refuse = (reason: string): ImportedConversation => ({
-          ...refusedFile(join(folder, entry.file), reason),
-          id: entry.id,
-        });
-        const imported = await withBackupFile(
-          folder,
-          entry,
-          decrypt,
-          (staged, found) => importer.import(staged, found),
-          refuse,
-        );
-        conversations.push({ ...imported, profile: profile.name });
-      }
-    });
+  for (const profile of new Set(entries.map((entry) => entry.profile))) {
+    const destination = await destinationOf(profile);
+    const own = entries.filter((entry) => entry.profile === profile);
+    const linksOf = ({ sessions, parent_id }: Entry) => ({ ids: sessions.map(({ id }) => id), parentId: parent_id });
+    for (const entry of parentsFirst(own, linksOf)) {
+      request.onProgress?.(conversations.length, entries.length);
+      const imported = await withBackupFile(
+        folder,
+        entry,
+        decrypt,
+        (source, found) => destination.take([{ source, ...found }], { ...request, onProgress: undefined }),
+        (reason) => [{ ...refusedFile(join(folder, entry.file), reason), id: entry.id }],
+      );
+      for (const one of imported) conversations.push({ ...one, profile });
+    }
   }
   return {
     ...reportOf(conversations, request),

@@ -1,8 +1,7 @@
 /** What a conversation needs in order to go on in the profile that it is imported into. */
 import { ConfigError, type SaveSnapshot, StoreError, shellWord } from "@turnkeep/core";
 import { hermesFolder, type Profile, readConfig, resolveHome, resolveProfile } from "@turnkeep/store";
-import { isHermesProfile } from "./agent-logs.js";
-import type { Head } from "./heads.js";
+import type { Head } from "@turnkeep/sync";
 
 const DAY = 24 * 60 * 60;
 const RETENTION_DAYS = 90;
@@ -48,13 +47,13 @@ async function chatCommand({ home, name }: Profile, isHermes: boolean): Promise<
 export class Arrival {
   private constructor(
     private readonly profile: Profile,
-    private readonly isHermes: boolean,
+    readonly isHermes: boolean,
     private readonly pruning: Pruning,
     private readonly chatCommand: string,
   ) {}
 
-  static async at(profile: Profile): Promise<Arrival> {
-    const isHermes = (await unlessBroken(() => isHermesProfile(profile))) ?? false;
+  static async at(profile: Profile, isUsedByHermes: () => Promise<boolean>): Promise<Arrival> {
+    const isHermes = (await unlessBroken(isUsedByHermes)) ?? false;
     return new Arrival(profile, isHermes, await pruningOf(profile), await chatCommand(profile, isHermes));
   }
 

@@ -1,94 +1,86 @@
-import { orEmpty } from "@turnkeep/core";
-import { openStore, type Profile, Staging, type StoreOptions } from "@turnkeep/store";
+/** Files into a store: they are staged, and then offered to the copy engine. */
+import { offshootKeyOf, orEmpty, type SessionStore } from "@turnkeep/core";
+import { ScratchStore, Staging } from "@turnkeep/store";
+import { apply, type CopyOptions, copy, type Offer, offersOf, parentsFirst, plan, type Result } from "@turnkeep/sync";
 import { decryptionWith } from "../files/age.js";
-import { Arrival } from "./arrival.js";
-import { type ImportedConversation, Importer, type ImporterOptions, type Outcome } from "./importer.js";
+import type { Arrival } from "./arrival.js";
+import { type ImportedConversation, type ImportReport, refusedFile, reportOf } from "./report.js";
 import { type Source, stageAll } from "./stage.js";
 
-export interface ImportRequest extends ImporterOptions, StoreOptions {
-  sources: Source[];
+export interface ImportOptions {
+  dryRun?: boolean;
+  /** Where the file and the store differ, keep both. */
+  asCopy?: boolean;
   /** Files of age keys. */
   identity?: string[];
-  /** Is shown the plan first, if that would write anything, and throws to stop it. */
-  confirm?: (plan: ImportReport) => Promise<void>;
   onProgress?: (done: number, total: number) => void;
 }
 
-export interface ImportReport extends Record<Outcome, number> {
-  dryRun: boolean;
-  conversations: ImportedConversation[];
-  /** Files in a folder that are no conversations. */
-  ignored: string[];
-  warnings: string[];
+export interface ImportRequest extends ImportOptions {
+  sources: Source[];
+  /**
+   * Hermes can search its database and send what it finds to a model. So before another agent's logs go into a Hermes
+   * home, this is shown the plan, and throws to stop it.
+   */
+  confirm?: (plan: ImportReport) => Promise<void>;
 }
 
-/** A link can be made only to a session that is there, and a parent may stand in any file. */
-export function parentsFirst<Item>(
-  items: Item[],
-  linksOf: (item: Item) => { ids: string[]; parentId?: string | null },
-): Item[] {
-  const holders = new Map(items.flatMap((item) => linksOf(item).ids.map((id) => [id, item] as const)));
-  const ordered = new Set<Item>();
-  for (const item of items) {
-    const line = new Set<Item>();
-    for (let next: Item | undefined = item; next && !ordered.has(next) && !line.has(next); ) {
-      line.add(next);
-      next = holders.get(linksOf(next).parentId ?? "");
-    }
-    for (const member of [...line].reverse()) ordered.add(member);
+/** A store, and for a profile's what conversations need in order to go on there. */
+export class Destination {
+  constructor(
+    private readonly store: SessionStore,
+    private readonly arrival?: Arrival,
+  ) {}
+
+  #describe(offers: Offer[], results: Result[]): ImportedConversation[] {
+    return results.map(({ id, title, ...rest }, at) => {
+      const { source, root } = offers[at] as Offer;
+      const goesOn = ["added", "updated"].includes(rest.outcome) && offshootKeyOf(root) !== "_delegate_from";
+      const resume = goesOn && this.arrival?.resumeCommand(id);
+      return { id, title, file: source.name, ...rest, ...(resume && { resume }) };
+    });
   }
-  return [...ordered];
-}
 
-export function reportOf(conversations: ImportedConversation[], { dryRun = false }: ImporterOptions): ImportReport {
-  const count = (outcome: Outcome): number => conversations.filter((entry) => entry.outcome === outcome).length;
-  const counts = {
-    added: count("added"),
-    updated: count("updated"),
-    skipped: count("skipped"),
-    refused: count("refused"),
-  };
-  return { dryRun, ...counts, conversations, ignored: [], warnings: [] };
-}
+  /** Copies the offers, or in a dry run says what that would do. `confirm` is as in `ImportRequest`. */
+  async take(
+    offers: Offer[],
+    { asCopy, dryRun, onProgress }: ImportOptions,
+    confirm?: (plan: ImportedConversation[]) => Promise<void>,
+  ): Promise<ImportedConversation[]> {
+    const [store, arrival] = [orEmpty(this.store), this.arrival];
+    const options: CopyOptions = { asCopy, settle: (heads, snapshot) => arrival?.settle(heads, snapshot) ?? [] };
+    const mayAsk = confirm && arrival?.isHermes && offers.some(({ source }) => source.owns);
+    if (!dryRun && !mayAsk) return this.#describe(offers, await copy(store, offers, { ...options, onProgress }));
 
-export function refusedFile(file: string, reason: string): ImportedConversation {
-  return { id: null, title: null, file, outcome: "refused", messages: 0, notes: [reason] };
-}
-
-/** Gives `use` an importer into a profile. Its home is made only when there is something to write. */
-export async function withImporter<T>(
-  profile: Profile,
-  options: ImporterOptions & StoreOptions,
-  use: (importer: Importer) => Promise<T>,
-): Promise<T> {
-  return use(new Importer(orEmpty(openStore(profile, options)), options, await Arrival.at(profile)));
+    // A progress bar would run through the question.
+    const scratch = new ScratchStore();
+    const planning = plan(store, offers, { ...options, scratch, onProgress: dryRun ? onProgress : undefined });
+    const steps = await planning.finally(() => scratch.close());
+    const expected = this.#describe(
+      offers,
+      steps.map((step) => step.expected),
+    );
+    if (dryRun) return expected;
+    if (steps.some((step) => step.offer.source.owns && ["added", "updated"].includes(step.expected.outcome)))
+      await confirm?.(expected);
+    return this.#describe(offers, await apply(store, steps, { ...options, onProgress }));
+  }
 }
 
 /** Imports files, folders and streams. Each conversation lands whole or not at all. */
-export function importSessions(profile: Profile, request: ImportRequest): Promise<ImportReport> {
+export function importInto(destination: Destination, request: ImportRequest): Promise<ImportReport> {
   return Staging.use(async (staging) => {
     const { staged, unreadable } = await stageAll(staging, request.sources, await decryptionWith(request.identity));
-    const items = parentsFirst(
-      staged.flatMap((file) => file.conversations.map((conversation) => ({ file, conversation }))),
-      ({ conversation }) => ({ ids: conversation.ids, parentId: conversation.root.parentId }),
-    );
-    const run = (options: ImportRequest): Promise<ImportReport> =>
-      withImporter(profile, options, async (importer) => {
-        const conversations = unreadable.flatMap(({ name, reason, ignored }) =>
-          ignored ? [] : [refusedFile(name, reason)],
-        );
-        for (const [done, { file, conversation }] of items.entries()) {
-          options.onProgress?.(done, items.length);
-          conversations.push(await importer.import(file, conversation));
-        }
-        return {
-          ...reportOf(conversations, options),
-          ignored: unreadable.flatMap(({ name, ignored }) => (ignored ? [name] : [])),
-          warnings: staged.flatMap(({ warnings }) => warnings),
-        };
-      });
-    const plan = request.confirm && (await run({ ...request, dryRun: true }));
-    if (plan && plan.added + plan.updated > 0) await request.confirm?.(plan);
-    return run(request);
+    const all = (await Promise.all(staged.map(offersOf))).flat();
+    const offers = parentsFirst(all, ({ ids, root }) => ({ ids, parentId: root.parentId }));
+    const refused = unreadable.flatMap(({ name, reason, ignored }) => (ignored ? [] : [refusedFile(name, reason)]));
+    const reportOn = (conversations: ImportedConversation[], dryRun = false): ImportReport => ({
+      ...reportOf([...refused, ...conversations], { dryRun }),
+      ignored: unreadable.flatMap(({ name, ignored }) => (ignored ? [name] : [])),
+      warnings: staged.flatMap(({ warnings }) => warnings),
+    });
+    const { confirm } = request;
+    const taken = await destination.take(offers, request, confirm && ((expected) => confirm(reportOn(expected, true))));
+    return reportOn(taken, request.dryRun);
   });
 }

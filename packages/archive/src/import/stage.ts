@@ -11,9 +11,11 @@ import {
   isSideFile,
   type LogFacts,
   ReadCache,
+  type ReadEvent,
   readConversations,
 } from "@turnkeep/readers";
 import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
+import type { Source as CopySource } from "@turnkeep/sync";
 import { type Decrypt, isEncrypted } from "../files/age.js";
 import { Draft } from "../files/draft.js";
 import { writing } from "../files/failures.js";
@@ -21,16 +23,14 @@ import { writing } from "../files/failures.js";
 /** The path of a file or a folder, or a named stream of bytes such as stdin. */
 export type Source = string | { name: string; bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array> };
 
-export interface Staged {
-  name: string;
-  file: StagedFile;
+/** A file as the copy engine takes it. */
+export interface Staged extends CopySource {
+  reader: StagedFile;
   /** In the order of the file. */
   conversations: Conversation[];
   warnings: string[];
-  /** Set for an agent's log: the folders of the logs that belong with it. */
-  companions: string[] | undefined;
-  /** By the id of the session, where a log has any. */
-  facts: Map<string, LogFacts>;
+  /** The folders of the logs that belong with it, such as its subagents'. */
+  companions: string[];
 }
 
 export interface Unreadable {
@@ -40,22 +40,37 @@ export interface Unreadable {
   ignored: boolean;
 }
 
-export async function stageInput(staging: Staging, input: Input, cache?: ReadCache): Promise<Staged> {
-  const file = staging.newFile();
+/** Stages what a reader yields, whether that reads a file or a database. */
+export async function stageEvents(staging: Staging, name: string, events: AsyncIterable<ReadEvent>): Promise<Staged> {
+  const reader = staging.newFile();
   const warnings: string[] = [];
   const facts = new Map<string, LogFacts>();
-  let companions: string[] | undefined;
-  for await (const event of readConversations(input, cache)) {
-    if (event.type === "rows") file.addRows(event.key, event.rows);
-    else if (event.type === "warning") warnings.push(`${input.name}: ${event.text}`);
-    else if (event.type === "log") ({ companions } = event);
+  let log: { companions: string[] } | undefined;
+  for await (const event of events) {
+    if (event.type === "rows") reader.addRows(event.key, event.rows);
+    else if (event.type === "warning") warnings.push(`${name}: ${event.text}`);
+    else if (event.type === "log") log = event;
     else if (event.type === "facts") facts.set(event.id, event.facts);
-    else file.addSession(event.key, event.session);
+    else reader.addSession(event.key, event.session);
   }
-  const links = await file.links();
+  const links = await reader.links();
   const places = new Map(links.map((link, at) => [link, at]));
   const conversations = groupConversations(links).sort((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0));
-  return { name: input.name, file, conversations, warnings, companions, facts };
+  return {
+    name,
+    reader,
+    owns: log !== undefined,
+    conversations,
+    warnings,
+    companions: log?.companions ?? [],
+    usedFields: reader.usedFields,
+    hasTimelessRows: (id) => reader.hasTimelessRows(id),
+    factsOf: (id) => facts.get(id),
+  };
+}
+
+export function stageInput(staging: Staging, input: Input, cache?: ReadCache): Promise<Staged> {
+  return stageEvents(staging, input.name, readConversations(input, cache));
 }
 
 /** A stream can be read only once, and telling what a file is takes a first look. */
@@ -114,7 +129,7 @@ function filesIn(folder: string): string[] {
 }
 
 /** The files that belong with a log. The user did not name them, so a link must not lead away from the log to others. */
-function companionsOf({ name, companions = [] }: Staged): string[] {
+function companionsOf({ name, companions }: Staged): string[] {
   const folder = dirname(name);
   const isInPlace = (path: string): boolean =>
     realpathSync(path) === join(realpathSync(folder), relative(folder, path));
@@ -152,8 +167,7 @@ export async function stageAll(
     else for (const path of filesIn(expandPath(source))) await stageOne(path, true);
   }
   // Agents leave empty logs behind. An empty export, though, is a fault.
-  if (staged.some(({ companions }) => companions))
-    for (const file of unreadable) file.ignored ||= statOf(file.name)?.size === 0;
+  if (staged.some(({ owns }) => owns)) for (const file of unreadable) file.ignored ||= statOf(file.name)?.size === 0;
   for (const folder of staged.length === 0 ? sources.filter(isFolder) : []) {
     unreadable.push({ name: folder, reason: `${folder} has no conversation file that can be read.`, ignored: false });
   }

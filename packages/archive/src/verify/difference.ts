@@ -1,5 +1,13 @@
-import { type Row, rowState, type SaveSnapshot, withoutWholeContent } from "@turnkeep/core";
-import { differingField, PLACE_FIELDS, placeOf, RowQueue } from "../row-comparison.js";
+import {
+  differingField,
+  PLACE_FIELDS,
+  placeOf,
+  type Row,
+  RowQueue,
+  rowState,
+  type SaveSnapshot,
+  withoutWholeContent,
+} from "@turnkeep/core";
 
 export interface Comparison {
   /** What to call the other side. */

@@ -6,8 +6,18 @@
  * - The kept row before it says the same at the same time.
  * - It was replaced by an edit after a rotation: the continuation repeats the row before it, and goes on from there.
  */
-import { asText, isPrompt, type Row, readRowText, rowState, type SaveSnapshot, sayingOf } from "@turnkeep/core";
-import { eachStoredRow, placeOf } from "../row-comparison.js";
+import {
+  asText,
+  eachStoredRow,
+  isPrompt,
+  messageKeyOf,
+  placeOf,
+  type Row,
+  readRowText,
+  rowState,
+  type SaveSnapshot,
+  sayingOf,
+} from "@turnkeep/core";
 
 interface Dropped {
   place: string;
@@ -18,7 +28,8 @@ interface Dropped {
   session: number;
 }
 
-const keyOf = (row: Row): string => sayingOf(row) ?? `${row.role} ${row.timestamp}`;
+/** Old releases give a copy a new time, so a row that says something is known by that alone. */
+const keyOf = (row: Row): number => messageKeyOf(row, { ignoreTime: sayingOf(row) !== undefined });
 
 function promptTextOf(row: Row): string | undefined {
   if (row.role !== "user") return undefined;
@@ -26,7 +37,7 @@ function promptTextOf(row: Row): string | undefined {
 }
 
 export async function findDroppedRow(snapshot: SaveSnapshot): Promise<string | undefined> {
-  const unexplained = new Map<string, Dropped>();
+  const unexplained = new Map<number, Dropped>();
   const explain = (isExplained: (dropped: Dropped) => boolean): void => {
     for (const [key, dropped] of unexplained) if (isExplained(dropped)) unexplained.delete(key);
   };

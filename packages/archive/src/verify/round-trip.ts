@@ -1,7 +1,6 @@
 import { type Chunk, type Conversation, readSnapshot, type SaveSnapshot, snapshotJson } from "@turnkeep/core";
 import { ScratchStore, Staging } from "@turnkeep/store";
-import { RESET_FIELDS } from "../import/heads.js";
-import { Importer } from "../import/importer.js";
+import { copy, RESET_FIELDS } from "@turnkeep/sync";
 import { type Staged, stageInput } from "../import/stage.js";
 import { firstDifference } from "./difference.js";
 
@@ -16,8 +15,8 @@ export async function afterImport(
 ): Promise<string | undefined> {
   const scratch = new ScratchStore();
   try {
-    const { outcome, notes } = await new Importer(scratch).import(staged, conversation);
-    if (outcome !== "added") return `It does not import: ${notes.join(" ")}`;
+    const [result] = await copy(scratch, [{ source: staged, ...conversation }]);
+    if (result?.outcome !== "added") return `It does not import: ${result?.notes.join(" ")}`;
     return await scratch.read(async (reader) => use(await readSnapshot(reader, conversation.ids)));
   } finally {
     scratch.close();
@@ -37,7 +36,7 @@ export function roundTrip(staged: Staged, conversation: Conversation, file: Save
         text: () => asText(snapshotJson(imported)),
       });
       const exported = await readSnapshot(
-        again.file,
+        again.reader,
         again.conversations.flatMap(({ ids }) => ids),
       );
       return firstDifference(file, exported, {

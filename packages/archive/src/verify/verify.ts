@@ -63,7 +63,7 @@ const READ_ANEW = [USAGE_FIELD, ...USAGE_AMOUNTS, "title"];
 
 function compareWithHome(
   home: SessionSource,
-  { file: staged, companions }: Staged,
+  { reader: staged, owns }: Staged,
   file: SaveSnapshot,
 ): Promise<string | undefined> {
   return home.read(async (reader) => {
@@ -71,7 +71,7 @@ function compareWithHome(
     if (ids.length === 0) return `The home has no session '${file.tip.id}'.`;
     const stored = await readSnapshot(reader, ids);
     const ignoreTime = file.sessions.some(({ id }) => staged.hasTimelessRows(id));
-    const isEarlyImport = companions !== undefined && usageEntriesOf(stored.tip).length === 0;
+    const isEarlyImport = owns && usageEntriesOf(stored.tip).length === 0;
     const difference = await firstDifference(file, stored, {
       other: "the home",
       ignoredInSessions: isEarlyImport ? [...BOOKKEEPING, ...READ_ANEW] : BOOKKEEPING,
@@ -92,7 +92,7 @@ export async function verifyConversation(
   conversation: Conversation,
   against?: SessionSource,
 ): Promise<Verdict> {
-  const file = await readSnapshot(staged.file, conversation.ids);
+  const file = await readSnapshot(staged.reader, conversation.ids);
   const problem =
     (await roundTrip(staged, conversation, file)) ?? (against && (await compareWithHome(against, staged, file)));
   const messages = file.counts.live + file.counts.archived;

@@ -3,6 +3,7 @@ import { createHash, type Hash } from "node:crypto";
 import {
   asNumber,
   asText,
+  digestInputOf,
   FileError,
   FORMAT_VERSION,
   type InheritedHead,
@@ -22,8 +23,6 @@ import { checkMessage, checkSession, WrongField } from "./records.js";
 import { gatewayFieldsOf, sessionFieldsOf, timeInName } from "./shapes.js";
 
 const PAGE_SIZE = 128 * 1024;
-
-const IDENTIFYING = ["role", "content", "tool_call_id", "tool_calls", "reasoning", "timestamp"];
 
 type SessionEvent = Extract<ReadEvent, { type: "session" }>;
 
@@ -46,7 +45,7 @@ class MessageList {
     try {
       const row = checkMessage(value, this.isExact);
       this.firstTime ??= asNumber(row.timestamp);
-      if (!isNamed) this.hash.update(JSON.stringify(IDENTIFYING.map((field) => row[field])));
+      if (!isNamed) this.hash.update(digestInputOf(row, "fileId"));
       return [row];
     } catch (error) {
       if (!(error instanceof WrongField)) throw error;

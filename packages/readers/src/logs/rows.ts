@@ -3,17 +3,16 @@ import {
   asNumber,
   asText,
   asTyped,
-  fingerprint,
   isObject,
   type Json,
   type JsonObject,
   type ModelUsage,
+  messageKeyOf,
   parseIsoTime,
   partsOf,
   type Row,
   type RowState,
   STATE_FLAGS,
-  sayingOf,
   summaryContent,
   textOf,
   USAGE_AMOUNTS,
@@ -130,7 +129,7 @@ export class SessionOut {
     this.#lastTime = time;
     this.fields.started_at ??= time;
     // Logs hold no copies, but two rows that say the same at the same time would be taken for one. Part them unseen.
-    const identity = fingerprint(`${time} ${sayingOf(row) ?? row.role}`);
+    const identity = messageKeyOf({ ...row, timestamp: time });
     const twins = this.#seen.get(identity) ?? 0;
     this.#seen.set(identity, twins + 1);
     return { type: "rows", key: this.key, rows: [{ ...row, timestamp: time + twins / 1e6, ...STATE_FLAGS[state] }] };

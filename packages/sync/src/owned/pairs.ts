@@ -1,7 +1,6 @@
 /** Finds, for each row of a log, the row that an earlier import made of it. */
-import { asNumber, fingerprint, type Row, type RowState, rowState, STATE_FLAGS } from "@turnkeep/core";
-import { placeOf } from "../row-comparison.js";
-import { isDraftOf, isMistakenPrompt, type Reading, readingOf } from "./log-readings.js";
+import { asNumber, essenceOf, placeOf, type Row, type RowState, rowState, STATE_FLAGS, slotOf } from "@turnkeep/core";
+import { isDraftOf, isMistakenPrompt, type Reading, readingOf } from "./readings.js";
 
 type Pages = () => AsyncIterable<Row[]>;
 
@@ -29,10 +28,6 @@ export interface LogEntry extends Entry {
   reading?: Reading;
 }
 
-const slotOf = (row: Row): number =>
-  fingerprint(JSON.stringify([row.role, row.timestamp || 0, row.tool_call_id || ""]));
-const wholeOf = (row: Row): number =>
-  fingerprint(JSON.stringify([slotOf(row), ...[row.content, row.tool_calls, row.reasoning].map((part) => part || "")]));
 const entryOf = (row: Row, place: number): Entry => ({
   place,
   state: rowState(row),
@@ -95,10 +90,10 @@ export async function pairRows(homePages: Pages, logPages: Pages): Promise<{ hom
       ...(isMistakenPrompt(row) && { mistaken: row }),
     };
     home.push(ours);
-    listUnder(equals, wholeOf(row), ours);
+    listUnder(equals, essenceOf(row), ours);
   });
   await eachRow(logPages, (row, place) => {
-    const [theirs, ours] = [entryOf(row, place), equals.get(wholeOf(row))?.shift()];
+    const [theirs, ours] = [entryOf(row, place), equals.get(essenceOf(row))?.shift()];
     log.push(theirs);
     if (ours) pair(theirs, ours, "same");
   });

@@ -1,6 +1,7 @@
-/** Whether two records are the same, for import, verify and backup alike. */
-import { isDeepStrictEqual } from "node:util";
-import { asText, type JsonObject, type Row, type RowState, rowState, type SaveSnapshot } from "@turnkeep/core";
+/** Walking two lists of rows side by side, for import, verify and backup alike. */
+import { asText } from "./json.js";
+import { type Row, type RowState, rowState } from "./rows.js";
+import type { SaveSnapshot } from "./snapshot.js";
 
 /** Pages of rows, taken one row at a time. */
 export class RowQueue {
@@ -37,41 +38,6 @@ export class RowQueue {
     this.taken++;
     return this.#page[this.#at++];
   }
-}
-
-/** Where a row is stored and in what state is not what it is. */
-export const PLACE_FIELDS: readonly string[] = ["id", "session_id", "active", "compacted"];
-
-/** Schemas differ in whether an unset field is missing, null, 0 or empty. */
-export function sameValue(a: JsonObject[string], b: JsonObject[string]): boolean {
-  return a === b || (!a && !b) || isDeepStrictEqual(a, b);
-}
-
-/** The first field of `expected` that `actual` does not have alike. With `ignoreUnset`, a null matches anything. */
-export function differingField(
-  expected: JsonObject,
-  actual: JsonObject,
-  ignored: readonly string[],
-  ignoreUnset = false,
-): string | undefined {
-  for (const name in expected) {
-    if (
-      !sameValue(expected[name], actual[name]) &&
-      !ignored.includes(name) &&
-      !(ignoreUnset && expected[name] === null)
-    )
-      return name;
-  }
-  return undefined;
-}
-
-const ESSENCE = ["role", "content", "tool_call_id", "tool_calls"];
-
-/** Whether two rows are one, although they may have passed through schemas that lack each other's columns. */
-export function isSameRow(a: Row, b: Row, { ignoreTime }: { ignoreTime: boolean }): boolean {
-  if (!ignoreTime && !sameValue(a.timestamp, b.timestamp)) return false;
-  if (!ESSENCE.every((name) => sameValue(a[name], b[name]))) return false;
-  return ["reasoning", "reasoning_content"].every((name) => !a[name] || !b[name] || a[name] === b[name]);
 }
 
 /** Names a row without quoting it, since a report may end up in a log. */

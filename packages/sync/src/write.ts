@@ -1,15 +1,6 @@
-import {
-  isOffshoot,
-  keeperOf,
-  type Row,
-  rowState,
-  type SaveSnapshot,
-  type SessionLink,
-  type StoreWriter,
-  toolCallsOf,
-} from "@turnkeep/core";
-import { type Catchup, noChanges } from "./compare.js";
+import { keeperOf, type Row, rowState, type SaveSnapshot, type StoreWriter, toolCallsOf } from "@turnkeep/core";
 import type { Head } from "./heads.js";
+import { type Catchup, noChanges } from "./relation.js";
 
 /** Enough rows for an insert to be fast, and little enough text for memory to stay flat. */
 const BATCH = { rows: 500, pages: 8 };
@@ -43,7 +34,7 @@ async function appendRest(
 }
 
 /** Writes a conversation, or what the store lacks of it, inside the caller's transaction. */
-export async function writeConversationRows(
+export async function writeConversation(
   writer: StoreWriter,
   snapshot: SaveSnapshot,
   heads: Head[],
@@ -68,20 +59,4 @@ async function keepInheritedPart(writer: StoreWriter, { inherited, sessions: [ro
   if (!keeper || (await writer.link(keeper.id))) return;
   await writer.insertSession({ ...keeper, message_count: inherited.size });
   await appendRest(writer, keeper.id, inherited.rows(), noChanges());
-}
-
-/** The same conversation under other ids. `root` is the link of its first session. */
-export function renamed(
-  snapshot: SaveSnapshot,
-  root: SessionLink | undefined,
-  newId: (id: string) => string,
-): SaveSnapshot {
-  const ids = snapshot.sessions.map(({ id }) => newId(id));
-  const sessions = snapshot.sessions.map((session, index) => ({
-    ...session,
-    id: ids[index] ?? session.id,
-    // With the original's parent, a copy could take the original's place as the continuation.
-    parent_session_id: ids[index - 1] ?? (root && isOffshoot(root) ? root.parentId : null),
-  }));
-  return { ...snapshot, sessions, tip: sessions.at(-1) ?? snapshot.tip };
 }

@@ -1,62 +1,29 @@
-/** How a conversation in a file relates to the stored one with the same ids. */
+/** How a conversation in a saved file relates to the stored one with the same ids. */
 import {
   asNumber,
   chainOf,
-  fingerprint,
+  eachStoredRow,
   formatCount,
+  isSameRow,
   madeUpTime,
+  messageKeyOf,
+  placeOf,
   plural,
   type Row,
-  type RowState,
+  RowQueue,
   readSnapshot,
   rowState,
   type SaveSnapshot,
   type StoreReader,
-  sayingOf,
   titleOf,
 } from "@turnkeep/core";
-import type { LogFacts } from "@turnkeep/readers";
-import { eachStoredRow, isSameRow, placeOf, RowQueue } from "../row-comparison.js";
+import { type Catchup, noChanges, type Relation } from "../relation.js";
 
 export interface Incoming {
   snapshot: SaveSnapshot;
-  isLog: boolean;
-  facts?: LogFacts;
-  hasTimelessRows(id: string): boolean;
+  /** Whether the session at this place in the snapshot has made-up times. */
+  isTimeless(index: number): boolean;
 }
-
-/** A store orders rows by their ids, so a row goes between others by moving those after it to the end. */
-export interface Merge {
-  /** The place of each row to add → the ids of the stored rows that move to the end just before it is added. */
-  added: Map<number, number[]>;
-  /** Those that move after the last is added. */
-  moved: number[];
-}
-
-/** What brings one stored session up to date. */
-export interface Catchup {
-  /** How many of the file's rows it has already. */
-  held: number;
-  /** For a log, whose new rows may stand anywhere. `held` then counts its undone rows too. */
-  merge?: Merge;
-  /** The ids of its rows that have another state now, and those that the file has in a fuller form. */
-  states: Record<RowState, number[]>;
-  completed: Map<number, Row>;
-}
-
-export const noChanges = (): Catchup => ({
-  held: 0,
-  states: { live: [], archived: [], undone: [] },
-  completed: new Map(),
-});
-
-export type Relation =
-  | { kind: "new" }
-  /** The rows are. `title` is the stored one. */
-  | { kind: "same"; title?: string }
-  | { kind: "ahead"; catchups: Map<string, Catchup> }
-  /** `behind`: the store has all that the file has, and more. */
-  | { kind: "behind" | "apart"; where: string };
 
 interface Findings extends Catchup {
   /** The first sign that the store has moved on, that the file has, and that they conflict. */
@@ -103,9 +70,8 @@ async function findUndone(
   catchups: Map<string, Catchup>,
 ): Promise<string | undefined> {
   if (stored.counts.undone === 0) return undefined;
-  const ignoreTime = stored.sessions.some(({ id }) => incoming.hasTimelessRows(id));
-  const keyOf = (row: Row): number =>
-    fingerprint(`${ignoreTime ? "" : row.timestamp} ${sayingOf(row) ?? JSON.stringify(row.content)}`);
+  const ignoreTime = incoming.snapshot.sessions.some((_, index) => incoming.isTimeless(index));
+  const keyOf = (row: Row): number => messageKeyOf(row, { ignoreTime });
   const undone = new Set<number>();
   for (const index of stored.sessions.keys()) {
     await eachStoredRow(stored, index, (row, isKept) => {
@@ -124,7 +90,7 @@ async function findUndone(
   return undefined;
 }
 
-export async function relate(reader: StoreReader, incoming: Incoming): Promise<Relation> {
+export async function relateSaved(reader: StoreReader, incoming: Incoming): Promise<Relation> {
   const { snapshot } = incoming;
   const ids = snapshot.sessions.map(({ id }) => id);
   const shared: string[] = [];
@@ -149,7 +115,7 @@ export async function relate(reader: StoreReader, incoming: Incoming): Promise<R
           id,
           file,
           home,
-          (row, number) => incoming.hasTimelessRows(id) || row.timestamp === madeUpTime(startedAt, number),
+          (row, number) => incoming.isTimeless(ids.indexOf(id)) || row.timestamp === madeUpTime(startedAt, number),
         ),
     );
     if (apart) return { kind: "apart", where: apart };

@@ -1,7 +1,9 @@
+/** A live session goes on in a copy of a conversation that it may not change. */
 import {
   asNumber,
   chainOf,
   cursorOf,
+  eachStoredRow,
   newSessionId,
   type Row,
   readSnapshot,
@@ -12,9 +14,9 @@ import {
   withMarks,
   withoutUsage,
 } from "@turnkeep/core";
-import { eachStoredRow } from "../row-comparison.js";
-import { planHeads } from "./heads.js";
-import { renamed, writeConversationRows } from "./write.js";
+import { applyChange } from "./apply.js";
+import { renamed } from "./rename.js";
+import type { Offer } from "./source.js";
 
 const idOf = (row: Row | undefined): number => asNumber(row?.id) ?? Number.POSITIVE_INFINITY;
 
@@ -44,8 +46,8 @@ export function continueInCopy(
   return store.read(async (reader) => {
     const chain = await chainOf(reader, seen.id);
     const ids = chain.slice(0, chain.indexOf(seen.id) + 1);
-    if (ids[0] === undefined) return undefined;
-    const root = await reader.link(ids[0]);
+    const root = ids[0] === undefined ? undefined : await reader.link(ids[0]);
+    if (!root) return undefined;
     const original = await readSnapshot(reader, ids);
     const tip = ids.length - 1;
     const undone = new Set<number>();
@@ -62,9 +64,10 @@ export function continueInCopy(
     ].map(withoutUsage);
     const rows = (index: number): AsyncIterable<Row[]> =>
       index === tip ? rowsAsSeen(original.rows(tip), seen, live) : original.rows(index);
-    return store.write(async (writer) => {
-      await writeConversationRows(writer, { ...copy, rows }, (await planHeads(writer, sessions)).heads);
-      return cursorOf(writer, copy.tip.id);
-    });
+    const snapshot = { ...copy, sessions, tip: sessions.at(-1) ?? copy.tip, rows, storedRows: rows };
+    const offer: Offer = { source: { name: seen.id, reader, owns: false }, ids, root, snapshot };
+    // The ids are new, so there is no stored conversation to compare it with.
+    await applyChange(store, offer, { snapshot, catchups: undefined, revision: undefined }, {});
+    return store.read((after) => cursorOf(after, copy.tip.id));
   });
 }

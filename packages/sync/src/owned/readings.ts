@@ -2,9 +2,18 @@
  * One message of a log can be read differently on two days: an answer was half written, a large output's file has
  * gone, or the earlier turnkeep knew less. This tells such a pair from two different messages.
  */
-import { asNumber, asText, partsOf, type Row, readRowText, textOf, toolCallsOf } from "@turnkeep/core";
+import {
+  asNumber,
+  asText,
+  isSameRow,
+  partsOf,
+  type Row,
+  readRowText,
+  sameValue,
+  textOf,
+  toolCallsOf,
+} from "@turnkeep/core";
 import { isPreview } from "@turnkeep/readers";
-import { isSameRow, sameValue } from "../row-comparison.js";
 
 /** Which reading is the fuller one. `unfinished` is the home's, where the log is an older copy. */
 export type Reading = "same" | "log" | "home" | "unfinished";

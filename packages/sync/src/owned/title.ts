@@ -1,7 +1,7 @@
 /** The title of an imported log follows the agent's, until the user gives it another in the target. */
 import { asText, isTitleOrNumbered, type JsonObject, LOG_TITLE_FIELD } from "@turnkeep/core";
 import type { LogFacts } from "@turnkeep/readers";
-import type { Catchup } from "./compare.js";
+import type { Catchup } from "../relation.js";
 
 export interface LogTitles {
   current: string | undefined;

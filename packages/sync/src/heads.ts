@@ -1,4 +1,4 @@
-/** What becomes of a file's session records in the target: its titles, its parent, and the fields that are reset. */
+/** What becomes of the offered session records in the target: its titles, its parent, and the fields that are reset. */
 import {
   asText,
   hasForeignRoute,
@@ -8,10 +8,11 @@ import {
   ROUTE_FIELDS,
   ROUTING_FIELDS,
   type SessionRecord,
+  titleOf,
   USAGE_FIELD,
   updatedUsage,
 } from "@turnkeep/core";
-import { chooseTitle, type LogTitles } from "./log-title.js";
+import { chooseTitle, type LogTitles } from "./owned/title.js";
 
 /** They describe a chat or a process on the machine that the file came from. */
 export const RESET_FIELDS: readonly string[] = [
@@ -19,7 +20,7 @@ export const RESET_FIELDS: readonly string[] = [
   ...["last_activity_at", "last_activity_description", "last_activity_provenance"],
 ];
 
-/** The little of the target that this needs. A dry run answers for what it would have written, too. */
+/** The little of the target that this needs. A plan answers for what its earlier steps will write, too. */
 export interface Neighbours {
   session(id: string): Promise<SessionRecord | undefined>;
   idsTitled(title: string): Promise<string[]>;
@@ -44,11 +45,31 @@ function changesOf(session: JsonObject, stored: SessionRecord): JsonObject {
   return Object.fromEntries(Object.entries(fields).filter(isKnown));
 }
 
+/** Hermes says where a title came from, and it replaces those that it made up itself. Any other may be the user's. */
+const isAutomatic = ({ title_source }: SessionRecord): boolean => Boolean(title_source) && title_source !== "user";
+
+/** The sessions of a saved file, with the title that the user has given the conversation in the target, if any. */
+async function withUsersTitle(target: Neighbours, sessions: SessionRecord[]): Promise<SessionRecord[]> {
+  let holder: SessionRecord | undefined;
+  for (const { id } of sessions) {
+    const stored = await target.session(id);
+    if (stored?.title) holder = stored;
+  }
+  if (!holder || isAutomatic(holder) || holder.title === titleOf(sessions)) return sessions;
+  const { id, title, title_source } = holder;
+  // A conversation goes by the title of its newest session, so the title moves there.
+  return sessions.map((session, index) => {
+    if (index === sessions.length - 1) return { ...session, title, title_source };
+    return session.id === id ? { ...session, title: null } : session;
+  });
+}
+
 export async function planHeads(
   target: Neighbours,
-  sessions: SessionRecord[],
+  offered: SessionRecord[],
   logTitles?: LogTitles,
 ): Promise<{ heads: Head[]; notes: string[] }> {
+  const sessions = logTitles ? offered : await withUsersTitle(target, offered);
   const heads: Head[] = [];
   const notes: string[] = [];
   /** Session → the title that it will have. */
@@ -70,7 +91,7 @@ export async function planHeads(
     }
     if (session.parent_session_id === "") fields.parent_session_id = undefined;
 
-    const choice = logTitles && chooseTitle(logTitles, stored);
+    const choice = logTitles && index === sessions.length - 1 && chooseTitle(logTitles, stored);
     const given = typeof session.title === "string" ? session.title : undefined;
     const [wanted, fallback] = choice ? [choice.title, undefined] : [given, asText(stored?.title)];
     let title = wanted ?? fallback;

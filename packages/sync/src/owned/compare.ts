@@ -1,13 +1,23 @@
 /**
- * How an agent's log relates to its last import. Unlike a snapshot, a log says which rows were rewound, and a later
+ * How a source that owns a conversation, such as an agent's log, relates to the last copy of it.
+ * Unlike a snapshot, a log says which rows were rewound, and a later
  * reading can find more in its earlier part. So it can mark rows as undone, complete them, and add rows between them.
  */
-import { asText, hasMoreUsage, ROTATED, type Row, type SaveSnapshot, type StoreReader } from "@turnkeep/core";
+import {
+  asText,
+  hasMoreUsage,
+  ROTATED,
+  type Row,
+  type SaveSnapshot,
+  type SessionRecord,
+  type StoreReader,
+  sameValue,
+} from "@turnkeep/core";
 import type { LogFacts } from "@turnkeep/readers";
-import { sameValue } from "../row-comparison.js";
-import { type Catchup, type Merge, noChanges, type Relation } from "./compare.js";
-import { eachRow, type HomeEntry, type LogEntry, nameOf, pairRows } from "./log-pairs.js";
-import { chooseTitle, logTitlesOf } from "./log-title.js";
+import { type Catchup, type Merge, noChanges, type Relation } from "../relation.js";
+import type { Source } from "../source.js";
+import { eachRow, type HomeEntry, type LogEntry, nameOf, pairRows } from "./pairs.js";
+import { chooseTitle, logTitlesOf } from "./title.js";
 
 interface Sides {
   id: string;
@@ -88,26 +98,31 @@ async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Pr
 const isEmpty = ({ merge, completed, states }: Catchup): boolean =>
   !merge?.added.size && !merge?.moved.length && completed.size === 0 && Object.values(states).flat().length === 0;
 
-export async function relateLog(
-  reader: StoreReader,
-  log: SaveSnapshot,
-  facts: LogFacts = { provenKept: [], isRestarted: false, titles: [] },
-): Promise<Relation> {
-  const { id } = log.tip;
-  const link = await reader.link(id);
-  if (!link) return { kind: "new" };
-  await reader.narrowTo([id]);
-  const logPages = (): AsyncIterable<Row[]> => log.storedRows(0);
-  const sides = { id, facts, ...(await pairRows(() => reader.rows(id, "full"), logPages)) };
-  const obstacle = obstacleOf(sides);
-  if (obstacle) return obstacle;
+const NO_FACTS: LogFacts = { provenKept: [], isRestarted: false, titles: [] };
 
-  const catchup = await catchupOf(sides, logPages);
-  if (link.endReason === ROTATED)
-    return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
-  // An agent may write a turn's tokens, its cost and a title after the last row.
-  const stored = await reader.session(id);
-  const { title } = chooseTitle(logTitlesOf(log.tip, facts, catchup), stored);
-  const hasNewFields = hasMoreUsage(log.tip, stored) || title !== asText(stored?.title);
-  return isEmpty(catchup) && !hasNewFields ? { kind: "same" } : { kind: "ahead", catchups: new Map([[id, catchup]]) };
+export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source: Source): Promise<Relation> {
+  const stored = new Map<string, SessionRecord | undefined>();
+  for (const { id } of log.sessions) stored.set(id, await reader.session(id));
+  if (![...stored.values()].some(Boolean)) return { kind: "new" };
+  await reader.narrowTo([...stored.keys()]);
+
+  const catchups = new Map<string, Catchup>();
+  let isAhead = false;
+  for (const [index, session] of log.sessions.entries()) {
+    const { id } = session;
+    const [ours, facts] = [stored.get(id), source.factsOf?.(id) ?? NO_FACTS];
+    const logPages = (): AsyncIterable<Row[]> => log.storedRows(index);
+    const sides = { id, facts, ...(await pairRows(() => reader.rows(id, "full"), logPages)) };
+    const obstacle = obstacleOf(sides);
+    if (obstacle) return obstacle;
+    const catchup = await catchupOf(sides, logPages);
+    catchups.set(id, catchup);
+    if (ours?.end_reason === ROTATED && session.end_reason !== ROTATED)
+      return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
+    // An agent may write a turn's tokens, its cost and a title after the last row.
+    const { title } = chooseTitle(logTitlesOf(session, facts, catchup), ours);
+    const isRetitled = session === log.tip && title !== asText(ours?.title);
+    isAhead ||= !ours || !isEmpty(catchup) || hasMoreUsage(session, ours) || isRetitled;
+  }
+  return isAhead ? { kind: "ahead", catchups } : { kind: "same" };
 }

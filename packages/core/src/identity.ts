@@ -1,0 +1,71 @@
+/**
+ * What identifies a row. Row ids will not do, since each store gives its own. From the loosest to the strictest:
+ *
+ * - Its slot is where it stands in time. Two readings of one message share that, whatever their text.
+ * - Its message is what it says and when. A compaction's pruned copy shares that too.
+ * - Its essence is all that was said in it, which no store may change.
+ */
+import { isDeepStrictEqual } from "node:util";
+import type { JsonObject } from "./json.js";
+import { fingerprint, sayingOf } from "./projection/saying.js";
+import type { Row } from "./rows.js";
+
+/** Where a row is stored and in what state is not what it is. */
+export const PLACE_FIELDS: readonly string[] = ["id", "session_id", "active", "compacted"];
+
+/** Schemas differ in whether an unset field is missing, null, 0 or empty. */
+export function sameValue(a: JsonObject[string], b: JsonObject[string]): boolean {
+  return a === b || (!a && !b) || isDeepStrictEqual(a, b);
+}
+
+/** The first field of `expected` that `actual` does not have alike. With `ignoreUnset`, a null matches anything. */
+export function differingField(
+  expected: JsonObject,
+  actual: JsonObject,
+  ignored: readonly string[],
+  ignoreUnset = false,
+): string | undefined {
+  for (const name in expected) {
+    const isIgnored = ignored.includes(name) || (ignoreUnset && expected[name] === null);
+    if (!isIgnored && !sameValue(expected[name], actual[name])) return name;
+  }
+  return undefined;
+}
+
+export const slotOf = (row: Row): number =>
+  fingerprint(JSON.stringify([row.role, row.timestamp || 0, row.tool_call_id || ""]));
+
+/** With `ignoreTime`, a row that says something is known by that alone. */
+export function messageKeyOf(row: Row, { ignoreTime = false } = {}): number {
+  const saying = sayingOf(row);
+  const silent = `${row.role} ${ignoreTime ? JSON.stringify(row.content) : ""}`;
+  return fingerprint(`${ignoreTime ? "" : row.timestamp} ${saying ?? silent}`);
+}
+
+const ESSENCE = ["role", "content", "tool_call_id", "tool_calls"];
+/** Older schemas lack one of these or both. */
+const REASONING = ["reasoning", "reasoning_content"];
+
+export const essenceOf = (row: Row): number =>
+  fingerprint(JSON.stringify([...ESSENCE, "reasoning", "timestamp"].map((name) => row[name] || "")));
+
+/** Whether two rows are one, although they may have passed through schemas that lack each other's columns. */
+export function isSameRow(a: Row, b: Row, { ignoreTime }: { ignoreTime: boolean }): boolean {
+  if (!ignoreTime && !sameValue(a.timestamp, b.timestamp)) return false;
+  if (!ESSENCE.every((name) => sameValue(a[name], b[name]))) return false;
+  return REASONING.every((name) => !a[name] || !b[name] || a[name] === b[name]);
+}
+
+/** The fields that go into each digest that users have stored. Changing a list would change those digests. */
+const STORED_DIGESTS = {
+  /** The id of a session that a file does not name. */
+  fileId: [...ESSENCE, "reasoning", "timestamp"],
+  /** The end of the id that `--as-copy` gives. */
+  copyId: ["role", "content", "tool_calls", "active"],
+  /** The rows that a backup's file holds. */
+  backup: [...ESSENCE, "timestamp", ...REASONING],
+} as const;
+
+export function digestInputOf(row: Row, digest: keyof typeof STORED_DIGESTS): string {
+  return JSON.stringify(STORED_DIGESTS[digest].map((name) => row[name]));
+}

@@ -1,0 +1,148 @@
+/** What is to become of one offered conversation. This only reads. */
+import {
+  assertUnclaimed,
+  ConflictError,
+  cursorOf,
+  headingOf,
+  readSnapshot,
+  type SaveSnapshot,
+  type SessionStore,
+  StoreError,
+  type StoreReader,
+  type TargetReader,
+  titleOf,
+} from "@turnkeep/core";
+import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
+import { relateOwned } from "./owned/compare.js";
+import { logTitlesOf } from "./owned/title.js";
+import type { Relation } from "./relation.js";
+import { asCopy } from "./rename.js";
+import { relateSaved } from "./saved/compare.js";
+import { type Offer, snapshotOf } from "./source.js";
+import type { Change, CopyOptions, Result } from "./step.js";
+
+export interface Decision {
+  expected: Result;
+  change?: Change;
+}
+
+export async function revisionOf(reader: StoreReader, { sessions }: SaveSnapshot): Promise<string> {
+  const revisions: string[] = [];
+  for (const { id } of sessions) revisions.push((await cursorOf(reader, id)).revision);
+  return revisions.join();
+}
+
+const resultFor = (snapshot: SaveSnapshot, rest: Omit<Result, "id" | "title">): Result => ({
+  id: snapshot.tip.id,
+  title: headingOf(snapshot) ?? null,
+  ...rest,
+});
+
+/** One conversation that cannot be written stops no other. Any other failure is thrown. */
+export function refusal(error: unknown, { id, title }: Pick<Result, "id" | "title">): Result {
+  if (!(error instanceof ConflictError || error instanceof StoreError)) throw error;
+  return { id, title, outcome: "refused", messages: 0, notes: [error.message] };
+}
+
+function explain(relation: Relation, snapshot: SaveSnapshot): Result {
+  if (!("where" in relation)) {
+    // Nothing says which of two titles is the newer, so the home keeps its own.
+    const title = relation.kind === "same" && relation.title !== titleOf(snapshot.sessions) && relation.title;
+    const note = `The home has it already${title ? `, under the title '${title}'` : ""}.`;
+    return resultFor(snapshot, { outcome: "skipped", messages: 0, notes: [note] });
+  }
+  const conflict = snapshot.notes.redacted
+    ? "The file is redacted, and never replaces what the home has"
+    : "The file and the home differ";
+  const verdict = relation.kind === "behind" ? "The home has all of this file and more" : conflict;
+  const note = `${verdict}: ${relation.where}. Nothing was changed; --as-copy keeps both.`;
+  return resultFor(snapshot, {
+    outcome: relation.kind === "behind" ? "skipped" : "refused",
+    messages: 0,
+    notes: [note],
+  });
+}
+
+function relate(
+  target: SessionStore,
+  { source, ids }: Offer,
+  snapshot: SaveSnapshot,
+): Promise<{ relation: Relation; revision: string }> {
+  // A copy has other ids than the source knows, so sessions are told by their places.
+  const isTimeless = (index: number): boolean => source.hasTimelessRows?.(ids[index] ?? "") ?? false;
+  return target.read(async (reader) => ({
+    revision: await revisionOf(reader, snapshot),
+    relation: await (source.owns
+      ? relateOwned(reader, snapshot, source)
+      : relateSaved(reader, { snapshot, isTimeless })),
+  }));
+}
+
+/** Whether the target has a branch's parent as the offer needs it, so that the parent's part need not be kept apart. */
+async function hasParentsPart(target: SessionStore, { source, ids }: Offer, snapshot: SaveSnapshot): Promise<boolean> {
+  const { inherited, tip } = snapshot;
+  if (!inherited || tip.id !== ids.at(-1)) return false;
+  const lent = await target.read(async (lender) => (await readSnapshot(source.reader, ids, { lender })).inherited);
+  return lent?.size === inherited.size && lent.until === inherited.until;
+}
+
+export async function decide(target: SessionStore, offer: Offer, options: CopyOptions): Promise<Decision> {
+  let snapshot = await snapshotOf(offer);
+  try {
+    let { relation, revision } = await relate(target, offer, snapshot);
+    if (options.asCopy && relation.kind !== "new" && relation.kind !== "same") {
+      snapshot = await asCopy(snapshot, offer.root);
+      ({ relation, revision } = await relate(target, offer, snapshot));
+    }
+    if (relation.kind !== "new" && relation.kind !== "ahead") return { expected: explain(relation, snapshot) };
+    if (await hasParentsPart(target, offer, snapshot)) snapshot = { ...snapshot, inherited: undefined };
+
+    const catchups = relation.kind === "ahead" ? relation.catchups : undefined;
+    const held = [...(catchups?.values() ?? [])].reduce((sum, catchup) => sum + catchup.held, 0);
+    const { live, archived, undone } = snapshot.counts;
+    const messages = live + archived + (catchups && offer.source.owns ? undone : 0) - held;
+    return {
+      expected: resultFor(snapshot, { outcome: catchups ? "updated" : "added", messages, notes: [] }),
+      change: { snapshot, catchups, revision },
+    };
+  } catch (error) {
+    return { expected: refusal(error, { id: snapshot.tip.id, title: headingOf(snapshot) ?? null }) };
+  }
+}
+
+async function noteLackingFields(reader: TargetReader, { source }: Offer): Promise<string[]> {
+  const notes: string[] = [];
+  const needsNoColumn = [...RESET_FIELDS, "active", "system_prompt_hash"];
+  for (const table of ["sessions", "messages"] as const) {
+    const used = [...(source.usedFields?.[table] ?? [])].filter((name) => !needsNoColumn.includes(name));
+    const lacking = await reader.lacking(table, used);
+    if (lacking.length > 0)
+      notes.push(`The home has no column for these fields of ${table}, so they are left out: ${lacking.join(", ")}.`);
+  }
+  return notes;
+}
+
+/**
+ * Checks that the target can take a change, and settles its session records. Titles and claims can change at any time,
+ * so this is done for the plan, and again inside the transaction that writes.
+ */
+export async function admit(
+  reader: TargetReader,
+  neighbours: Neighbours,
+  offer: Offer,
+  { snapshot, catchups }: Change,
+  options: CopyOptions,
+): Promise<{ heads: Head[]; notes: string[] }> {
+  const { sessions, tip, counts } = snapshot;
+  const { source } = offer;
+  await reader.assertCanHold(counts.archived > 0 ? ["archived"] : []);
+  await assertUnclaimed(
+    reader,
+    sessions.map(({ id }) => id),
+  );
+  const logTitles = source.owns ? logTitlesOf(tip, source.factsOf?.(tip.id), catchups?.get(tip.id)) : undefined;
+  const { heads, notes } = await planHeads(neighbours, sessions, logTitles);
+  notes.push(...(options.settle?.(heads, snapshot) ?? []), ...(await noteLackingFields(reader, offer)));
+  if (snapshot.notes.redacted) notes.push("It is redacted, and is marked as such.");
+  return { heads, notes };
+}

@@ -1,0 +1,6 @@
+export { apply, copy } from "./apply.js";
+export { continueInCopy } from "./fork.js";
+export { type Head, RESET_FIELDS } from "./heads.js";
+export { plan } from "./plan.js";
+export { type Offer, offersOf, parentsFirst, type Source } from "./source.js";
+export type { CopyOptions, Outcome, PlanOptions, Result, Step } from "./step.js";

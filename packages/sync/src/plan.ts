@@ -1,0 +1,82 @@
+/** Works out what copying would do, and writes nothing to the target. */
+import { chainOf, recordsOf, type SessionStore, type StoreReader } from "@turnkeep/core";
+import { applyChange } from "./apply.js";
+import { admit, decide, refusal } from "./decide.js";
+import type { Head, Neighbours } from "./heads.js";
+import type { Offer } from "./source.js";
+import type { PlanOptions, Step } from "./step.js";
+
+/** The sessions and titles that earlier steps of a plan will have put into the target. */
+class Promised {
+  readonly #titles = new Map<string, Head["fields"][string]>();
+  readonly #holders = new Map<unknown, string>();
+
+  add(heads: Head[]): void {
+    for (const { id, fields } of heads) {
+      this.#holders.delete(this.#titles.get(id));
+      this.#titles.set(id, fields.title);
+      this.#holders.set(fields.title, id);
+    }
+  }
+
+  beside(reader: StoreReader): Neighbours {
+    return {
+      session: async (id) => {
+        const stored = await reader.session(id);
+        return this.#titles.has(id) ? { ...stored, id, title: this.#titles.get(id) } : stored;
+      },
+      idsTitled: async (title) => {
+        const holders = (await reader.idsTitled(title)).filter((id) => !this.#titles.has(id));
+        return [...holders, this.#holders.get(title) ?? []].flat();
+      },
+    };
+  }
+}
+
+/** The offers that share a session with another. */
+function repeatedAmong(offers: Offer[]): Set<Offer> {
+  const counts = new Map<string, number>();
+  for (const id of offers.flatMap(({ ids }) => ids)) counts.set(id, (counts.get(id) ?? 0) + 1);
+  return new Set(offers.filter(({ ids }) => ids.some((id) => counts.get(id) !== 1)));
+}
+
+/** Gives the scratch store what the target has of an offer's conversation, as it is stored. */
+async function lend(target: SessionStore, scratch: SessionStore, { ids }: Offer): Promise<void> {
+  await target.read(async (reader) => {
+    const stored = new Set<string>();
+    for (const id of ids) for (const member of stored.has(id) ? [] : await chainOf(reader, id)) stored.add(member);
+    await scratch.write(async (writer) => {
+      for (const session of await recordsOf(reader, [...stored])) {
+        if (await writer.link(session.id)) continue;
+        await writer.insertSession({ ...session, title: null });
+        for await (const page of reader.rows(session.id, "full")) await writer.appendRows(session.id, page);
+      }
+    });
+  });
+}
+
+/** The offers are taken in their order, so a parent must come before its children. */
+export async function plan(target: SessionStore, offers: Offer[], options: PlanOptions): Promise<Step[]> {
+  const { scratch } = options;
+  const [repeated, promised, steps] = [repeatedAmong(offers), new Promised(), [] as Step[]];
+  for (const offer of offers) {
+    options.onProgress?.(steps.length, offers.length);
+    const isRepeated = repeated.has(offer);
+    if (isRepeated) await lend(target, scratch, offer);
+    const { expected, change } = await decide(isRepeated ? scratch : target, offer, options);
+    const step: Step = { offer, expected, change: isRepeated ? "later" : change };
+    steps.push(step);
+    if (!change) continue;
+    try {
+      const { heads, notes } = await target.read((reader) =>
+        admit(reader, promised.beside(reader), offer, change, options),
+      );
+      if (isRepeated) await applyChange(scratch, offer, change, options);
+      promised.add(heads);
+      step.expected = { ...expected, notes: [...expected.notes, ...notes] };
+    } catch (error) {
+      Object.assign(step, { expected: refusal(error, expected), change: undefined });
+    }
+  }
+  return steps;
+}

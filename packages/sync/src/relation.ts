@@ -1,0 +1,35 @@
+/** How an offered conversation relates to the stored one with the same ids. */
+import type { Row, RowState } from "@turnkeep/core";
+
+/** A store orders rows by their ids, so a row goes between others by moving those after it to the end. */
+export interface Merge {
+  /** The place of each row to add → the ids of the stored rows that move to the end just before it is added. */
+  added: Map<number, number[]>;
+  /** Those that move after the last is added. */
+  moved: number[];
+}
+
+/** What brings one stored session up to date. */
+export interface Catchup {
+  /** How many of the offered rows it has already. */
+  held: number;
+  /** For an owning source, whose new rows may stand anywhere. `held` then counts its undone rows too. */
+  merge?: Merge;
+  /** The ids of its rows that have another state now, and those that the source has in a fuller form. */
+  states: Record<RowState, number[]>;
+  completed: Map<number, Row>;
+}
+
+export const noChanges = (): Catchup => ({
+  held: 0,
+  states: { live: [], archived: [], undone: [] },
+  completed: new Map(),
+});
+
+export type Relation =
+  | { kind: "new" }
+  /** The rows are the same. `title` is the stored one. */
+  | { kind: "same"; title?: string }
+  | { kind: "ahead"; catchups: Map<string, Catchup> }
+  /** `behind`: the store has all that is offered, and more. `apart`: each has what the other lacks. */
+  | { kind: "behind" | "apart"; where: string };
