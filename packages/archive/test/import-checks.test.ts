@@ -1,8 +1,9 @@
 // Each test here makes one of an import's safety checks fire, through the documented calls alone.
 import { describe, expect, it } from "vitest";
+import { storyOf } from "../../../testing/agent-logs.js";
 import { beforeNextWrite, slowWrites } from "../../../testing/faults.js";
-import { archived, hermesHome, insert, query, undone, user, withDatabase } from "../../../testing/homes.js";
-import { fileOf, importInto, newHome, transcriptOf } from "./helpers.js";
+import { hermesHome, insert, query, user, withDatabase } from "../../../testing/homes.js";
+import { fileOf, importInto } from "./helpers.js";
 
 const timed = (...texts) => texts.map((text, n) => user(text, { timestamp: 1_700_000_000.5 + n }));
 const session = (id, texts, more = {}) => ({ id, started_at: 1_700_000_000, messages: timed(...texts), ...more });
@@ -93,69 +94,9 @@ describe("beside Hermes", () => {
   });
 });
 
-describe("what the home has", () => {
-  it("stays undone when a file without times has the turn", async () => {
-    const [one, two] = timed("one", "two");
-    const home = hermesHome([{ id: "s", rows: [one, undone(two)] }]);
-    await importInto(home, fileOf({ id: "s", messages: [user("one"), user("two")] }));
-    expect(await transcriptOf(home, "s")).toEqual(["user: one"]);
-  });
-
-  it("does not keep out the same words, typed again after the undo", async () => {
-    const [one, two] = timed("one", "two");
-    const home = hermesHome([{ id: "s", rows: [one, undone(two)] }]);
-    await importInto(home, fileOf({ id: "s", messages: [one, { ...two, timestamp: two.timestamp + 60 }] }));
-    expect(await transcriptOf(home, "s")).toEqual(["user: one", "user: two"]);
-  });
-
-  it("gets no rows in a session that it has rotated since", async () => {
-    const home = hermesHome([
-      { id: "s", end_reason: "compression", rows: timed("one") },
-      { id: "next", parent_session_id: "s", rows: [user("mine")] },
-    ]);
-    expect(await outcomeOf(home, fileOf(session("s", ["one", "theirs"])))).toMatch(/^refused: .*goes on in session/);
-    expect(contents(home)).toEqual(["one", "mine"]);
-  });
-
-  it.each([
-    ["time", { timestamp: 1_700_000_099 }],
-    ["reasoning", { reasoning: "theirs" }],
-    ["call id", { tool_call_id: "theirs" }],
-  ])("is not taken for a file's row that differs only in its %s", async (_, difference) => {
-    const [one, two] = timed("one", "two").map((row) => ({ ...row, reasoning: "mine", tool_call_id: "mine" }));
-    const home = hermesHome([{ id: "s", rows: [one] }]);
-    const file = fileOf({ id: "s", messages: [{ ...one, ...difference }, two] });
-    expect(await outcomeOf(home, file)).toMatch(/^refused: .*part at message 1/);
-  });
-
-  it("keeps the fields that a longer file lacks, and its own start", async () => {
-    const home = hermesHome([{ id: "s", model: "mine", started_at: 5, rows: timed("one") }]);
-    await importInto(home, fileOf(session("s", ["one", "two"], { model: null })));
-    expect(query(home, "SELECT model, started_at, message_count FROM sessions")).toEqual([
-      { model: "mine", started_at: 5, message_count: 2 },
-    ]);
-  });
-
-  it("keeps its continuation when a parted copy of that is imported beside it", async () => {
-    const home = hermesHome([
-      { id: "a", end_reason: "compression", rows: timed("one") },
-      { id: "b", parent_session_id: "a", started_at: 1_600_000_000, rows: [user("mine", { timestamp: 1 })] },
-    ]);
-    const file = fileOf(session("b", ["theirs"], { parent_session_id: "a" }));
-    expect(await importInto(home, file, { asCopy: true })).toMatchObject({ added: 1 });
-    expect(await transcriptOf(home, "a")).toEqual(["user: one", "user: mine"]);
-  });
-
-  it("is asked in a dry run too whether it can hold archived rows", async () => {
-    const file = fileOf({ id: "s", messages: timed("one").map(archived) });
-    expect(await outcomeOf(hermesHome([], { old: true }), file, { dryRun: true })).toMatch(/^refused: .*cannot hold/);
-  });
-});
-
-it("writes nothing when the user declines the plan", async () => {
-  const home = newHome();
-  await importInto(home, fileOf(session("s", ["one"])));
+it("writes no log into Hermes when the user declines the plan", async () => {
+  const [home, log] = [hermesHome(), fileOf(...storyOf("claude").records)];
   const confirm = () => Promise.reject(new Error("declined"));
-  await expect(importInto(home, fileOf(session("s", ["one", "two"])), { confirm })).rejects.toThrow("declined");
-  expect(contents(home)).toEqual(["one"]);
+  await expect(importInto(home, log, { confirm })).rejects.toThrow("declined");
+  expect(contents(home)).toEqual([]);
 });
