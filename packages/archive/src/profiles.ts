@@ -1,5 +1,5 @@
 /** The operations on a profile's own database. Each only opens the store, and hands it on. */
-import { StoreMissingError } from "@turnkeep/core";
+import { type SessionStore, StoreMissingError } from "@turnkeep/core";
 import { openStore, type Profile, profileAt, type StoreOptions } from "@turnkeep/store";
 import { type BackupReport, type BackupRequest, backUpStores } from "./backup/backup.js";
 import { type RestoreRequest, restoreInto } from "./backup/restore.js";
@@ -53,13 +53,13 @@ async function isHermesProfile(profile: Profile): Promise<boolean> {
   return /[\\/]\.?hermes$/.test(profile.home);
 }
 
-/** The profile's home is made only when there is something to write. */
-async function destinationAt(profile: Profile, options: StoreOptions): Promise<Destination> {
-  return new Destination(openStore(profile, options), await Arrival.at(profile, () => isHermesProfile(profile)));
+/** A profile's store as the destination of an import. Its home is made only when there is something to write. */
+export async function destinationAt(profile: Profile, store: SessionStore): Promise<Destination> {
+  return new Destination(store, await Arrival.at(profile, () => isHermesProfile(profile)));
 }
 
 export async function importSessions(profile: Profile, request: ImportRequest & StoreOptions): Promise<ImportReport> {
-  return importInto(await destinationAt(profile, request), request);
+  return importInto(await destinationAt(profile, openStore(profile, request)), request);
 }
 
 /** It creates the profiles that the home lacks. */
@@ -68,5 +68,9 @@ export function restore(
   path: string,
   request: RestoreRequest & StoreOptions = {},
 ): Promise<ImportReport> {
-  return restoreInto((name) => destinationAt(profileAt(home, name), request), path, request);
+  const destinationOf = (name: string): Promise<Destination> => {
+    const profile = profileAt(home, name);
+    return destinationAt(profile, openStore(profile, request));
+  };
+  return restoreInto(destinationOf, path, request);
 }

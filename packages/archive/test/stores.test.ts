@@ -33,6 +33,13 @@ it("runs each operation on a store that belongs to no profile", async () => {
   expect(await archive.backUpStores(stores, folder)).toMatchObject({ ok: true, written: 1 });
   expect(await archive.backUpStores(stores, folder)).toMatchObject({ ok: true, unchanged: 1 });
   expect(await archive.verifyBackupAgainst(stores, folder)).toMatchObject({ ok: true });
+  const [imported, restored] = [memoryStore(), memoryStore()];
+  await archive.importInto(new archive.Destination(imported), { sources: [file] });
+  await archive.restoreInto(async () => new archive.Destination(restored), folder);
+  for (const copy of [imported, restored]) {
+    expect(await copy.read(listConversations)).toMatchObject([{ id: "s", live: 2, undone: 0 }]);
+    expect(await archive.verifyFilesAgainst(copy, file)).toMatchObject({ ok: true });
+  }
   await archive.restore(home, folder);
   expect(await transcriptOf(home, "s")).toEqual(["user: nginx?", "assistant: Yes."]);
 });

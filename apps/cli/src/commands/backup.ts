@@ -1,9 +1,9 @@
-import { backUpStores, restore } from "@turnkeep/archive";
+import { backUpStores, restoreInto } from "@turnkeep/archive";
 import { formatCount, oneLine } from "@turnkeep/core";
-import { resolveHome } from "@turnkeep/store";
+import { profileAt, resolveHome } from "@turnkeep/store";
 import type { Command } from "commander";
 import { collect, homeOptionsOf } from "../options.js";
-import { storesOf } from "../stores.js";
+import { destinationOf, storesOf } from "../stores.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
 import { type ImportFlags, reportImport, withImportOptions } from "./import.js";
 
@@ -46,9 +46,12 @@ export function addRestore(program: Command): void {
     .option("--session-id <id>", "only this conversation: an id, a unique prefix or a title");
   withImportOptions(command).action(async (dir: string, flags: ImportFlags & { sessionId?: string }) => {
     const options = homeOptionsOf(command);
+    const home = resolveHome(options);
     const request = { ...flags, profile: options.profile };
     reportImport(
-      await withProgress("Restoring", (onProgress) => restore(resolveHome(options), dir, { ...request, onProgress })),
+      await withProgress("Restoring", (onProgress) =>
+        restoreInto((name) => destinationOf(profileAt(home, name), flags), dir, { ...request, onProgress }),
+      ),
       flags,
     );
   });

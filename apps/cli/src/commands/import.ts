@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline";
-import { type ImportReport, importSessions, logFolders } from "@turnkeep/archive";
+import { type ImportReport, importInto, logFolders } from "@turnkeep/archive";
 import { oneLine, plural, TurnkeepError, UsageError } from "@turnkeep/core";
 import type { Command } from "commander";
 import { identityOption, profileOf, sourceOf } from "../options.js";
+import { destinationOf } from "../stores.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
 
 export interface ImportFlags {
@@ -83,8 +84,9 @@ export function addImport(sessions: Command): void {
       throw new TurnkeepError("Nothing was imported. Answer y, or pass --yes.");
     };
     const request = { ...flags, sources, confirm: flags.yes ? undefined : confirm };
+    const destination = await destinationOf(profile, flags);
     reportImport(
-      await withProgress("Importing", (onProgress) => importSessions(profile, { ...request, onProgress })),
+      await withProgress("Importing", (onProgress) => importInto(destination, { ...request, onProgress })),
       flags,
     );
   });
