@@ -209,6 +209,9 @@ importers:
 
   packages/redact:
     dependencies:
+      entities:
+        specifier: ^8.1.0
+        version: 8.1.0
       re2js:
         specifier: ^1.2.0
         version: 1.4.0

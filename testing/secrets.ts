@@ -92,6 +92,29 @@ export const KEYS = {
   "notion-token": () => `ntn_${digits(11)}${alnum(35)}`,
   "airtable-token": () => `pat${alnum(14)}.${hex(64)}`,
   "figma-token": () => `figd_${alnum(40)}`,
+  "adobe-secret": () => `p8e-${alnum(32)}`,
+  "authress-key": () => `sc_${alnum(10)}.${alnum(4)}.acc-${hex(12)}.${alnum(60)}`,
+  "clickhouse-key": () => `4b1dQ${alnum(37)}`,
+  "defined-networking-key": () => `dnkey-${upper(26)}-${upper(52)}`,
+  "dynatrace-token": () => `dt0c01.${upper(24)}.${upper(64)}`,
+  "frameio-token": () => `fio-u-${alnum(64)}`,
+  "harness-key": () => `pat.${alnum(22)}.${hex(24)}.${alnum(20)}`,
+  "infracost-key": () => `ico-${alnum(32)}`,
+  "intra42-secret": () => `s-s4t2ud-${hex(64)}`,
+  "maxmind-key": () => `${alnum(6)}_${alnum(29)}_mmk`,
+  "octopus-key": () => `API-7${upper(25)}`,
+  "openshift-token": () => `sha256~${alnum(43)}`,
+  "prefect-key": () => `pnu_${alnum(36)}`,
+  "readme-key": () => `rdme_${hex(70)}`,
+  "scalingo-token": () => `tk-us-${alnum(48)}`,
+  "settlemint-token": () => `sm_pat_${alnum(16)}`,
+  "typeform-token": () => `tfp_${alnum(44)}_${alnum(14)}`,
+  "yandex-key": () => `AQVN${alnum(36)}`,
+  "duffel-token": () => `duffel_live_${alnum(43)}`,
+  "easypost-key": () => `EZAK${alnum(54)}`,
+  "flutterwave-key": () => `FLWSECK-${hex(32)}-X`,
+  "shippo-token": () => `shippo_live_${hex(40)}`,
+  "password-hash": () => `$2b$12$${alnum(53)}`,
   "stripe-key": () => `sk_live_${alnum(24)}`,
   "square-token": () => `sq0atp-${alnum(22)}`,
   "braintree-token": () => `access_token$production$${hex(16)}$${hex(32)}`,
@@ -199,3 +222,25 @@ export const PLACES = [
   (s) => `deploy --token ${s} --yes`,
   (s) => `deploy --api-key=${s} && echo done`,
 ];
+
+const parted = (open, close) => (s) => `${s.slice(0, 2)}${open}${s.slice(2, 5)}${close}${s.slice(5)}`;
+const base64 = (text, alphabet = "base64") => Buffer.from(text).toString(alphabet);
+const coded = (spell) => (s) => s.replace(/[^A-Z\d\n]/g, (character) => spell(character.charCodeAt(0)));
+
+/** Ways to write a secret that a page, a viewer or a program turns back into it. */
+export const SPELLINGS = {
+  "Markdown escapes": (s) => s.replace(/[!-/:-@[-`{-~]/g, "\\$&"),
+  "named entities": (s) => s.replaceAll("&", "&amp;").replaceAll("_", "&lowbar;").replaceAll(">", "&gt;"),
+  "numbered entities": coded((code) => `&#${code};`),
+  "JSON escapes": coded((code) => `\\u${code.toString(16).padStart(4, "0")}`),
+  "URL encoding": (s) => encodeURIComponent(s).replaceAll("_", "%5f"),
+  "terminal codes": parted("\x1b[1;31m", "\x1b[m"),
+  emphasis: parted("**", "**"),
+  "code marks": parted("`", "`"),
+  "a strike": parted("~~", "~~"),
+  "a link": parted("[", "](https://a.example)"),
+  "invisible characters": parted("\u200b", "\xad"),
+  Base64: (s) => base64(s),
+  "Base64, one byte in": (s) => base64(` ${s} a`),
+  "URL-safe Base64, two bytes in": (s) => base64(`a:${s}`, "base64url"),
+};

@@ -16,7 +16,7 @@ import {
   undone,
   user,
 } from "../../../testing/homes.js";
-import { alnum, KEYS, PLACES, privateKey } from "../../../testing/secrets.js";
+import { alnum, KEYS, PLACES, privateKey, SPELLINGS } from "../../../testing/secrets.js";
 import { convertFile, exportSessions, saveSession } from "../src/index.js";
 import { at, importInto, newHome, saved, savedText, transcriptOf } from "./helpers.js";
 
@@ -43,6 +43,8 @@ const plant = fc.record({
   bare: fc.nat(SPOTS.length - 1),
   maker: fc.nat(1000),
   byShape: fc.boolean(),
+  copy: fc.nat(SPOTS.length - 1),
+  spelling: fc.constantFrom(...Object.keys(SPELLINGS)),
 });
 
 it("leaves no part of a planted secret in any format, or in the file's name", async () => {
@@ -53,13 +55,15 @@ it("leaves no part of a planted secret in any format, or in the file's name", as
         { id: "a", end_reason: "compression", rows: [] },
         { id: "b", parent_session_id: "a", rows: [] },
       ];
-      const secrets = plants.map(({ spot, bare, maker, byShape }) => {
+      const secrets = plants.flatMap(({ spot, bare, maker, byShape, copy, spelling }) => {
         const secret = byShape ? makers[maker % makers.length]() : `${alnum(23)}7`;
         const text = byShape ? secret : PLACES[maker % PLACES.length](secret);
         SPOTS[bare](secret, tip, parent);
+        const spelled = SPELLINGS[spelling](secret);
+        SPOTS[copy](`see ${spelled} here`, tip, parent);
         // Fields of a session overwrite each other, so what shows the value to be secret also goes in a row.
         for (const place of [spot, spot < 4 ? 10 : spot]) SPOTS[place](text, tip, parent);
-        return secret;
+        return [secret, spelled];
       });
       const home = hermesHome([parent, tip], NEWER);
       for (const format of ["json", "md", "html"]) {
@@ -75,6 +79,19 @@ it("leaves no part of a planted secret in any format, or in the file's name", as
     }),
     { seed: 6, numRuns: 120 },
   );
+});
+
+it("masks the bare answer to a question and to a command", async () => {
+  const [typed, printed] = [`${alnum(11)}1`, `${alnum(23)}2`];
+  const rows = [
+    user("Deploy it"),
+    assistant("What is the database password?"),
+    user(typed),
+    call("c", "terminal", { command: "gh auth token" }),
+    result("c", JSON.stringify({ output: `${printed}\n`, exit_code: 0 })),
+  ];
+  const text = await savedText(hermesHome([{ id: "s", rows }]), "md", REDACT);
+  expect(text.match(/REDACTED [\w-]+/g)).toEqual(["REDACTED password", "REDACTED token"]);
 });
 
 it("satisfies secretlint, which finds plenty without it", async () => {

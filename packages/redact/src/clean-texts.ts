@@ -10,18 +10,20 @@ export class CleanTexts {
 
   #placeOf(text: string): [slot: number, hash: bigint] {
     const digest = createHash("sha256").update(text, "utf16le").digest();
-    return [digest.readUInt32LE(8) % SLOTS, digest.readBigUInt64LE(0)];
+    return [digest.readUInt32LE(8) % SLOTS, digest.readBigUInt64LE(0) & ~1n];
   }
 
-  add(text: string): void {
+  /** The lowest bit of the hash notes whether the text also has a decoded reading. */
+  add(text: string, isEncoded: boolean): void {
     if (text.length < SHORTEST) return;
     const [slot, hash] = this.#placeOf(text);
-    this.#hashes[slot] = hash;
+    this.#hashes[slot] = isEncoded ? hash | 1n : hash;
   }
 
-  has(text: string): boolean {
-    if (text.length < SHORTEST) return false;
+  get(text: string): "plain" | "encoded" | undefined {
+    if (text.length < SHORTEST) return undefined;
     const [slot, hash] = this.#placeOf(text);
-    return this.#hashes[slot] === hash;
+    const stored = this.#hashes[slot];
+    return stored === hash ? "plain" : stored === (hash | 1n) ? "encoded" : undefined;
   }
 }

@@ -7,6 +7,8 @@ export interface Finding {
   aliases?: string[];
 }
 
+export type Finder = (text: string, found: Finding[]) => void;
+
 /** The finding for the named group `secret` of a match, or for all of it. The pattern needs the flag `d`. */
 export function findingOf(match: RegExpMatchArray, kind: string, offset = 0): Finding {
   const [start = 0, end = 0] = match.indices?.groups?.secret ?? match.indices?.[0] ?? [];

@@ -1,38 +1,29 @@
-/** Finds any number of known texts in one pass (Aho–Corasick), and also long beginnings of them. */
+/** Finds any number of known texts in one pass, and also long beginnings of them. Texts can be added at any time. */
 
 /** Titles and previews cut a secret short. So much of one is masked wherever it stands, */
 const TELLING_START = 20;
 /** and so much where the text is visibly cut. */
 const TELLING_CUT_START = 8;
+/** The search moves on by this share of what it has just compared, which keeps it linear on repetitive text. */
+const STRIDE = 1 / 16;
 
 /** No known text is shorter. */
 export const SHORTEST_KNOWN = 6;
 
 const pairAt = (text: string, at: number): number => ((text.charCodeAt(at) << 7) ^ text.charCodeAt(at + 1)) & 0x3fff;
 
+/** A node of a radix tree. It stands for the first `depth` characters of `text`. */
 interface Node<T> {
-  /** Most nodes have one child, which saves them a map. */
-  code: number;
-  child: Node<T> | undefined;
-  more: Map<number, Node<T>> | undefined;
-  /** The longest proper suffix that is also a node. */
-  fallback: Node<T> | undefined;
+  text: string;
   depth: number;
-  /** Some text that passes through here, and the longest that ends here. */
-  passing: T | undefined;
-  ending: { length: number; value: T } | undefined;
+  /** That of the text that ends here, or else of some text that passes through. */
+  value: T;
+  isEnd: boolean;
+  children?: Map<number, Node<T>>;
 }
-
-function newNode<T>(depth: number, passing?: T): Node<T> {
-  return { code: -1, child: undefined, more: undefined, fallback: undefined, depth, passing, ending: undefined };
-}
-
-const childOf = <T>(node: Node<T>, code: number): Node<T> | undefined =>
-  node.code === code ? node.child : node.more?.get(code);
 
 export class KnownSecrets<T> {
-  readonly #root = newNode<T>(0);
-  #isLinked = true;
+  readonly #roots = new Map<number, Node<T>>();
   /** For the pair of characters that ends a stretch of the shortest length: how far on a known text may first start. */
   readonly #skips = new Uint8Array(0x4000).fill(SHORTEST_KNOWN - 1);
   readonly #starts = new Set<string>();
@@ -47,46 +38,22 @@ export class KnownSecrets<T> {
       const pair = pairAt(text, SHORTEST_KNOWN - 2 - skip);
       this.#skips[pair] = Math.min(this.#skips[pair] ?? 0, skip);
     }
-    let node = this.#root;
-    for (let at = 0; at < text.length; at++) {
+    for (let [at, siblings] = [0, this.#roots]; ; ) {
       const code = text.charCodeAt(at);
-      let next = childOf(node, code);
-      if (!next) {
-        next = newNode(at + 1, value);
-        if (node.child) node.more = (node.more ?? new Map()).set(code, next);
-        else Object.assign(node, { code, child: next });
+      let node = siblings.get(code);
+      if (!node) return void siblings.set(code, { text, depth: text.length, value, isEnd: true });
+      while (at < node.depth && node.text.charCodeAt(at) === text.charCodeAt(at)) at++;
+      if (at < node.depth) {
+        node = { ...node, depth: at, isEnd: false, children: new Map([[node.text.charCodeAt(at), node]]) };
+        siblings.set(code, node);
       }
-      node = next;
+      if (at === text.length) return void Object.assign(node, { value, isEnd: true });
+      node.children ??= new Map();
+      siblings = node.children;
     }
-    node.ending = { length: text.length, value };
-    this.#isLinked = false;
   }
 
-  #step(from: Node<T> | undefined, code: number): Node<T> {
-    for (let node = from; node; node = node.fallback) {
-      const next = childOf(node, code);
-      if (next) return next;
-    }
-    return this.#root;
-  }
-
-  #link(): void {
-    for (let level = [this.#root]; level.length > 0; ) {
-      const below: Node<T>[] = [];
-      for (const node of level) {
-        if (!node.child) continue;
-        for (const [code, child] of [[node.code, node.child] as const, ...(node.more ?? [])]) {
-          child.fallback = this.#step(node.fallback, code);
-          if (child.ending?.length !== child.depth) child.ending = child.fallback.ending;
-          below.push(child);
-        }
-      }
-      level = below;
-    }
-    this.#isLinked = true;
-  }
-
-  /** The first place from `at` on where a known text may start. It looks at few of the characters between. */
+  /** The first place from `from` on where a known text may start. It looks at few of the characters between. */
   #nextStart(text: string, from: number): number {
     for (let at = from; at + SHORTEST_KNOWN <= text.length; ) {
       const skip = this.#skips[pairAt(text, at + SHORTEST_KNOWN - 2)];
@@ -106,20 +73,27 @@ export class KnownSecrets<T> {
     return false;
   }
 
+  /** For each place, reports the longest whole text that starts there, and a telling start that is longer still. */
   find(text: string, report: (start: number, end: number, value: T, isWhole: boolean) => void): void {
     if (this.#starts.size === 0) return;
-    if (!this.#isLinked) this.#link();
-    let node = this.#root;
-    for (let at = 0; at <= text.length; at++) {
-      if (node === this.#root) at = this.#nextStart(text, at);
-      const code = at < text.length ? text.charCodeAt(at) : -2;
-      if (node.depth >= TELLING_CUT_START && node.passing && !childOf(node, code)) {
-        const isCut = at === text.length || text.startsWith("…", at) || text.startsWith("...", at);
-        if (isCut || node.depth >= TELLING_START)
-          report(at - node.depth, at, node.ending?.length === node.depth ? node.ending.value : node.passing, false);
+    for (let start = this.#nextStart(text, 0); start < text.length; ) {
+      let length = 0;
+      let whole: Node<T> | undefined;
+      let last: Node<T> | undefined;
+      for (let node = this.#roots.get(text.charCodeAt(start)); node; ) {
+        last = node;
+        while (length < node.depth && node.text.charCodeAt(length) === text.charCodeAt(start + length)) length++;
+        if (length < node.depth) break;
+        if (node.isEnd) whole = node;
+        node = node.children?.get(text.charCodeAt(start + length));
       }
-      node = this.#step(node, code);
-      if (node.ending) report(at + 1 - node.ending.length, at + 1, node.ending.value, true);
+      const end = start + length;
+      if (whole) report(start, start + whole.depth, whole.value, true);
+      if (last && length >= TELLING_CUT_START && length !== whole?.depth) {
+        const isCut = end === text.length || text.startsWith("…", end) || text.startsWith("...", end);
+        if (isCut || length >= TELLING_START) report(start, end, last.value, false);
+      }
+      start = this.#nextStart(text, start + Math.max(1, Math.floor(length * STRIDE)));
     }
   }
 }

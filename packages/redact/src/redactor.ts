@@ -1,18 +1,27 @@
+import { Catalogue, type Span } from "./catalogue.js";
 import { CleanTexts } from "./clean-texts.js";
-import type { Finding } from "./finding.js";
+import { decoded } from "./decoded.js";
+import type { Finder, Finding } from "./finding.js";
 import { type Rewrite, rewriteJson } from "./json-text.js";
-import { KnownSecrets, SHORTEST_KNOWN } from "./known-secrets.js";
+import { SHORTEST_KNOWN } from "./known-secrets.js";
+import { Accounts } from "./personal/accounts.js";
+import { findAddresses, mayHoldAddress } from "./personal/addresses.js";
 import { findAcrossStrings } from "./rules/across-strings.js";
+import { secretsInAnswer } from "./rules/answers.js";
 import { findAssignments } from "./rules/assignments.js";
 import { findByContext } from "./rules/by-context.js";
 import { findByShape } from "./rules/by-shape.js";
 import { findInValue } from "./rules/credentials.js";
+import { encodedFinder } from "./rules/encoded.js";
+import { findInManifests } from "./rules/kubernetes.js";
+import { findInOtherLanguages } from "./rules/languages.js";
 import { judgeName } from "./rules/names.js";
-import { type Finder, ownFinders } from "./rules/own-rules.js";
+import { ownFinders } from "./rules/own-rules.js";
 import { findPrivateKeys } from "./rules/private-keys.js";
-import { isCommon, isDistinctive, isStandIn, isUnlikeAName, looksRandom } from "./rules/values.js";
+import { findInTables } from "./rules/tables.js";
+import { hasLetterAndDigit, isCommon, isDistinctive, isStandIn, isUnlikeAName, looksRandom } from "./rules/values.js";
 import { type Sighting, sightingAt, suspectsIn } from "./suspects.js";
-import { isBareImage, MASK, searchable, withoutCodes } from "./views.js";
+import { isBareImage, searchable, withoutCodes } from "./views.js";
 
 export interface RedactorOptions {
   /** The user's own words, and patterns as `/…/`. */
@@ -32,23 +41,26 @@ export interface Masked extends Sighting {
   mask: string;
 }
 
-interface Secret {
-  kind: string;
-  /** Given when it is first masked. */
-  mask?: string;
-}
-
-type Span = { start: number; end: number; secret: Secret };
-
 /** In this order, so that the most telling rule names the kind. */
-const FINDERS: Finder[] = [findPrivateKeys, findByShape, findByContext, findAssignments];
+const PLAIN_FINDERS: Finder[] = [
+  findPrivateKeys,
+  findByShape,
+  findByContext,
+  findAssignments,
+  findInOtherLanguages,
+  findInTables,
+  findInManifests,
+];
+const FINDERS = [...PLAIN_FINDERS, encodedFinder(PLAIN_FINDERS)];
 
 /** JSON inside JSON is decoded this many times over, and is plain text below that. */
 const MAX_LAYERS = 8;
-/** A longer secret is recognised elsewhere by this much of its start and of its end. */
-const LONGEST_REMEMBERED = 4096;
 /** Looking a text up in a set reads all of it, and no field name is longer than this. */
 const LONGEST_KEPT = 100;
+/** No rule finds anything in a shorter text, unless its name tells. The user's own words can be shorter. */
+const SHORTEST_SEARCHED = 4;
+/** Records refer to each other by these, so an account name that is a part of one stays. */
+const ID = /^(?:id|\w*(?:session|call)_id)$/;
 
 /** What the rules find in such a value depends on its text alone. */
 const isUnnamedText = (value: unknown, name: string | undefined): value is string =>
@@ -59,46 +71,61 @@ const isUnnamedText = (value: unknown, name: string | undefined): value is strin
  * is also masked where it stood bare, long before anything showed it to be one.
  */
 export class Redactor {
-  readonly #secrets = new Map<string, Secret>();
-  readonly #known = new KnownSecrets<Secret>();
-  readonly #masked: Secret[] = [];
+  readonly #catalogue = new Catalogue();
   readonly #clean = new CleanTexts();
-  #highestNumber = 0;
+  /** Answers that are too ordinary to mask everywhere, with their kinds. They are masked where they stand alone. */
+  readonly #answers = new Map<string, string>();
+  readonly #keep: ReadonlySet<string>;
+  readonly #allowed: ReadonlySet<string>;
+  readonly #accounts: Accounts | undefined;
+  readonly #onMask: RedactorOptions["onMask"];
 
   private constructor(
-    private readonly finders: Finder[],
-    private readonly keep: ReadonlySet<string>,
-    private readonly allowed: ReadonlySet<string>,
-    private readonly onMask: RedactorOptions["onMask"],
-  ) {}
+    private readonly ownFinders: Finder[],
+    { keep = [], allow = [], personal, onMask }: RedactorOptions,
+  ) {
+    this.#keep = new Set(keep);
+    this.#allowed = new Set(allow.map((word) => word.trim().toLowerCase()));
+    this.#accounts = personal ? new Accounts() : undefined;
+    this.#onMask = onMask;
+  }
 
-  static async create({ extra = [], keep = [], allow = [], onMask }: RedactorOptions = {}): Promise<Redactor> {
-    return new Redactor(
-      [...FINDERS, ...(await ownFinders(extra))],
-      new Set(keep),
-      new Set(allow.map((word) => word.toLowerCase())),
-      onMask,
-    );
+  static async create(options: RedactorOptions = {}): Promise<Redactor> {
+    return new Redactor(await ownFinders(options.extra ?? []), options);
   }
 
   /** Takes note of the secrets in a text or any JSON value. `name` is the key that it stands under. */
   learn(value: unknown, name?: string): void {
-    let isClean = true;
+    let [isClean, isEncoded] = [true, false];
     this.#walk(value, name, (text, key) => {
-      for (const { 1: number } of text.includes("[REDACTED ") ? text.matchAll(MASK) : []) {
-        this.#highestNumber = Math.max(this.#highestNumber, Number(number));
-      }
+      this.#catalogue.noteMasksIn(text);
       const plain = withoutCodes(text);
-      for (const view of plain === text ? [text] : [text, plain]) {
-        const findings = this.#find(view, key);
-        for (const finding of findings) this.#secretOf(view.slice(finding.start, finding.end), finding, true);
-        isClean &&= findings.length === 0 && view === text;
+      const reading = decoded(searchable(plain))?.text;
+      isEncoded ||= reading !== undefined;
+      for (const view of [text, plain === text ? undefined : plain, reading]) {
+        if (view === undefined) continue;
+        const findings = this.#find(view, view === reading ? undefined : key);
+        for (const finding of findings) this.#catalogue.learn(view.slice(finding.start, finding.end), finding);
+        this.#accounts?.learn(view);
+        isClean &&= findings.length === 0 && plain === text;
       }
       return text;
     });
     const json = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
     for (const [secret, kind] of findAcrossStrings(json)) if (isDistinctive(secret)) this.remember(secret, kind);
-    if (isClean && isUnnamedText(value, name)) this.#clean.add(value);
+    if (isClean && isUnnamedText(value, name)) this.#clean.add(value, isEncoded);
+  }
+
+  /**
+   * Takes note of a secret that stands bare in `answer`, because `question` asked for one. The question is the text of
+   * the message before, or the arguments of the tool call that the answer is the result of.
+   */
+  learnAnswer(question: string, answer: string): void {
+    for (const { secret, kind } of secretsInAnswer(question, withoutCodes(answer))) {
+      if (secret.length >= SHORTEST_KNOWN && (isDistinctive(secret) || hasLetterAndDigit(secret)))
+        this.remember(secret, kind);
+      else this.#answers.set(secret, kind);
+    }
   }
 
   /** Like `learn`, for a file of settings: there a long random value is a secret whatever its name. */
@@ -123,48 +150,54 @@ export class Redactor {
   learnSettingsText(text: string): void {
     for (const finding of this.#find(text, undefined)) {
       const secret = text.slice(finding.start, finding.end);
-      if (isUnlikeAName(secret)) this.#secretOf(secret, finding, true);
+      if (isUnlikeAName(secret)) this.#catalogue.learn(secret, finding);
     }
   }
 
   /** Masks this text wherever it stands, unless it is so short that it would be found by chance. */
   remember(text: string, kind: string): void {
-    if (text.length >= SHORTEST_KNOWN) this.#known.add(text, this.#secretOf(text, { kind }, true));
+    if (!this.#isAllowed(text)) this.#catalogue.remember(text, kind);
   }
 
   /** The same value with its secrets masked. JSON inside a string is masked by value, and still parses. */
   mask<T>(value: T, name?: string): T {
-    // The rules need not search it again. Only a secret that is known from elsewhere can be in it.
-    const isClean = isUnnamedText(value, name) && this.#clean.has(value);
-    if (isClean && !this.#known.mayBeIn(value)) return value;
+    // The rules need not search it again. Only what is known from elsewhere, or is personal, can be in it.
+    const clean = isUnnamedText(value, name) ? this.#clean.get(value) : undefined;
+    if (clean === "plain" && !this.#mayHoldMore(String(value))) return value;
     return this.#walk(value, name, (text, key) => {
-      if (isClean) return this.#maskText(text, []);
       // Colours can split a secret, as grep's do, and a transcript would join it again. Such a text loses them.
       const plain = withoutCodes(text);
-      const masked = this.#maskText(plain, this.#find(plain, key));
+      const masked = this.#maskText(plain, key, clean !== undefined);
       if (plain === text) return masked;
-      const rest = masked === plain ? text : masked;
-      return this.#maskText(rest, this.#find(rest, undefined));
+      return this.#maskText(masked === plain ? text : masked, undefined, false);
     }) as T;
   }
 
   /** What looks random in a masked text, but was left. */
   suspects(maskedText: string): Sighting[] {
-    return suspectsIn(maskedText);
+    return suspectsIn(maskedText).filter(({ value }) => !this.#isAllowed(value));
   }
 
-  /** How many different secrets of each kind have been masked. */
+  /** How many different values of each kind have been masked. */
   counts(): Record<string, number> {
-    const counts: Record<string, number> = {};
-    for (const { kind } of this.#masked) counts[kind] = (counts[kind] ?? 0) + 1;
-    return counts;
+    return this.#catalogue.counts();
+  }
+
+  #isAllowed(text: string): boolean {
+    return this.#allowed.size > 0 && this.#allowed.has(text.toLowerCase());
+  }
+
+  /** False only if nothing but the rules for secrets could find anything in the text, or in JSON that it holds. */
+  #mayHoldMore(json: string): boolean {
+    if (this.#answers.size > 0 || json.includes("\\u") || this.#catalogue.mayBeIn(json)) return true;
+    return !!this.#accounts && (mayHoldAddress(json) || this.#accounts.mayBeIn(json));
   }
 
   #walk(value: unknown, name: string | undefined, visit: Rewrite): unknown {
     const inLayer =
       (layer: number): Rewrite =>
       (text, key) => {
-        const isKept = text.length <= LONGEST_KEPT && this.keep.has(text) && !(key && judgeName(key));
+        const isKept = text.length <= LONGEST_KEPT && this.#keep.has(text) && !(key && judgeName(key));
         if (text === "" || isKept || isBareImage(text)) return text;
         return (layer < MAX_LAYERS ? rewriteJson(text, inLayer(layer + 1), key) : undefined) ?? visit(text, key);
       };
@@ -178,58 +211,62 @@ export class Redactor {
   #find(text: string, key: string | undefined): Finding[] {
     const found: Finding[] = [];
     const searched = searchable(text);
-    for (const finder of this.finders) finder(searched, found);
+    if (text.length >= SHORTEST_SEARCHED) for (const finder of FINDERS) finder(searched, found);
+    for (const finder of this.ownFinders) finder(searched, found);
     const name = key === undefined ? undefined : judgeName(key);
     if (name) findInValue(name, searched, 0, found);
-    return found;
+    return found.filter(({ start, end }) => !this.#isAllowed(text.slice(start, end)));
   }
 
-  #secretOf(text: string, { kind, aliases = [] }: Pick<Finding, "kind" | "aliases">, isLearning: boolean): Secret {
-    const identity = kind === "custom" ? text.toLowerCase() : text;
-    const existing =
-      this.#secrets.get(identity) ?? (kind === "private-key" ? this.#secrets.get(aliases.at(-1) ?? "") : undefined);
-    if (existing) return existing;
-    const secret: Secret = { kind };
-    // A slice would keep the whole text that it came from in memory.
-    const own = (slice: string): string => Buffer.from(slice, "utf16le").toString("utf16le");
-    this.#secrets.set(own(identity), secret);
-    if (!isLearning || kind === "custom") return secret;
-    const encoded = encodeURIComponent(text.toWellFormed());
-    // Python and curl encode these too.
-    const strictly = encoded.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
-    const spellings = kind === "private-key" ? [] : [text, encoded, strictly, JSON.stringify(text).slice(1, -1)];
-    for (const spelling of new Set([...spellings, ...aliases].filter(isDistinctive))) {
-      if (!this.#secrets.has(spelling)) this.#secrets.set(own(spelling), secret);
-      this.#known.add(spelling.slice(0, LONGEST_REMEMBERED), secret);
-      if (spelling.length > LONGEST_REMEMBERED) this.#known.add(spelling.slice(-LONGEST_REMEMBERED), secret);
+  #spansIn(text: string, key: string | undefined, isClean: boolean): Span[] {
+    const found = isClean ? [] : this.#find(text, key);
+    const searched = searchable(text);
+    const answer =
+      this.#answers.size > 0 && text.length <= LONGEST_KEPT ? text.replace(/^[\s"'`]+|[\s"'`.]+$/g, "") : "";
+    const kind = this.#answers.get(answer);
+    if (kind) found.push({ start: text.indexOf(answer), end: text.indexOf(answer) + answer.length, kind });
+    const personal: Finding[] = [];
+    if (this.#accounts) {
+      findAddresses(searched, personal);
+      if (!(key && ID.test(key) && /^[\w-]*\d[\w-]*$/.test(text))) this.#accounts.find(searched, personal);
     }
-    return secret;
+    const spanOf = (finding: Finding): Span => {
+      const { start, end } = finding;
+      return { start, end, secret: this.#catalogue.secretOf(text.slice(start, end), finding) };
+    };
+    const spans = [...found.map(spanOf), ...this.#catalogue.find(searched), ...personal.map(spanOf)];
+    if (this.#allowed.size === 0) return spans;
+    // An allowed address stays whole, even if an account name is a part of it.
+    const inAllowed = new Uint8Array(text.length);
+    for (const { start, end } of personal) if (this.#isAllowed(text.slice(start, end))) inAllowed.fill(1, start, end);
+    return spans.filter(
+      ({ start, end, secret }) =>
+        !this.#isAllowed(text.slice(start, end)) && !(secret.kind === "user" && inAllowed[start] && inAllowed[end - 1]),
+    );
   }
 
-  /** The spaces keep scanners from taking `user:[mask]@host` for a URL that still has its password. */
-  #maskOf(secret: Secret): string {
-    if (!secret.mask) secret.mask = `[REDACTED ${secret.kind} ${this.#highestNumber + this.#masked.push(secret)}]`;
-    return secret.mask;
-  }
-
-  #maskText(text: string, findings: Finding[]): string {
-    const spans: Span[] = findings.map((found) => {
-      return { ...found, secret: this.#secretOf(text.slice(found.start, found.end), found, false) };
-    });
-    this.#known.find(searchable(text), (start, end, secret, isWhole) => {
-      if (isWhole || isDistinctive(text.slice(start, Math.min(end, start + 20)))) spans.push({ start, end, secret });
-    });
-    if (spans.length === 0) return text;
-    let [masked, done] = ["", 0];
+  #maskText(text: string, key: string | undefined, isClean: boolean): string {
+    const view = decoded(searchable(text));
+    // The decoded spelling comes first, so that a secret has the same mask however it is escaped.
+    const spans = (view ? this.#spansIn(view.text, undefined, isClean) : [])
+      .map((span) => {
+        const [start, end] = view?.placeOf(span.start, span.end) ?? [0, 0];
+        return { ...span, start, end };
+      })
+      .concat(this.#spansIn(text, key, isClean));
     // Where findings overlap, the first and longest gives the mask, and it covers them all.
-    for (const { start, end, secret } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
-      if (this.allowed.has(text.slice(start, end).toLowerCase())) continue;
-      if (start >= done) {
-        const mask = this.#maskOf(secret);
-        masked += text.slice(done, start) + mask;
-        this.onMask?.({ kind: secret.kind, mask, ...sightingAt(text, start, end) });
-      }
-      done = Math.max(done, end);
+    const merged: Span[] = [];
+    for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+      const last = merged.at(-1);
+      if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+      else merged.push(span);
+    }
+    let [masked, done] = ["", 0];
+    for (const { start, end, secret } of merged) {
+      const mask = this.#catalogue.maskOf(secret);
+      this.#onMask?.({ kind: secret.kind, mask, ...sightingAt(text, start, end) });
+      masked += text.slice(done, start) + mask;
+      done = end;
     }
     return masked + text.slice(done);
   }

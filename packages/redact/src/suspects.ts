@@ -17,16 +17,21 @@ export function sightingAt(text: string, start: number, end: number): Sighting {
   return { value: text.slice(start, end), before, after };
 }
 
-const WORD = /[\w+!@#$%^&~-]{10,4096}={0,2}/g;
-/** Commits, digests, UUIDs, and the ids that providers give to calls and messages. */
+const WORD = /(?<!\\)[\w+!@#$%^&~-]{10,4096}={0,2}/g;
+/** Commits, digests, UUIDs, and the ids that providers give to calls, messages and comments. */
 const PLAIN_ID =
-  /^(?:[\w-]*[-_])?(?:[\da-f]{7,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$|^(?:toolu|srvtoolu|call|msg|req|resp|chatcmpl|sha\d+)[-_]/i;
+  /^[\da-f_-]+$|(?:^|[-_])(?:[\da-f]{40}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})|[-_][\da-f]{7,}$|^(?:toolu|srvtoolu|call|msg|req|resp|chatcmpl|sha\d+)[-_]|^[A-Z]{1,5}_k[gw]D/;
+
+/** Names in code have short words and abbreviations, so this asks less than `isWordy` does. */
+const hasWords = (word: string): boolean =>
+  (word.match(/[A-Z]?[a-z]{2,}/g) ?? []).filter((part) => /[aeiou]/i.test(part) && part.length >= 3).join("").length >=
+  0.7 * word.length;
 
 export function suspectsIn(text: string): Sighting[] {
   const found: Sighting[] = [];
   for (const { 0: word, index } of searchable(text).matchAll(WORD)) {
     const sample = word.slice(0, SAMPLE);
-    if ((looksRandom(sample) || looksGenerated(sample)) && !PLAIN_ID.test(sample))
+    if ((looksRandom(sample) || looksGenerated(sample)) && !PLAIN_ID.test(sample) && !hasWords(sample))
       found.push(sightingAt(text, index, index + word.length));
   }
   return found;

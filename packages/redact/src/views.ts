@@ -5,7 +5,7 @@ export const isBareImage = (text: string): boolean =>
   /^(?:iVBORw0KGgo|\/9j\/|R0lGOD|UklGR)/.test(text) && !/[^A-Za-z0-9+/=]/.test(text);
 const TERMINAL_CODES =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal codes begin with ESC
-  /(?:\x1b|\\u001b)(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78M])/g;
+  /(?:\x1b|\\u001b)(?:\[[0-?]*[ -/]*[@-~]|\](?:(?<=\x1b\])[^\x07\x1b\n]*|[^\x07\x1b\n]{0,2000})(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78M])/g;
 
 export function withoutCodes(text: string): string {
   return text.includes("\x1b") || text.includes("\\u001b") ? text.replace(TERMINAL_CODES, "") : text;

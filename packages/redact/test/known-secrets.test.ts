@@ -9,11 +9,13 @@ const filler = fc.string({ unit: fc.oneof(unit, fc.constantFrom(..."xyz ")) });
 it("skips no place where a known text stands", () => {
   const texts = secrets.chain((all) => fc.tuple(fc.constant(all), fc.array(fc.oneof(filler, fc.constantFrom(...all)))));
   const property = fc.property(texts, ([all, pieces]) => {
-    const [known, text, ends] = [new KnownSecrets(), pieces.join(""), []];
+    const [known, text, starts] = [new KnownSecrets(), pieces.join(""), []];
     for (const secret of all) known.add(secret, true);
-    known.find(text, (_, end, __, isWhole) => isWhole && ends.push(end));
-    const places = [...Array(text.length + 1).keys()];
-    expect(ends).toEqual(places.filter((end) => all.some((secret) => text.endsWith(secret, end))));
+    known.find(text, (start, end, _, isWhole) => isWhole && starts.push([start, end - start]));
+    const longestAt = (at) =>
+      Math.max(0, ...all.filter((each) => text.startsWith(each, at)).map(({ length }) => length));
+    const places = [...Array(text.length).keys()].map((at) => [at, longestAt(at)]);
+    expect(starts).toEqual(places.filter(([, length]) => length > 0));
   });
   fc.assert(property, { seed: 3, numRuns: 1000 });
 });

@@ -242,9 +242,33 @@ it.each([
   "1|password=aB1@cD2!;x=",
   "password=a&&",
   "https://x.example/f?token=ab12cd34ef&v=1,",
+  "\\_",
+  "a*",
+  "%41",
+  "&amp;",
+  "a@b.",
+  "1.",
+  "fe80:",
+  "/home/ab",
+  "密码是",
+  "password,a\n",
+  "kind: Secret\ndata:\n ",
+  "$6$",
+  "INSERT (key) VALUES ('",
+  '"Secret","data":{',
 ])("gets through a megabyte of %j", async (unit) => {
   const text = unit.repeat(1e6 / unit.length);
-  expect(await redact(`${text}\n${KEYS["npm-token"]()} end`)).toMatch(/\] end$/);
+  expect(await redact(`${text}\n${KEYS["npm-token"]()} end`, { personal: true })).toMatch(/\] end$/);
+});
+
+// Preparing the search anew for each text would meet the runner's time-out.
+it("takes new texts to remember between masks", async () => {
+  const redactor = await Redactor.create();
+  for (let id = 1e9; id < 1e9 + 30_000; id++) {
+    redactor.remember(String(id * 7919), "chat-id");
+    redactor.mask(`from ${id * 7919}`);
+  }
+  expect(redactor.counts()).toEqual({ "chat-id": 30_000 });
 });
 
 it("masks a value of many megabytes", async () => {

@@ -8,6 +8,7 @@ import {
   type JsonObject,
   MESSAGE_FIELDS,
   type Part,
+  type Row,
   type RowState,
   rowState,
   type SaveSnapshot,
@@ -25,6 +26,7 @@ import {
 import type { Redactor } from "@turnkeep/redact";
 import type { Profile } from "@turnkeep/store";
 import { type FileOptions, isSnapshot } from "../formats.js";
+import { Exchanges } from "./exchanges.js";
 import { assertOutsideAgents, type Review, Reviewer } from "./review.js";
 import { redactorFor } from "./settings.js";
 import { isUnseen, isUnseenRow, withoutUnseen } from "./unseen.js";
@@ -113,13 +115,19 @@ export class Redaction {
    */
   async learn(snapshot: SaveSnapshot): Promise<Record<RowState, number>> {
     const leftOut = { live: 0, archived: 0, undone: 0 };
-    for await (const page of snapshot.inherited?.storedRows() ?? []) for (const row of page) this.#learnRecord(row);
+    const exchanges = new Exchanges();
+    const learnRow = (row: Row): void => {
+      this.#learnRecord(row);
+      const exchange = exchanges.next(row);
+      if (exchange) this.redactor.learnAnswer(...exchange);
+    };
+    for await (const page of snapshot.inherited?.storedRows() ?? []) for (const row of page) learnRow(row);
     for (const [index, session] of snapshot.sessions.entries()) {
       this.#learnRecord(session);
       for (const id of [session.user_id, session.chat_id]) this.redactor.remember(asText(id) ?? "", "chat-id");
       for await (const page of snapshot.storedRows(index)) {
         for (const row of page) {
-          this.#learnRecord(row);
+          learnRow(row);
           if (isUnseenRow(row)) leftOut[rowState(row)]++;
         }
       }

@@ -6,7 +6,7 @@ import { matchAt, nextSite, type Site, siteAfter } from "./sites.js";
 import { unquotedValue } from "./unquoted.js";
 import { isMadeOfWords, SAMPLE } from "./values.js";
 
-const OPENING = /[bfru]?("""|'''|\\{0,3}["'`])/y;
+const OPENING = /(?:[bfruL@]|r#|u8)?("""|'''|\\{0,3}["'`])/y;
 
 function quotedValue(text: string, opening: RegExpExecArray): [start: number, end: number] {
   const quote = opening[1] ?? "";
@@ -21,11 +21,17 @@ function quotedValue(text: string, opening: RegExpExecArray): [start: number, en
 /** In `ask("New password: ")`, the quote after the name opens nothing. */
 function closesString(text: string, opening: RegExpExecArray, { before, between }: Site): boolean {
   const isInside = (before.slice(before.lastIndexOf("\n") + 1) + between).split(opening[1] ?? "").length % 2 === 0;
-  return isInside && /^(?:[\s),;+.]|$)/.test(text.charAt(opening.index + opening[0].length));
+  if (opening[1] === "`" && before.endsWith("`") && !between.includes("`")) return true;
+  return isInside && /^(?:[\s),;+.}\]、，。]|$)/.test(text.charAt(opening.index + opening[0].length));
 }
 
 /** The looser the link, the clearer the name or the value has to be. */
 function certaintyAt({ name, secret, before, link, between }: Site, isQuoted: boolean): SecretName | undefined {
+  // "No API key: …" is a sentence, and what follows need be no value.
+  const isSentence = /^\**:/.test(between) && /^[A-Za-z]+$/.test(name) && /[A-Za-z] $/.test(before);
+  if (isSentence && secret.certainty === "sure" && /^(?:api-key|token|secret)$/.test(secret.kind))
+    return { ...secret, certainty: "likely" };
+  if (link === "item") return secret;
   if (link === "operator" || link === "pair" || link === "element" || link === "code") return secret;
   if (link === "next-line" && isQuoted && between.includes("=")) return secret;
   if (name.startsWith("--") && (link === "space" || link === "argument")) return secret;
@@ -44,9 +50,9 @@ function certaintyAt({ name, secret, before, link, between }: Site, isQuoted: bo
 /** A list of names, such as `["password", "address2"]`, looks like a name and its value. A call's are. */
 const isNextName = (value: string, { link, name, before }: Site): boolean =>
   link === "argument" &&
-  !name.startsWith("-") &&
-  !/\(\s*\w?\\*["'`]$/.test(before) &&
-  isMadeOfWords(value.slice(0, SAMPLE));
+  (name.startsWith("-")
+    ? /^--?[a-z]/.test(value)
+    : !/\(\s*\w?\\*["'`]$/.test(before) && isMadeOfWords(value.slice(0, SAMPLE)));
 
 function valueAt(text: string, site: Site): { secret: SecretName; start: number; end: number } | undefined {
   const opening = matchAt(OPENING, text, site.at);

@@ -75,6 +75,29 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
     /auth=\(|Auth\(|\.login\(/,
     [["password", /(?:auth=|Auth|\.login)\(\\?["'][^"'\n]{0,100}["'], ?\\?["'](?<secret>[^"'\\\n]{1,200})/dg]],
   ],
+  [
+    /Credentials?\(|getConnection\(|_connect\(|new (?:PDO|mysqli)\(/,
+    [
+      ["password", /Credentials?\("[^"\n]{0,100}", ?"(?<secret>[^"\n]{1,200})"\s?\)/dg],
+      [
+        "password",
+        /(?:getConnection|mysqli?_connect|new PDO|new mysqli)\((?:[^,()\n]{1,200}, ?){2}["'](?<secret>[^"'\n]{1,200})/dg,
+      ],
+    ],
+  ],
+  [/ pass:/, [["password", new RegExp(`-pass(?:in|out|word)? pass:${ARGUMENT}`, "dg")]]],
+  [/--from-literal/, [["secret", afterFlag("create secret", String.raw`--from-literal[= ]["']?[\w.-]{1,100}=`), true]]],
+  [/net use /, [["password", afterFlag("net use", String.raw`/user:\S{1,100} (?![/*])`)]]],
+  // These hashes have commas or braces, so the table of shapes cannot hold them.
+  [
+    /\$argon2|\$scrypt|SHA\d{0,3}\}|MD5\}/,
+    [
+      [
+        "password-hash",
+        /\$(?:argon2(?:id|i|d)|scrypt)\$[\w=,$]{10,50}\$[\w+/$.]{20,}|\{(?:S?SHA\d{0,3}|S?MD5)\}[\w+/]{20,}=*/dg,
+      ],
+    ],
+  ],
   // Oracle's user/password@service
   [/thin:|sqlplus /, [["url-password", /(?:thin:|sqlplus (?:-\w )?)\w{1,50}\/(?<secret>[^\s"'@]{1,200})@/dg]]],
   [
@@ -90,6 +113,9 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
   [/@tcp\(/, [["url-password", /\b\w{1,50}:(?<secret>[^\s"':]{1,200})@tcp\(/dg]]],
 ];
 
+/** Documentation spells the parts of a URL as `scheme://user:password@host`. */
+const NAMES_ITS_PLACE = /^(?:PASS(?:WORD)?|TOKEN|token)$/;
+
 const ANY_HINT = new RegExp(GROUPS.map(([hint]) => hint.source).join("|"));
 
 function percentDecoded(text: string): string[] {
@@ -100,9 +126,14 @@ export function findByContext(text: string, found: Finding[]): void {
   if (!ANY_HINT.test(text)) return;
   for (const [kind, pattern, needsLooks] of GROUPS.flatMap(([hint, rules]) => (hint.test(text) ? rules : []))) {
     for (const match of text.matchAll(pattern)) {
-      const secret = match.groups?.secret ?? "";
+      const secret = match.groups?.secret ?? match[0];
       const sample = secret.slice(0, SAMPLE);
-      if (isStandIn(sample) || (needsLooks && !looksLikeCredential(sample))) continue;
+      if (
+        isStandIn(sample) ||
+        (kind === "url-password" && NAMES_ITS_PLACE.test(sample)) ||
+        (needsLooks && !looksLikeCredential(sample))
+      )
+        continue;
       found.push({ ...findingOf(match, kind), aliases: percentDecoded(secret) });
     }
   }

@@ -6,14 +6,14 @@ const IN_RUN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.~+/=:%$
 const SHORTEST_RUN = 16;
 
 /** Looks back from where a run would end, and so skips most characters. A pattern would try each one. */
-function runsIn(text: string): [start: number, end: number][] {
+export function runsIn(text: string, shortest = SHORTEST_RUN): [start: number, end: number][] {
   const runs: [number, number][] = [];
   const isIn = (code: number): boolean => code < 128 && IN_RUN[code] === 1;
-  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
-    let at = start + SHORTEST_RUN - 1;
+  for (let start = 0; start + shortest <= text.length; ) {
+    let at = start + shortest - 1;
     while (at >= start && isIn(text.charCodeAt(at))) at--;
     if (at < start) {
-      for (at = start + SHORTEST_RUN; at < text.length && isIn(text.charCodeAt(at)); ) at++;
+      for (at = start + shortest; at < text.length && isIn(text.charCodeAt(at)); ) at++;
       runs.push([start, at]);
     }
     start = at + 1;

@@ -1,4 +1,5 @@
 /** What a name says about its value. A word such as "token" or "key" in it is not enough. */
+import { FOREIGN_KEY, FOREIGN_PASSWORD } from "./foreign-words.js";
 
 export interface SecretName {
   kind: "password" | "token" | "api-key" | "secret" | "authorization" | "cookie";
@@ -16,7 +17,8 @@ const DESCRIBING = set(
   "id ids name names file path dir url uri endpoint host type kind count length len size limit min max ttl timeout " +
     "expiry expires expiration at lifetime env var header field prefix policy format enabled required mode method " +
     "provider usage budget index arn ref label hint prompt input error regex pattern version algorithm fingerprint " +
-    "source cmd command helper stdin sock store ring code domain model user users audience issuer scope scopes",
+    "source cmd command helper stdin sock store ring code domain model user users audience issuer scope scopes " +
+    "re rate ratio title text message placeholder description class",
 );
 /** Before "token" or "key", they make it something else: a model's token, a cursor, a key of a table. */
 const HARMLESS = set(
@@ -36,7 +38,7 @@ function wordsOf(name: string): string[] {
 
 function judgeWord(word: string, before: string | undefined, isEnvName: boolean): SecretName | undefined {
   const qualified = before !== undefined;
-  if (/(?:password|passwort|passwd|passphrase|passcode)s?$/.test(word)) return { kind: "password", certainty: "sure" };
+  if (/(?:password|passwd|passphrase|passcode)s?$/.test(word)) return { kind: "password", certainty: "sure" };
   if (/^(?:pass|pwd|pw|psk)$|^(?:db|ssh|require|store|key)pass$/.test(word)) {
     const isSure =
       word.length > 4 ||
@@ -56,22 +58,38 @@ function judgeWord(word: string, before: string | undefined, isEnvName: boolean)
   const qualifier = glued || before;
   if (!noun || HARMLESS.has(qualifier ?? "") || (glued && noun !== "token" && !GRANTING.has(glued))) return undefined;
   const kind = noun === "token" ? "token" : "api-key";
+  // A session key is as often the name under which a session is filed.
+  if (qualifier === "session" && noun !== "token") return { kind, certainty: isEnvName ? "likely" : "maybe" };
   if (GRANTING.has(qualifier ?? "") || (isEnvName && noun === "token")) return { kind, certainty: "sure" };
   return { kind, certainty: noun === "token" || (isEnvName && qualified) ? "likely" : "maybe" };
 }
 
 const HINT = new RegExp(NAME_HINT, "i");
 
-export function judgeName(name: string): SecretName | undefined {
+function judge(name: string): SecretName | undefined {
   // Test runners print PASS before a name.
-  if (name.length > 100 || name === "PASS" || !HINT.test(name)) return undefined;
+  if (name === "PASS" || /^1password$/i.test(name)) return undefined;
+  if (FOREIGN_PASSWORD.test(name)) return { kind: "password", certainty: "sure" };
+  if (!HINT.test(name)) return FOREIGN_KEY.test(name) ? { kind: "secret", certainty: "likely" } : undefined;
   const words = wordsOf(name);
   if (DESCRIBING.has(words.at(-1) ?? "")) return undefined;
   for (let at = words.length - 1; at >= 0; at--) {
     const judged = judgeWord(words[at] ?? "", words[at - 1], name === name.toUpperCase());
     if (!judged) continue;
     // API_KEY_STAGING, secret_key_base: more follows, so the value has to speak too.
-    return at < words.length - 1 && judged.certainty === "sure" ? { ...judged, certainty: "likely" } : judged;
+    if (at === words.length - 1) return judged;
+    const isWeak = judged.kind === "secret" && judged.certainty !== "sure";
+    return { ...judged, certainty: isWeak || judged.certainty === "maybe" ? "maybe" : "likely" };
   }
   return undefined;
+}
+
+/** The same few names come up for every row, so the latest verdicts are kept. */
+const VERDICTS = new Map<string, SecretName | undefined>();
+
+export function judgeName(name: string): SecretName | undefined {
+  if (name.length > 100) return undefined;
+  if (VERDICTS.size > 1000) VERDICTS.clear();
+  if (!VERDICTS.has(name)) VERDICTS.set(name, judge(name));
+  return VERDICTS.get(name);
 }

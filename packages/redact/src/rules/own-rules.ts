@@ -1,7 +1,5 @@
 /** The user's own words and patterns. */
-import type { Finding } from "../finding.js";
-
-export type Finder = (text: string, found: Finding[]) => void;
+import type { Finder } from "../finding.js";
 
 /** An entry that cannot be used. `index` counts from 0; the entry itself may be a secret, so it is not quoted. */
 export class BadPatternError extends Error {

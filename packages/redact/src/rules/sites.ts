@@ -2,7 +2,7 @@
 import { judgeName, NAME_HINT, type SecretName } from "./names.js";
 
 const QUOTE = String.raw`\\{0,3}["'\`]`;
-const OPERATOR = String.raw`:[ \t]?&?[\w.[\]<>| ]{1,30}? = |={1,3}>?|:=|\?=|:(?!:)`;
+const OPERATOR = String.raw`:[ \t]?(?:&'static |&)?[\w.[\]<>|? ]{1,30}? = |As \w{1,20} = |<- |={1,3}>?|:=|\?=|:(?!:)`;
 /** What stands before a line when a tool shows a file: its number, grep's place, a diff's mark or a log's source. */
 const GUTTER = String.raw` {0,8}\d{1,6}[|→\t]|(?:[\w./-]{1,100}[:-])?\d{1,6}[:-](?=[ \t])|[+-](?=[ \t])|[\w.-]{1,40}[-_]\d{1,3} {1,20}\| `;
 const BREAK = String.raw`[ \t]{0,40}\r?\n(?:${GUTTER})?[ \t]{0,40}`;
@@ -12,12 +12,16 @@ const VALUE_MEMBER = `(?:${QUOTE})?(?:value|default)(?:${QUOTE})? {0,20}[:=] ?`;
 const LINKS = {
   // name: "…" and then value: "…", as in Kubernetes, .NET and Terraform
   pair: String.raw`(?:${QUOTE})?(?:,\s{0,40}|\s{1,40}|,?${BREAK}| \{[^{}]{0,200}?\s)${VALUE_MEMBER}`,
+  // name = String::from("…"), name = []byte("…"), name{"…"}
+  wrapped: String.raw`(?:(?:: ?[\w<>&]{1,30})? ?:?= ?|: )(?:new )?[\w:.[\]]{1,40}\((?=b?${QUOTE})|\{(?=")`,
   // name = …, "name": …, name: Type = …, name Type = …, name[] = …, **Name:** …, Name 1: …, name = ["…"]
   operator: String.raw`(?:${QUOTE}\]?|\*\*|\[\d*\]| string| \d)?[ \t]{0,40}(?:${OPERATOR})(?:\*\*(?= ))?[ \t]{0,40}(?:\[(?:${BREAK}|\s{0,40})(?=${QUOTE}))?`,
   // env.NAME || "…", setName("…")
   code: String.raw`(?:(?:${QUOTE}[\])])? (?:\|\||\?\?|or) |(?<=(?:set|with)\w{3,30})\()(?=${QUOTE})`,
   // set("name", "…")
-  argument: `${QUOTE}, ?(?=${QUOTE})`,
+  argument: `${QUOTE},(?:${BREAK}| ?)(?=${QUOTE})`,
+  // A flag and its value, as items of a list in YAML or in a property list
+  item: String.raw`(?<=--[\w-]{1,40})(?:(?:${QUOTE})?${BREAK}- |</string>(?:${BREAK})?<string>)`,
   element: ">",
   // <string name="name">…, <key>name</key><string>…
   markup: String.raw`(?=${QUOTE}>)(?<=(?:name|key)=${QUOTE}[\w.-]{1,100})${QUOTE}>|</key>(?:${BREAK})?<string>`,
@@ -38,7 +42,7 @@ const ANY_LINK = new RegExp(
 );
 /** It starts at the hint, since that is far quicker to look for than the start of a name. Most prose ends here. */
 const NAME_END = new RegExp(
-  String.raw`(?:${NAME_HINT})[\w.-]{0,40}(?![\w.-]|(?<!--[\w-]{1,40}) (?!is|was|for|of|to|or|string)[a-z]{1,24}[ ,.;])`,
+  String.raw`(?:${NAME_HINT})[\w.-]{0,40}(?![\w.-]|(?<!--[\w-]{1,40}) (?!is|was|for|of|to|or|string|As )[a-z]{1,24}[ ,.;])`,
   "gi",
 );
 const LITERAL = String.raw`(?=["'\`](?!\`\`)|[^\s:=\`]{1,200}(?! =)(?:\s|$)|(?![A-Z\d_]{1,200}=)[\w+/]{16,200}==?(?:\r?\n|$))`;
@@ -73,7 +77,8 @@ export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecAr
 
 /** `src/password.ts:42:` and `/etc/passwd:root` are what grep prints. */
 const isFileName = (name: string, before: string, between: string): boolean =>
-  between === ":" && (before.endsWith("/") || /\.[a-z]{1,4}$/.test(name));
+  (before.endsWith("/") && between === " ") ||
+  (between === ":" && (before.endsWith("/") || /\.[a-z]{1,4}$/.test(name)));
 
 function siteOf(text: string, hint: number, end: number): Site | undefined {
   const linked = matchAt(ANY_LINK, text, end);

@@ -2,7 +2,15 @@
 import { AUTH_SCHEME } from "./credentials.js";
 import { judgeName } from "./names.js";
 import { matchAt, type Site } from "./sites.js";
-import { hasLetterAndDigit, isSecretValue, looksGenerated, looksRandom, SAMPLE } from "./values.js";
+import {
+  hasLetterAndDigit,
+  isSecretValue,
+  isWordy,
+  looksGenerated,
+  looksRandom,
+  SAMPLE,
+  withoutTerms,
+} from "./values.js";
 
 /** Up to white space, an escaped line break or quote, a quote that closes the string around it, or one of `stops`. */
 const wordUpTo = (stops: string): RegExp =>
@@ -18,7 +26,8 @@ const REST_OF_LINE = /(?:(?! #)[^\r\n"'`\\]|\\(?![nr"'\\]))*/y;
 const INDENTED_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*){0,200})/dy;
 const KNOWN_ROOT = /^(?:self|this|process|os|config|req|env|settings|args|var|secrets)\./;
 
-const isInElement = ({ link }: Site): boolean => link === "element" || link === "markup";
+const isInElement = ({ link, between }: Site): boolean =>
+  link === "element" || between.endsWith("<string>") || link === "markup";
 const opensLine = ({ before }: Site): boolean => /(?:^|\n|\d[|→\t])[ \t+-]*(?:export )?$/.test(before);
 
 function wordAt(text: string, at: number, site: Site): string {
@@ -59,7 +68,9 @@ function isCode(word: string, after: string, site: Site): boolean {
   const [opens, callee = ""] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [];
   const isPlainCall = /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) && !looksRandom(callee);
   if (isPlainCall && !isPlainSetting(site)) return true;
-  if (looksGenerated(word) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
+  // The value is empty, and the next setting follows.
+  if (between.endsWith(" ") && isWordy(/^[A-Za-z_]{4,}(?==[^=])/.exec(word)?.[0] ?? "-")) return true;
+  if ((looksGenerated(word) && !isWordy(word)) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
   const isMember = /^[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$][\w$]*)+!?$/.test(word);
   if (isPlainSetting(site)) {
     const isCall = opens !== undefined && !/\d/.test(callee) && /[)\]}]/.test(`${word}${after}`.split("\n")[0] ?? "");
@@ -69,7 +80,11 @@ function isCode(word: string, after: string, site: Site): boolean {
   if (word === name.split(".").at(-1) || (/^[:@][a-z_]+$/i.test(word) && judgeName(word))) return true;
   if (isMember) return !hasLetterAndDigit(word) || KNOWN_ROOT.test(word);
   if (/^=|^[&*!]+[A-Za-z_.]+$/.test(word)) return true;
-  if (!/^[A-Za-z_]+$/.test(word) || looksRandom(word)) return false;
+  // In a name, a digit is part of a term such as Uint8, or stands for "to".
+  const letters = withoutTerms(word).replace(/(?<=^[a-z]+[A-Z][a-z]+)2(?=[A-Z][a-z])/, "");
+  if (!/^[A-Za-z_]+$/.test(letters) || (looksRandom(word) && !isWordy(word))) return false;
+  const isType = /^_?[A-Z]+[a-z]/.test(word) && (letters !== word || site.secret.kind !== "password");
+  if (isType && isWordy(word)) return true;
   const isVariableName =
     /_|[a-z][A-Z]/.test(word) &&
     (judgeName(word) !== undefined || !between.includes(":")) &&
@@ -88,8 +103,7 @@ function phraseAt(ahead: string, word: string, site: Site): string | undefined {
   const isOwnLine = opensLine(site);
   if (between === "=") return isOwnLine && /^[a-z]+(?: [a-z]+){2,}$/.test(phrase) ? phrase : word;
   if (!/: +$/.test(between)) return word;
-  if (isOwnLine && !/^[A-Z][a-z]/.test(name) && isSecretValue({ kind: "password", certainty: "sure" }, phrase))
-    return phrase;
+  if (isOwnLine && !/^[A-Z][a-z]/.test(name) && isSecretValue(site.secret, phrase)) return phrase;
   // A sentence that only happens to follow the name.
   return /^[A-Za-z]+$/.test(word) ? undefined : word;
 }
@@ -107,7 +121,7 @@ export function unquotedValue(text: string, site: Site): [start: number, end: nu
   const after = ahead.slice(scheme + word.length);
   if (!isSecretValue(secret, word) || (scheme === 0 && isCode(word, after, site))) return undefined;
   if (isInElement(site) && !after.startsWith("</") && after !== "") return undefined;
-  if (link === "space" && /^-|^[a-z]+=/.test(word)) return undefined;
+  if ((link === "space" || link === "item") && /^-|^[a-z_]+=/.test(word)) return undefined;
   if (scheme > 0 || word.length > SAMPLE / 2) return [at, at + scheme + wordAt(text, at + scheme, site).length];
   const value = phraseAt(ahead, word, site);
   return value === undefined ? undefined : [at, at + value.length];

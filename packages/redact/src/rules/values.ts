@@ -1,4 +1,5 @@
 /** What a value looks like: a credential, or something that only stands where one might. */
+import { FOREIGN_WORD } from "./foreign-words.js";
 import type { SecretName } from "./names.js";
 
 /** Enough to judge by. Looking further would make a long line of assignments quadratic. */
@@ -8,11 +9,16 @@ const UUID_OR_HASH = /^(?:[a-z0-9]+[-:])?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-
 const NOT_A_SECRET = [
   // References: $NAME, ${NAME}, $(cmd), %NAME%, {{ name }}, {name}, %s, <name>, op://vault/item
   /^\\?\$(?:[A-Z_][A-Z0-9_]*$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
-  /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.environ|process\.env|arn:)/,
-  /^[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
+  /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.(?:environ|getenv)|process\.env|arn:)/,
+  /^-?[A-Z][A-Z\d]{0,11}(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
+  // Elements of lists, templates and regular expressions
+  /^[a-z_]+\[-?\d\](?:\.[a-z_]+)*$/,
+  /^%[-+#]?[a-z]$|^[#$]?\{[a-z_A-Z.]+(?:![rs]\}?)?$|^[a-z_:/ -]*[#$]?\{[a-z_]{2}[\w.:[\]]*\}|^\/\^|\(\?:|\[(?:a-z|A-Z|0-9)|\[\^.{0,9}\][*+]|^\\\(|\\[dsw][*+{]|^\/\\b/,
+  // Instructions to fill it in, the bare start of a key, and mere punctuation
+  /^(?:[a-z]{1,8}[-_]){1,3}your[-_][a-z]|[a-z][-_]here$|^[\w:-]{0,11}(?:\.{3}|…)$|^(?:[a-z]{2,4}[-_]){1,2}$|^[^\p{L}\d]{1,5}$/iu,
   // Stand-ins, and our own masks
   /^(?:[\w-]{0,12}[-_])?(?:[*•.…#_-]+|x{3,}|X{3,})$|^\[?REDACTED|^(?:your|insert|enter)[-_ ]/i,
-  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|(?:dis|en)abled|unset|unused|missing|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
   /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|void|varchar|char)$/i,
   // Versions and port mappings
   /^[\^~v]?\d+\.\d+\.\d+(?:[-+][\w.]+)?$|^\d+:\d+$/,
@@ -27,6 +33,30 @@ export const hasLetterAndDigit = (value: string): boolean => /\d/.test(value) &&
 export function looksRandom(value: string): boolean {
   const switches = value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])/g)?.length ?? 0;
   return value.length >= 16 && !/\s/.test(value) && switches >= value.length / 5;
+}
+
+/** Terms of the trade, whose digits make no word a password. */
+const TERM =
+  /(?:u?int|float|utf-?|base|sha-?|aes-?|rsa)(?:8|16|32|64|128|256|384|512)(?!\d)|\b(?:sha1|md5|ipv[46]|x509|k8s)|oauth2|ed25519|\bv\d(?!\d)|rfc ?\d+/gi;
+
+export const withoutTerms = (value: string): string => value.replace(TERM, "term");
+
+/** Whether most of it is words that can be spoken. */
+export function isWordy(value: string): boolean {
+  const parts = withoutTerms(value).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+  const words = parts.filter((part) => part.length >= 3 && /[aeiouy]/i.test(part) && !/[^aeiouy]{5}/i.test(part));
+  const letters = words.join("").length;
+  return letters >= 0.75 * parts.join("").length && letters >= 3.5 * parts.length - 2 && letters * 2 >= value.length;
+}
+
+const CODE = /^[A-Za-z_][\w.]*(?:\([\w:]+\)|(?::[\w<>]+){2}|=["'\w][\w"']*-)/;
+
+/** An identifier, a member, an option or a setting: words, with nothing that people add to make a password. */
+function isName(value: string): boolean {
+  const isSpelledSo =
+    CODE.test(value) ||
+    (/^[\w./:\\-]+$/.test(value) && (/\/[a-z]{3}|[a-z]{4}\//.test(value) || !/\d/.test(withoutTerms(value))));
+  return isSpelledSo && !/^[a-z]{16,}$/.test(value) && isWordy(value);
 }
 
 /** What names and code seldom have. */
@@ -57,7 +87,9 @@ export function isMadeOfWords(value: string): boolean {
 
 function isPath(value: string): boolean {
   return (
-    /^(?:~|\.{0,2})\/[\w.@/ -]*$|^[A-Za-z]:\\|^[\w./-]+\.(?:pem|key|json|ya?ml|txt|env|crt|p12)$/.test(value) &&
+    /^(?:~|\.{0,2})\/[\w.@/ -]*$|^[A-Za-z]:\\|^[\w./-]+\.(?:pem|key|json|ya?ml|txt|env|crt|p12|md|[jt]sx?|py|go)(?::\d+)?$|^[\w.-]+(?:[/\\][\w.-]+)+\.[a-z]{2,4}$/.test(
+      value,
+    ) &&
     (value.includes(".") || !looksRandom(value))
   );
 }
@@ -67,6 +99,7 @@ export function isStandIn(value: string): boolean {
 }
 
 export function looksLikeCredential(value: string): boolean {
+  if (isName(value) || value.includes("</")) return false;
   return (
     looksRandom(value) ||
     looksGenerated(value) ||
@@ -80,30 +113,57 @@ export function isUnlikeAName(value: string): boolean {
   return looksRandom(value) || looksGenerated(value) || /(?=[A-Za-z]{0,11}\d)[A-Za-z0-9]{12}/.test(value);
 }
 
+/** Words in a row, as in the key of a cache, or a login. */
+const NOT_A_KEY = /(?:[-_.:/][a-z]{3,}){2}|^[a-z]{2,}-.*-[a-z]{4,}-|@[\d.]+$/;
+
+/** A label or a sentence about the secret, as in a form, a translation or a docstring. */
+function isLabel(value: string): boolean {
+  if (/\d{2}/.test(value)) return false;
+  const isAboutSecret = FOREIGN_WORD.test(value) || /(?:^| )(?:password|secret|token|key)s?\b/i.test(value);
+  if (!value.includes(" ")) return isAboutSecret && /^(?:\p{Lu}\p{Ll}+:?|[^!-~]+)$/u.test(value);
+  return PROSE.test(value) || /\p{L}[.?:…]$|[^ -~][.,] /u.test(value) || (isAboutSecret && !/^[a-z ]+$/.test(value));
+}
+
 /** Whether a literal that is given this name is a secret. */
 export function isSecretValue({ kind, certainty }: SecretName, literal: string): boolean {
   const value = literal.slice(0, SAMPLE);
   if (isStandIn(value)) return false;
-  if (certainty === "maybe") return looksRandom(value) && value.length >= 20 && !UUID_OR_HASH.test(value);
+  if (certainty === "maybe")
+    return (
+      looksRandom(value) && value.length >= 20 && !UUID_OR_HASH.test(value) && !isWordy(value) && !NOT_A_KEY.test(value)
+    );
   // A password may be short, and have no digit.
   const isOddWord = kind === "password" && /^(?![A-Z]?[a-z]+[A-Z]+$)[A-Za-z]{8,}$/.test(value) && odditiesIn(value) > 0;
-  if (certainty === "likely") return looksLikeCredential(value) || isOddWord;
-  // A label or a sentence about the secret, as in a form or a docstring.
-  if (
-    /^(?:Password|Secret|Token|API [Kk]ey):? ?$/.test(value) ||
-    (value.includes(" ") && PROSE.test(value) && !/\d{2}/.test(value))
-  )
-    return false;
-  return kind === "password" || kind === "secret" || !/^\d{1,7}$/.test(value);
+  if (certainty === "likely")
+    return (looksLikeCredential(value) && !/^[a-z]+@\d+\.\d+\./.test(value)) || (isOddWord && !isWordy(value));
+  if (isLabel(value)) return false;
+  if (kind === "password") return true;
+  // Only a password is ever a capitalised word or a constant's name, or is written in another script.
+  if (/^[A-Z][a-z]+\.?$|^[A-Z]{1,10}(?:_[A-Z]+)*\.?$|[^ -~]/.test(value) && !/\d/.test(value)) return false;
+  // Machines make keys and tokens, so these have no spaces and are no short words or numbers.
+  return kind === "secret" || !/^(?:\d{1,7}|[A-Za-z]{1,7})$|^\D*\s\D*$/.test(value);
 }
 
 const COMMON =
-  /^(?:password|passw0rd|p@ssw0rd|changeme|postgres|localhost|admin|secret|qwerty|letmein|test(?:ing)?)\d{0,4}!?$/i;
+  /^(?:1?password|passw0rd|p@ssw0rd|changeme|postgres|localhost|admin|secret|qwerty|letmein|test(?:ing)?)\d{0,4}!?$/i;
 
 export const isCommon = (value: string): boolean => COMMON.test(value);
 
-/** Whether it can be masked wherever it stands, without taking ordinary words and numbers with it. */
-export function isDistinctive(value: string): boolean {
-  if (value.length < 8 || isCommon(value)) return false;
-  return value.length >= 12 || !/^(?:[A-Z]?[a-z]+|[A-Z]+|\d{1,10})$/.test(value);
+/** Four plain words or more, or three with dashes between them, none of which says that it is only an example. */
+const isPassphrase = (value: string): boolean =>
+  /^[a-z]+(?:(?: [a-z]+){3,}|(?:-[a-z]+){2,})$/i.test(value) &&
+  value.length >= 16 &&
+  !/\b(?:test|key|token|secret|password|dev|example)\b/i.test(value);
+
+/**
+ * Whether a secret that was found at one place may be masked everywhere. The bar is far higher, since a mistake would
+ * hide a word, an identifier, a type, a path or a command throughout the file.
+ */
+export function isDistinctive(secret: string): boolean {
+  const value = secret.slice(0, SAMPLE);
+  if (value.length < 8 || isCommon(value) || isStandIn(value)) return false;
+  if (isPassphrase(value)) return true;
+  if (value.includes(" "))
+    return value.split(" ").some((word) => /\d{2}/.test(word) || looksGenerated(word) || looksRandom(word));
+  return !isName(value) && !/^(?:[A-Z]?[a-z_-]{1,15}|[A-Z]{1,11}|\d{1,10}|[^!-~]{1,11})$/.test(value);
 }

@@ -1,0 +1,98 @@
+/** Every value that has been found, in all its spellings, and the mask that it was given. */
+import type { Finding } from "./finding.js";
+import { KnownSecrets, SHORTEST_KNOWN } from "./known-secrets.js";
+import { isDistinctive } from "./rules/values.js";
+import { aroundCore, base64Cores, escapedSpellings } from "./spellings.js";
+import { MASK } from "./views.js";
+
+export interface Secret {
+  kind: string;
+  /** Given when it is first masked. */
+  mask?: string;
+  /** Whether it has been looked at for masking everywhere. */
+  isLearned?: boolean;
+}
+
+export type Span = { start: number; end: number; secret: Secret };
+
+/** A longer secret is recognised elsewhere by this much of its start and of its end. */
+const LONGEST_REMEMBERED = 4096;
+/** These kinds are the same value in any case. Their rules find them everywhere. */
+const CASELESS = new Set(["custom", "user", "email", "ip"]);
+
+/** A slice would keep the whole text that it came from in memory. */
+const own = (slice: string): string => Buffer.from(slice, "utf16le").toString("utf16le");
+
+export class Catalogue {
+  readonly #secrets = new Map<string, Secret>();
+  readonly #known = new KnownSecrets<{ secret: Secret; isBase64: boolean }>();
+  readonly #counts: Record<string, number> = {};
+  #highestNumber = 0;
+
+  /** New masks are numbered on from those of an earlier run. */
+  noteMasksIn(text: string): void {
+    for (const { 1: number } of text.includes("[REDACTED ") ? text.matchAll(MASK) : [])
+      this.#highestNumber = Math.max(this.#highestNumber, Number(number));
+  }
+
+  secretOf(text: string, { kind, aliases = [] }: Pick<Finding, "kind" | "aliases">): Secret {
+    const identity = CASELESS.has(kind) ? text.toLowerCase() : text;
+    const existing =
+      this.#secrets.get(identity) ?? (kind === "private-key" ? this.#secrets.get(aliases.at(-1) ?? "") : undefined);
+    if (existing) return existing;
+    const secret: Secret = { kind };
+    this.#secrets.set(own(identity), secret);
+    return secret;
+  }
+
+  /** Takes note of a finding, and from now on finds those of its readings everywhere that are distinctive enough. */
+  learn(text: string, finding: Pick<Finding, "kind" | "aliases">): void {
+    const secret = this.secretOf(text, finding);
+    if (secret.isLearned || CASELESS.has(finding.kind)) return;
+    secret.isLearned = true;
+    const readings = [...(finding.kind === "private-key" ? [] : [text]), ...(finding.aliases ?? [])];
+    for (const reading of new Set(readings)) if (isDistinctive(reading)) this.#spread(reading, secret);
+  }
+
+  /** From now on finds this text everywhere, however ordinary it looks. */
+  remember(text: string, kind: string): void {
+    if (text.length >= SHORTEST_KNOWN) this.#spread(text, this.secretOf(text, { kind }));
+  }
+
+  #spread(text: string, secret: Secret): void {
+    if (!this.#secrets.has(text)) this.#secrets.set(own(text), secret);
+    for (const part of new Set([text.slice(0, LONGEST_REMEMBERED), text.slice(-LONGEST_REMEMBERED)].map(own))) {
+      for (const core of new Set(part.length >= 8 ? base64Cores(part) : []))
+        this.#known.add(core, { secret, isBase64: true });
+      for (const spelling of new Set([part, ...escapedSpellings(part)]))
+        this.#known.add(spelling, { secret, isBase64: false });
+    }
+  }
+
+  mayBeIn(json: string): boolean {
+    return this.#known.mayBeIn(json);
+  }
+
+  find(text: string): Span[] {
+    const spans: Span[] = [];
+    this.#known.find(text, (from, to, { secret, isBase64 }, isWhole) => {
+      if (!isWhole && !isDistinctive(text.slice(from, Math.min(to, from + 40)))) return;
+      const [start, end] = isBase64 ? aroundCore(text, from, to) : [from, to];
+      spans.push({ start, end, secret });
+    });
+    return spans;
+  }
+
+  /** The spaces keep scanners from taking `user:[mask]@host` for a URL that still has its password. */
+  maskOf(secret: Secret): string {
+    if (!secret.mask) {
+      secret.mask = `[REDACTED ${secret.kind} ${++this.#highestNumber}]`;
+      this.#counts[secret.kind] = (this.#counts[secret.kind] ?? 0) + 1;
+    }
+    return secret.mask;
+  }
+
+  counts(): Record<string, number> {
+    return { ...this.#counts };
+  }
+}

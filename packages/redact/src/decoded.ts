@@ -1,0 +1,76 @@
+/**
+ * A text as it reads once a page, a Markdown viewer or a program has decoded it. `ghp\_…` is no token to the rules,
+ * but a reader would see a whole one.
+ */
+import { decodeHTMLStrict } from "entities/decode";
+
+/** Each begins with a fixed character, which keeps the search quick. */
+const ENCODINGS = [
+  // Escapes of JSON, Markdown and shells. The rules know escaped quotes, and JSON is decoded before it gets here.
+  /\\{1,4}u[\da-fA-F]{4}|\\x[2-7][\da-fA-F]|\\{1,4}[!#-&(-/:-@[\]-`{-~]/,
+  /&(?:amp;)?(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,30});/,
+  /%(?:25)?[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}/,
+  // Characters that take no room
+  /[\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]|\u034f|[\ufe00-\ufe0f]|\udb40[\udc00-\uddef]/,
+  // Emphasis, code marks, links and tags inside a word
+  /[*`~](?<=[^\s*`~([{"'=].)(?:[*`]|~~?){0,12}(?<![^~]~)(?=[^\s*`\w]{0,2}\w|[!?#$%])/,
+  /_(?<=-_)_?(?=[A-Za-z\d]{1,100}__?(?!\w))|_(?<=-__?[A-Za-z\d]{1,100}_)_?(?!\w)/,
+  /\[(?<=[\w-]\[)(?=[\w-]{1,200}\]\(http)|\]\(http[^\s()]{1,500}\)(?=[\w-])/,
+  /<(?<=[\w-]<)(?:\/?(?:[biu]|em|strong|span|mark|code|wbr)\/?|!-- ?--)>(?=[\w-])/,
+  // The break after a full line of Base64
+  /\n(?<=(?:^|\s)[A-Za-z\d+/]{60,76}\r?\n) {0,20}(?=[A-Za-z\d+/])|\r(?=\n)(?<=(?:^|\s)[A-Za-z\d+/]{60,76}\r)/,
+];
+const ENCODED = new RegExp(ENCODINGS.map(({ source }) => source).join("|"), "g");
+
+function decode(code: string): string {
+  if (code[0] === "&") return decodeHTMLStrict(code.replace(/^&amp;(?=.)/, "&")).replace(/\p{Cf}/u, "");
+  if (code[0] === "%") return Buffer.from(code.replace(/^%25(?=.)|%/g, ""), "hex").toString();
+  if (code[0] !== "\\") return "";
+  const rest = code.replace(/^\\+/, "");
+  return rest.length === 1 ? rest : String.fromCharCode(Number.parseInt(rest.slice(1), 16));
+}
+
+export interface Decoded {
+  /** The lines that change, one after the other. */
+  text: string;
+  /** Where a stretch of them stands in the original. */
+  placeOf(start: number, end: number): [start: number, end: number];
+}
+
+/** Undefined if nothing changes. */
+export function decoded(original: string): Decoded | undefined {
+  ENCODED.lastIndex = 0;
+  let match = ENCODED.exec(original);
+  if (!match) return undefined;
+  /** A piece begins at `at` in the result. It is a copy, or else what the original up to `to` stands for. */
+  const pieces: { at: number; from: number; to?: number }[] = [];
+  let [text, done] = ["", 0];
+  const add = (piece: string, from: number, to?: number): void => {
+    if (piece) pieces.push({ at: text.length, from, to });
+    text += piece;
+  };
+  for (; match; match = ENCODED.exec(original)) {
+    const gap = original.slice(done, match.index);
+    const [firstBreak, lastLine] = [done === 0 ? 0 : gap.indexOf("\n") + 1, gap.lastIndexOf("\n") + 1];
+    add(gap.slice(0, firstBreak), done);
+    // A rule must not take lines for neighbours that are none.
+    if (done > 0 && lastLine > firstBreak) add("\0\n", done + firstBreak, done + firstBreak);
+    add(gap.slice(lastLine), done + lastLine);
+    done = match.index + match[0].length;
+    add(decode(match[0]), match.index, done);
+  }
+  const lineEnd = original.indexOf("\n", done);
+  add(original.slice(done, lineEnd < 0 ? undefined : lineEnd), done);
+
+  const sourceOf = (at: number): [start: number, end: number] => {
+    let [low, high] = [0, pieces.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((pieces[middle]?.at ?? 0) <= at) low = middle;
+      else high = middle - 1;
+    }
+    const { from = 0, to, at: first = 0 } = pieces[low] ?? {};
+    return to === undefined ? [from + at - first, from + at - first + 1] : [from, to];
+  };
+  return { text, placeOf: (start, end) => [sourceOf(start)[0], sourceOf(end - 1)[1]] };
+}

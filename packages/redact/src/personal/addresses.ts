@@ -1,0 +1,69 @@
+/** E-mail and IP addresses that may tell who or where someone is. */
+import { isIPv4, isIPv6 } from "node:net";
+import type { Finding } from "../finding.js";
+
+const LETTER = String.raw`A-Za-z\d\xc0-\u024f`;
+const DOMAIN = new RegExp(
+  String.raw`@(?:[${LETTER}][${LETTER}-]{0,62}\.){1,8}(?:[a-z]{2,24}|[A-Z]{2,24}|Com)(?![\w(]|\.\w)`,
+  "g",
+);
+const MAILBOX = new RegExp(String.raw`(?<!\\)[${LETTER}](?:[${LETTER}_.+-]|(?<=\b[OoDd])'|\[bot\])*$`);
+const NO_PERSON = /^(?:git|hg|root|ubuntu|ec2-user|(?:do-?)?not?-?reply)$/i;
+/** `icon@2x.png`, `pkg@v1.2.3-rc.final`, `getty@tty1.service` and the names of SSH's ciphers. */
+const NO_DOMAIN =
+  /^@v?\d+\.\d|^@(?:openssh\.com|libssh\.org)$|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|ya?ml|css|html|txt|patch|tgz|service|socket|timer)$/;
+
+function findEmails(text: string, found: Finding[]): void {
+  for (const { 0: domain, index } of text.includes("@") ? text.matchAll(DOMAIN) : []) {
+    const before = text.slice(Math.max(0, index - 100), index);
+    const [mailbox] = MAILBOX.exec(before.slice(-64)) ?? [];
+    const end = index + domain.length;
+    // In a URL, the last @ comes before the host.
+    const isHost = /:\/\/[^\s/"',]*$/.test(before) && !/^:[^\s/]*@/.test(text.slice(end, end + 100));
+    if (mailbox && !isHost && !NO_PERSON.test(mailbox) && !NO_DOMAIN.test(domain))
+      found.push({ start: index - mailbox.length, end, kind: "email" });
+  }
+}
+
+/** Both patterns start at their first separator, which is far quicker to look for than a digit. */
+const IPV4 = /\.(?<=(?:(?<![A-Za-z\d]|\d\.)|(?<=\\[nrt]))(\d{1,3})\.)\d{1,3}\.\d{1,3}\.\d{1,3}(?![A-Za-z\d]|\.\d)/g;
+const IPV6 =
+  /:(?<=(?<![A-Za-z\d]|\b[\da-f]{1,4}:)([23][\da-f]{3}|f[cd][\da-f]{2}|fe80):)(?:[\da-f]{0,4}:){1,6}[\da-f]{1,4}(?!\w)/gi;
+/** The same everywhere: loopback, documentation, link-local, multicast and netmasks, whole networks, public resolvers. */
+const NOBODYS =
+  /^(?:0|127|192\.0\.2|198\.51\.100|203\.0\.113|169\.254|22[4-9]|2[3-5]\d)\.|\.0\.0$|^(?:1\.1\.1\.1|1\.0\.0\.1|8\.8\.8\.8|8\.8\.4\.4|9\.9\.9\.9)$|^(?:2001:0?db8|3fff):|^fe80::1$/i;
+const PRIVATE = /^(?:192\.168|172\.(?:1[6-9]|2\d|3[01]))\./;
+const BEFORE_VERSION = /(?:version|\bver|release|build|section|chapter|firmware|§)\W{0,5}$|[=~<>!]= ?$|[A-Za-z][-/_]$/i;
+const BEFORE_ADDRESS =
+  /(?:\/\/|\b(?:ip|ips|inet|addr|address|hosts?|server|nameserver|dns|ssh|ping|root|tcp|udp)\W{1,4})$/i;
+
+function isVersion(address: string, before: string, after: string): boolean {
+  if (PRIVATE.test(address) || BEFORE_ADDRESS.test(before) || /^:\d{2}/.test(after)) return false;
+  return (
+    BEFORE_VERSION.test(before) || /^\d\.\d\d?\.\d\d?\./.test(address) || /^-(?:\d+[a-z]|rc|beta|alpha)/.test(after)
+  );
+}
+
+function findIps(text: string, found: Finding[]): void {
+  for (const pattern of [IPV4, IPV6]) {
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const [start, end] = [match.index - (match[1]?.length ?? 0), pattern.lastIndex];
+      const address = text.slice(start, end);
+      const isAddress =
+        pattern === IPV4
+          ? isIPv4(address) && !isVersion(address, text.slice(Math.max(0, start - 20), start), text.slice(end, end + 8))
+          : // `items[2000::2]` is a slice.
+            isIPv6(address) && !/^\d+::\d+$/.test(address);
+      if (isAddress && !NOBODYS.test(address)) found.push({ start, end, kind: "ip" });
+    }
+  }
+}
+
+export const mayHoldAddress = (text: string): boolean =>
+  /@|\.\d{1,3}\.\d{1,3}\.\d|:[\da-fA-F]{0,4}:[\da-fA-F:]/.test(text);
+
+export function findAddresses(text: string, found: Finding[]): void {
+  findEmails(text, found);
+  findIps(text, found);
+}

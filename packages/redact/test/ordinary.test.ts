@@ -1,0 +1,60 @@
+import { expect, it } from "vitest";
+import { hex } from "../../../testing/secrets.js";
+import { plain } from "./helpers.js";
+
+it.each([
+  "function wrap(\n  privateKey: Uint8Array,\n  secret: Buffer\n) {}\ninterface Keys {\n  signingKey: Ed25519KeyPair\n}",
+  'runs.jsonl:1:{"runs":9,"pass_rate":0.75,"errors":1,"name":"x"}',
+  "ssh -i ~/.ssh/deploy-key root@192.0.2.7",
+  "{Style: Full, Pwd: homeDir2Windows}",
+  "Saved before this pass: `old_2026\\plan.docx`\nIt needs no API key: `npm install tiny-voice`",
+  "On the second pass: checkpointTranscriptStart moves. Pass `preventCloseButtonAutoFocus` or pass `rows[0].id`.",
+  '"hint.store_password": "Keep this password?", "password": "Passwort", "newPassword": "Neues Passwort"',
+  '{"password": "パスワード", "apiKey": "Clé API", "forgotPassword": "Mot de passe oublié ?", "secret": "Segreto"}',
+  "SLACK_BOT_TOKEN=xoxb-your-bot-token\nNOTION_KEY=ntn_key_goes_here\nPRIVATE_KEY=nsec1...\nAPI_KEY=EMPTY",
+  "const CONFIG_KEY_RE = /^[A-Za-z0-9_]+$/\nconst STORE_KEY = 'app.desktop.layout.v2'\nSILENT_TOKEN = \"NO_REPLY\"",
+  't.Errorf("APIKey = %q, want %q", got, want)\nprint(f"password={password!r}")\n"Authorization: Bearer #{Auth.token}"',
+  "Cache restored with key: setup-node-1-x86_64-unknown-linux-gnu-20.1.3-f6c65b29c82e498115b3",
+  "branch.2026-secrets-scan.merge=refs/heads/2026-secrets-scan\n2026-secrets-scan    96f18cc6 fix",
+  'var apiKey = "phc_"\napiKey = "disabled"\nkey: tool-v0-linux-x64-f804a68745ce7318dacd9fc03814b81b',
+  "The flags are `--consumer-secret`, `--access-token` and `password=`-style pairs.",
+  "**API key:** leave it empty. It is clearly a secret: nobody may see it.",
+  'password = getpass("Password: ")\ntoken = os.getenv("GH_TOKEN")\nkey = hashlib.new("sha256")',
+  "Das Passwort ist abgelaufen. La contraseña es obligatoria. 密码是必填项。Пароль: не менее восьми символов",
+  "| Secret | Used for |\n|---|---|\n| `NPM_TOKEN` | publishing |\n| deploy | releases |",
+  "| password | required |\n| username | optional |\n\nmodel,tokens,key\nsmall-2024,1200,created_at",
+  "INSERT INTO users (name, password) VALUES (?, ?), ($1, :password);",
+  "kind: ConfigMap\ndata:\n  mode: production\n---\nkind: Secret\nmetadata:\n  name: app\ndata: {}",
+  '{"items":[{"data":{"mode":"production-eu-1"},"kind":"ConfigMap"},{"data":{},"kind":"Secret"}]}',
+  "icon@2x.png, lodash@4.17.21, git@github.com:a/b.git, noreply@mail.example, a\\n@pytest.mark.slow, getty@tty1.service",
+  "127.0.0.1 0.0.0.0 ::1 203.0.113.9 2001:db8::7 255.255.255.0 10.0.0.0/8 8.8.8.8 12:30:45 std::vec items[2000::2]",
+  "version 10.2.14.3, v12.1.2.3, Chrome/120.0.6099.71, torch==11.3.1.2, 1.2.3.4, 1.3.6.1.4.1.311, 999.1.1.1",
+  "/root/.ssh /home/runner/work /home/user/a /Users/Shared/b src/home/banner.tsx https://a.example/home/about --home-dir",
+])("leaves alone: %s", async (text) => {
+  expect(await plain([text], { personal: true })).toEqual([text]);
+});
+
+it.each([
+  ["What is the password?", "I don't know"],
+  ["What is the password?", "cancel"],
+  ["Shall I reset the password?", "absolutely"],
+  ["Which model is this API key for?", "gpt-4o-mini"],
+  ["The token is saved. Which commit?", hex(40)],
+  ['{"command":"git log -1 -S password --format=%H"}', hex(40)],
+  ['{"command":"grep -rl API_TOKEN ."}', "src/auth2.ts"],
+  ['{"command":"echo $DB_PASSWORD | sha256sum"}', hex(64)],
+])("takes no secret from the answer to %s", async (...texts) => {
+  expect(await plain(texts)).toEqual(texts);
+});
+
+it.each(["administrator", "hashedPassword", "my_db_pass", "Base64Encoder", "config.database", "make clean all"])(
+  "masks %s only where it is assigned",
+  async (value) => {
+    expect(await plain([`DB_PASSWORD="${value}"`, `see ${value}`])).toEqual(['DB_PASSWORD="§"', `see ${value}`]);
+  },
+);
+
+it.each(["Winter2025", "made_up_Value_4711", "plum-otter-canyon-drift", "qwzxkvhrtplmnbgd", "Sun!Flower"])(
+  "masks %s everywhere",
+  async (value) => expect((await plain([`DB_PASSWORD="${value}"`, `see ${value}`]))[1]).toBe("see §"),
+);

@@ -1,0 +1,102 @@
+// Secrets where people and programs really put them. A list of two texts is a question and its answer.
+import { expect, it } from "vitest";
+import { alnum, digits, hex } from "../../../testing/secrets.js";
+import { plain } from "./helpers.js";
+
+const password = () => `Otter${alnum(1)}${digits(3)}!x`;
+const token = () => `${alnum(21)}4`;
+const digest = () => hex(32);
+const base64 = () => btoa(alnum(17));
+const uuid = () => `${hex(8)}-${hex(4)}-4${hex(3)}-a${hex(3)}-${hex(12)}`;
+
+const SETTINGS = [
+  [password, "Das Kennwort lautet §"],
+  [password, "Passwort: §"],
+  [password, "contraseña: §"],
+  [password, "La contraseña es § y el usuario es ana"],
+  [password, "Mot de passe : §"],
+  [password, "senha=§"],
+  [password, "Пароль: §"],
+  [password, "数据库密码：§，请保存"],
+  [password, "パスワードは§です"],
+  [password, "비밀번호: §"],
+  [password, "wachtwoord = '§'"],
+  [password, "hasło: §"],
+  [password, "şifre: §"],
+  [password, "كلمة المرور: §"],
+  [password, "पासवर्ड: §"],
+  [token, "密钥是 §"],
+  [password, '{"mot_de_passe":"§"}'],
+  [password, "mật khẩu: §"],
+  [password, "kata sandi: §"],
+  [token, "токен: §"],
+  [token, 'const API_KEY: &\'static str = "§";'],
+  [token, 'let token = String::from("§");'],
+  [password, 'private static final char[] PASSWORD = "§".toCharArray();'],
+  [token, '#define API_TOKEN "§"'],
+  [password, "define('DB_PASSWORD', '§');"],
+  [token, 'api_key <- "§"'],
+  [password, 'NSString *password = @"§";'],
+  [token, '(def api-key "§")'],
+  [password, '$Password = "§"'],
+  [token, 'var apiKey = []byte("§")'],
+  [password, 'std::string password{"§"};'],
+  [password, 'Dim password As String = "§"'],
+  [token, 'config :app, secret_key_base: "§"'],
+  [token, '@api_key "§"'],
+  [password, 'new NetworkCredential("svc", "§")'],
+  [password, 'DriverManager.getConnection(url, "app", "§");'],
+  [password, 'val password: String? = "§"'],
+  [token, 'password = SecretStr("§")'],
+  [password, 'LPCWSTR password = L"§";'],
+  [token, 'let secret = r#"§"#;'],
+  [base64, "apiVersion: v1\nkind: Secret\nmetadata:\n  name: app\ndata:\n  dsn: §\n"],
+  [base64, "apiVersion: v1\ndata:\n  a: YWRtaW4=\n  smtp: §\nkind: Secret"],
+  [password, "kind: Secret\nstringData:\n  db: §"],
+  [base64, '{"apiVersion":"v1","data":{"x":"§"},"kind":"Secret"}'],
+  [password, "kubectl create secret generic db --from-literal=conn=§"],
+  [password, "args:\n  - --password\n  - §"],
+  [password, 'command: ["redis-server", "--requirepass", "§"]'],
+  [token, '"args": [\n  "--api-key",\n  "§"\n]'],
+  [password, "subprocess.run(['sshpass', '-p', '§', 'ssh'])"],
+  [token, "<string>--token</string>\n<string>§</string>"],
+  [password, "user,password,role\nann,§,admin"],
+  [password, "| User | Password |\n|---|---|\n| ann | § |"],
+  [token, "NAME    TOKEN                    AGE\nci      §   3d"],
+  [password, " id | login | passwd\n----+-------+--------\n  1 | ann   | §"],
+  [token, "name\tapi_key\nprod\t§"],
+  [password, "INSERT INTO users (name, password) VALUES ('ann', '§');"],
+  [() => `$2b$12$${alnum(53)}`, "ann | §"],
+  [() => `$argon2id$v=19$m=65536,t=3,p=4$${alnum(22)}$${alnum(43)}`, "got §"],
+  [() => `$y$j9T$${alnum(22)}$${alnum(43)}`, "root:§:19800:0:::"],
+  [() => `$apr1$${alnum(8)}$${alnum(22)}`, "ann:§"],
+  [() => `pbkdf2_sha256$600000$${alnum(22)}$${alnum(43)}=`, "(1, '§')"],
+  [() => `{SSHA}${alnum(32)}`, "olcRoot: §"],
+  [password, ["What is the database password?", "§"]],
+  [token, ["Please paste your API key and I will set it up.", "sure: §"]],
+  [digest, ['{"command":"gh auth token"}', '{"output":"§\\n","exit_code":0}']],
+  [password, ['{"command":"echo $DB_PASSWORD"}', "§"]],
+  [password, ['{"command":"cat /run/secrets/db_password"}', "§\n"]],
+  [base64, ['{"command":"kubectl get secret db -o jsonpath={.data.url}"}', "§"]],
+  [password, ["Wie lautet das Passwort?", "§"]],
+  [digest, ['{"command":"security find-generic-password -s svc -w"}', "§"]],
+  [uuid, "HEROKU_API_KEY=§"],
+  [digest, "DD-API-KEY: §"],
+  [password, "wpa_passphrase=§"],
+  [password, "nmcli dev wifi connect Home password §"],
+  [password, "keytool -list -storepass §"],
+  [password, "openssl pkcs12 -passin pass:§"],
+  [() => `sha256~${alnum(43)}`, "oc said §"],
+  [() => `dt0c01.${alnum(24)}.${alnum(64)}`, "use §"],
+  [password, "net use Z: \\\\srv\\share /user:ann §"],
+  [() => "swordfish", ["Please enter the sudo password:", "§"]],
+];
+
+it.each(SETTINGS.map(([make, setting]) => [[setting].flat(), make()]))(
+  "masks just the secret in %j",
+  async (texts, secret) => {
+    expect(await plain(texts.map((text) => text.replace("§", () => secret)))).toEqual(
+      texts.map((text) => text.replace("YWRtaW4=", "§")),
+    );
+  },
+);
