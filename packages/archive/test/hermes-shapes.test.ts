@@ -159,7 +159,7 @@ describe("Hermes' cache folders", () => {
     const [home, folder, target] = [homeWith(stub("c.txt")), tempDir(), newHome()];
     await backUp([at(home)], folder);
     rmSync(join(home, "cache"), { recursive: true });
-    expect(await savedText(home, "md")).toContain("cache file of Hermes, which is gone");
+    expect(await savedText(home, "md")).toContain("in a file that is gone");
     expect(await backUp([at(home)], folder)).toMatchObject({ unchanged: 1 });
     expect(await verifyBackup(folder, { against: [at(home)] })).toMatchObject({ ok: true });
     await restore(target, folder);

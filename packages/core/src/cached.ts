@@ -13,7 +13,7 @@ export const PREVIEW_START = "<persisted-output>";
 
 const HERMES_PREVIEW = /^Full output saved to: /m;
 
-const GONE = "[The rest of this message was in a cache file of Hermes, which is gone or over 20 MB.]";
+const GONE = "[The rest of this message was in a file that is gone, outside Hermes' cache folders or over 20 MB.]";
 
 export const wholeContentOf = (row: Row): Json | undefined => metadataOf(row).whole_content;
 

@@ -1,6 +1,7 @@
 /** The stored rows of one conversation, read through its projection. */
 import { StoreDamagedError } from "./errors.js";
 import { ROTATED } from "./lineage.js";
+import { amended } from "./projection/amendments.js";
 import { Outline } from "./projection/outline.js";
 import { blankSummary, readRowText, summaryContent } from "./projection/own-text.js";
 import { type InheritedRows, Projection, type UndoTime } from "./projection/project.js";
@@ -89,7 +90,7 @@ export class Projected {
         const entries: TranscriptEntry[] = [];
         for (const row of page) {
           const at = start + (wanted?.[count] ?? count);
-          transcriber.transcribe(this.#rowAt(at, row), at, entries);
+          transcriber.transcribe(amended(this.#rowAt(at, row), projection.amendments.get(at)), at, entries);
           count++;
         }
         yield entries;
@@ -117,7 +118,9 @@ export class Projected {
           if (lost || projection.isShown(at) || projection.isDivider(at)) {
             const isMessage = lost === "message" || projection.isShown(at);
             told.push({
-              row: isMessage ? row : bareSummary(readRowText(row).summary ?? "", row.timestamp),
+              row: isMessage
+                ? amended(row, projection.amendments.get(at))
+                : bareSummary(readRowText(row).summary ?? "", row.timestamp),
               isUndone: lost !== undefined,
               undoTime: projection.undoTimes.get(at),
               isLeftLive: index < this.sessions.length - 1 && rowState(row) === "live",

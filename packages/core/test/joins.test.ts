@@ -27,6 +27,18 @@ describe("joined prompts", () => {
     expect(await textsOf(sessionOf(...before.map(archived), ...run))).toHaveLength(3);
   });
 
+  it.each([
+    ["a row of their own", [SUMMARY, at(2, user("failed\n\nnew"))]],
+    ["the summary's row", [at(2, user(`${summaryText("So far.")}\n\nfailed\n\nnew`))]],
+  ])("are shown once where the last was never stored alone, in %s", async (_, context) => {
+    const old = [at(0, user("start")), at(1, assistant("yes")), at(2, user("failed"))];
+    const snapshot = await sessionOf(...old.map(archived), ...context, at(51, assistant("answer")));
+    expect(await textsOf(snapshot)).toEqual(["start", "yes", "failed", "new", "answer"]);
+    expect(snapshot.counts).toMatchObject({ messages: 5, prompts: 3, compactions: 1 });
+    expect(await all(snapshot.transcript())).toContainEqual({ type: "compaction", summary: "So far." });
+    expect(await all(snapshot.rows(0))).toContainEqual(expect.objectContaining(context.at(-1)));
+  });
+
   it("do not swallow a prompt that someone typed with the same words", async () => {
     const snapshot = await sessionOf(...before, at(9, user("first\n\nsecond")), at(10, assistant("again")));
     expect(await textsOf(snapshot)).toEqual(["first", "second\n\nin two parts", "answer", "first\n\nsecond", "again"]);
@@ -62,6 +74,14 @@ describe("two equal prompts with one time", () => {
     expect(await textsOf(sessionOf(...rows))).toEqual(["ok", "one"]);
   });
 
+  it.each([
+    [0.25, ["ok", "one"]],
+    [0, ["ok", "ok", "one"]],
+  ])("are one only where a compaction doubles a prompt that has an exact time: %s", async (time, expected) => {
+    const ok = at(time, user("ok"));
+    expect(await textsOf(sessionOf(archived(ok), SUMMARY, ok, ok, at(51, assistant("one"))))).toEqual(expected);
+  });
+
   it("stay two through a compaction and a rotation", async () => {
     const expected = ["ok", "one", "ok", "two"];
     expect(await textsOf(sessionOf(...turns.map(archived), SUMMARY, ...turns))).toEqual(expected);
@@ -84,6 +104,19 @@ describe("an edit after a rotation", () => {
   });
   const parent = (...last) => ({ id: "a", end_reason: "compression", rows: timed(...kept, ...last) });
   const edited = [at(50.05, user("three")), at(51, assistant("3"))];
+
+  it("keeps a summary that it wrote again with a new time", async () => {
+    const turns = timed(user("one"), assistant("1"), user("two"), assistant("2"));
+    const summary = (time) => at(time, user(summaryText("So far.")));
+    const edited = [...[summary(10), ...turns].map(undone), summary(20), ...turns.slice(0, 2), at(21, user("new"))];
+    const snapshot = await snapshotOf(
+      { id: "a", end_reason: "compression", rows: turns },
+      { id: "b", end_reason: "compression", rows: edited },
+    );
+    const dividers = (await all(snapshot.transcript())).filter(({ type }) => type === "compaction");
+    expect(dividers).toEqual([{ type: "compaction", summary: "So far." }]);
+    expect(await textsOf(snapshot)).toEqual(["one", "1", "new"]);
+  });
 
   it("takes back the turn that it replaced", async () => {
     const snapshot = await snapshotOf(

@@ -52,6 +52,16 @@ describe("text that Hermes wrote under the role of the user", () => {
     expect(await linesOf(await sessionOf(user(content)))).toEqual([`user: ${content}`]);
   });
 
+  it("shows steering in its place when only the copies of a result have it", async () => {
+    const turn = [at(0, user("go")), at(1, call("c")), at(2, result("c", "output")), at(3, assistant("done"))];
+    const copies = turn.with(2, at(2, result("c", `output\n\n${steer("stop")}`)));
+    const summary = (time) => at(time, user(summaryText(`At ${time}.`)));
+    const retired = [...turn, summary(10), ...copies].map(archived);
+    const snapshot = await sessionOf(...retired, summary(20), ...copies);
+    expect(await textsOf(snapshot)).toEqual(["go", "c", "output", "stop", "done"]);
+    expect(snapshot.counts).toMatchObject({ messages: 5, prompts: 2 });
+  });
+
   it("shows steering as a prompt, in a row of its own or after a result", async () => {
     const snapshot = await sessionOf(
       call("c"),

@@ -143,6 +143,14 @@ export class Alignment {
     return { copies, hasRevived: copies.size < all };
   }
 
+  /** The places of the covered rows whose messages no transcript of the branch shows: Hermes revived them. */
+  get revived(): number[] {
+    const { copies } = this.#copies();
+    return this.opening
+      .slice(0, this.covered)
+      .flatMap((row, at) => (isMessage(row) && !copies.has(this.#originals[at]?.number ?? NONE) ? [at] : []));
+  }
+
   /** Whether the branch's own copy lacks nothing, and holds nothing too much. A compaction prunes what it carries. */
   get isNeedless(): boolean {
     const { copies, hasRevived } = this.#copies();
@@ -182,6 +190,8 @@ export class Alignment {
       end = Math.max(end, original.number);
       if (branch.isKept(at)) selection.lastMessageAt = Math.max(original.time, selection.lastMessageAt ?? 0);
     }
+    // A turn that failed ends in calls, which the copy may lack.
+    while (end !== NONE && end >= parent.lastText && end < parent.lastRow && parent.has(end + 1, Trait.toolUse)) end++;
     while (end !== NONE && parent.has(end + 1, Trait.result)) end++;
 
     // The copy may have no calls, so they share the fate of the message before them.

@@ -30,6 +30,7 @@ export class Inherited {
     readonly selection: Selection,
     private readonly atStart: Selection,
     private readonly tell: Tell,
+    private readonly revivedRows: (detail: RowDetail) => ReturnType<ReadRows>,
     /** Every row that the part was chosen from. */
     readonly storedRows: () => AsyncIterable<Row[]>,
   ) {}
@@ -57,6 +58,9 @@ export class Inherited {
   async *told(detail: RowDetail): AsyncGenerator<ToldRow[]> {
     for await (const page of this.#pages(detail, this.atStart))
       yield page.map(({ row, mark }) => ({ row, isUndone: mark === 0 }));
+    // Hermes copies revived rows into each further branch, and they were undone before any of those began.
+    for await (const page of this.revivedRows(detail))
+      yield page.map((row) => ({ row, isUndone: true, undoTime: { after: 0, before: 0 } }));
   }
 
   async *transcript(): AsyncGenerator<TranscriptEntry[]> {
@@ -136,5 +140,7 @@ export async function projectWhole(
     isInContext: (at) => own.projection.isInContext(at),
   });
   const head = lender.kind === "keeper" ? lender.head : { from: lender.from, until: alignment.until };
-  return { own, inherited: new Inherited(head, selection, alignment.atStart, tell, storedRows) };
+  const { revived } = alignment;
+  const revivedRows = (detail: RowDetail) => (revived.length > 0 ? shelf.read(root.id, detail, revived) : []);
+  return { own, inherited: new Inherited(head, selection, alignment.atStart, tell, revivedRows, storedRows) };
 }

@@ -5,7 +5,10 @@ import { readRowText } from "../projection/own-text.js";
 import { fingerprint, writingOf } from "../projection/saying.js";
 import type { Row } from "../rows.js";
 
-/** Old releases stamp the copies as they write them, in one burst that starts with the branch. */
+/**
+ * Copies that get a new time are written in one burst that starts with the branch. These are the longest pauses before
+ * it and within it, in seconds. Old releases give every copy a new time, and later ones only a few.
+ */
 const FIRST_GAP = 2;
 const GAP = 0.1;
 
@@ -25,6 +28,10 @@ export interface Likeness {
 
 export const isMessage = ({ traits }: Likeness): boolean => (traits & Trait.visible) !== 0;
 
+/** A summary or a task list has no time until it is stored, so each copy of its row may get another. */
+export const mayBeRestamped = ({ summary, traits }: Likeness): boolean =>
+  summary !== undefined || (traits & Trait.borrowedTime) !== 0;
+
 export function likenessOf(row: Row): Likeness {
   const text = readRowText(row);
   const { says, summary, traits, entries } = readingOf(row, text);
@@ -41,15 +48,17 @@ export async function openingOf(
   until?: number,
 ): Promise<Likeness[]> {
   const opening: Likeness[] = [];
-  for await (const page of pages) {
+  let limit = until ?? startedAt + FIRST_GAP;
+  let latest = startedAt;
+  reading: for await (const page of pages) {
     for (const row of page) {
       const time = asNumber(row.timestamp) ?? Number.NaN;
-      const [first, last] = [opening[0], opening.at(-1)];
-      const keepsTimes = first !== undefined && first.time < startedAt;
-      const limit = until ?? (keepsTimes ? startedAt : last ? last.time + GAP : startedAt + FIRST_GAP);
-      if (!(time <= limit)) return opening;
+      if (!(time <= limit)) break reading;
       opening.push(likenessOf(row));
+      if (until === undefined && time > latest) [latest, limit] = [time, time + GAP];
     }
   }
-  return opening;
+  if (until !== undefined || !opening.some(({ time }) => time < startedAt)) return opening;
+  // Where copies keep their times, a last row with a new one is a new message, unless Hermes made that row itself.
+  return opening.slice(0, opening.findLastIndex((row) => row.time <= startedAt || mayBeRestamped(row)) + 1);
 }

@@ -1,7 +1,7 @@
 /** A parent's transcript, with details only of the rows that a branch's opening may copy. */
 import type { ToldRow } from "../projected.js";
-import { Trait } from "../projection/outline.js";
-import { isMessage, type Likeness, likenessOf } from "./opening.js";
+import { NONE, Trait } from "../projection/outline.js";
+import { isMessage, type Likeness, likenessOf, mayBeRestamped } from "./opening.js";
 
 /** A new prompt may carry a chat platform's time, which can lie a little before the start of its session. */
 export const CLOCK_SLACK = 5;
@@ -42,8 +42,14 @@ export class Parent {
   readonly byKeyAndTime = new Map<string, Candidate[]>();
   /** The keys of the rows in which a whole copy can end. */
   readonly closing = new Set<number>();
+  /** The last row from before the branch began, and the last of those that is kept and is no call or result. */
+  lastRow = NONE;
+  lastText = NONE;
   readonly #wanted: Set<number>;
+  /** Time → the opening's rows that may be joined from several. */
   readonly #mayBeJoined = new Map<number, Likeness[]>();
+  /** Those of the opening's rows that may be joined, and whose time says nothing of their first part. */
+  readonly #timeless: Likeness[];
   #joins: Join[] = [];
 
   constructor(
@@ -51,7 +57,9 @@ export class Parent {
     private readonly startedAt: number,
   ) {
     this.#wanted = new Set(opening.flatMap(({ key, summary = 0 }) => [key, summary]).filter(Boolean));
-    for (const row of opening) if (row.prompt?.includes("\n\n")) append(this.#mayBeJoined, row.time, row);
+    const mayBeJoined = opening.filter(({ prompt }) => prompt?.includes("\n\n"));
+    for (const row of mayBeJoined) if (!mayBeRestamped(row)) append(this.#mayBeJoined, row.time, row);
+    this.#timeless = mayBeJoined.filter(mayBeRestamped).slice(-MOST_JOINS);
   }
 
   async read(told: AsyncIterable<ToldRow[]>): Promise<void> {
@@ -71,7 +79,11 @@ export class Parent {
     if (row.summary !== undefined) this.summaries.add(number);
     if (row.time > this.startedAt + CLOCK_SLACK) return;
     const isText = isMessage(row) && !(row.traits & Trait.toolUse);
-    if (isText && !isUndone && row.time <= this.startedAt) this.closing.clear();
+    if (row.time <= this.startedAt) this.lastRow = number;
+    if (isText && !isUndone && row.time <= this.startedAt) {
+      this.lastText = number;
+      this.closing.clear();
+    }
     this.closing.add(row.key);
     this.#followJoins(row, number, isUndone);
     for (const key of new Set([row.key, row.summary ?? 0])) {
@@ -86,9 +98,11 @@ export class Parent {
 
   /** Prompts that Hermes joined have the time of the first. Undone turns and summaries may stand between them. */
   #followJoins(row: Likeness, number: number, isUndone: boolean): void {
-    const started = this.#mayBeJoined.get(row.time)?.map((copy) => ({ copy, rest: copy.prompt ?? "", parts: [] }));
+    const timeless = this.undoneEarlier.has(number) ? [] : this.#timeless;
+    const copies = [...(this.#mayBeJoined.get(row.time)?.slice(-MOST_JOINS) ?? []), ...timeless];
+    const started = copies.map((copy): Join => ({ copy, rest: copy.prompt ?? "", parts: [] }));
     const open: Join[] = isUndone || !isMessage(row) ? [...this.#joins] : [];
-    for (const { copy, rest, parts } of [...this.#joins, ...(started ?? [])]) {
+    for (const { copy, rest, parts } of [...this.#joins, ...started]) {
       if (!row.prompt || !rest.startsWith(row.prompt)) continue;
       const next = rest.slice(row.prompt.length).trimStart();
       if (next) open.push({ copy, rest: next, parts: [...parts, number] });

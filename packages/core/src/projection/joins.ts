@@ -21,6 +21,8 @@ export interface Cut<Reading> {
   known: Reading[];
   /** What follows them. It is empty if the last part was seen before too. */
   rest: string;
+  /** Where the last part starts in the trimmed text. */
+  lastFrom: number;
 }
 
 function openingOf(text: string, from: number): number {
@@ -49,14 +51,14 @@ export class Joins<Reading> {
     const text = given.trim();
     const print = fingerprint(text);
     const known: Reading[] = [];
-    let from = 0;
+    let [from, lastFrom] = [0, 0];
     while (from < text.length) {
       const part = this.#longestAt(text, from);
       if (!part || (from === 0 && this.#whole.has(print) && part.time !== time)) break;
       known.push(part.reading);
-      from = part.next;
+      [lastFrom, from] = [from, part.next];
     }
-    if (known.length > 0) return { known, rest: text.slice(from) };
+    if (known.length > 0) return { known, rest: text.slice(from), lastFrom: from < text.length ? from : lastFrom };
     this.#whole.add(print);
     return undefined;
   }

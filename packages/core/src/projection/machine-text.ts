@@ -121,6 +121,9 @@ function steeringIn(text: string): string {
   return text.replace(/^\[OUT-OF-BAND USER MESSAGE[^\n]*\n/gm, "").replaceAll(STEER_END, "");
 }
 
+/** The block that `splitSteering` reads back as these words. */
+export const steeringBlock = (typed: string): string => `\n\n${STEER_START}]\n${typed}${STEER_END}`;
+
 /** Up to 0.20, Hermes appends what the user types in mid-turn to the latest result. */
 export function splitSteering(result: string): { output: string; typed: string } | undefined {
   if (!result.endsWith(STEER_END)) return undefined;

@@ -1,4 +1,4 @@
-/** A conversation cut down to what the projection needs: about twenty bytes a row, and no text. */
+/** A conversation cut down to what the projection needs: about twenty bytes a row, and hardly any text. */
 import { toolCallsOf } from "../content.js";
 import { asNumber, asText } from "../json.js";
 import { type Row, rowState } from "../rows.js";
@@ -73,10 +73,24 @@ export function readingOf(row: Row, text: RowText): Reading {
   };
 }
 
+/** Where the last part of a joined row starts: in its trimmed content, or in its trimmed `RowText.body`. */
+export interface LastPart {
+  of: "content" | "body";
+  from: number;
+}
+
+export interface JoinedRow {
+  whole: Reading;
+  /** Undefined if that part is itself a joined text. */
+  last: LastPart | undefined;
+}
+
 interface CutText {
   text: string;
   parts: Reading[];
 }
+
+type TimedText = CutText & { time: number };
 
 function plainText(text: string): CutText {
   const row = { role: "user", content: text };
@@ -100,14 +114,16 @@ export class Outline {
   readonly summaries = new Map<number, number>();
   /** Row → how many messages a transcript makes of it, where that is more than one. */
   readonly entries = new Map<number, number>();
-  /** The first part of each joined row → how the row reads as a whole. */
-  readonly joinedRows = new Map<number, Reading>();
+  /** The joined rows, by their first parts. */
+  readonly joinedRows = new Map<number, JoinedRow>();
+  /** Result → what the user typed while its tool ran. */
+  readonly steering = new Map<number, string>();
   #says: Float64Array;
   #times: Float64Array;
   #traits: Uint16Array;
   readonly #joins = new Joins<Reading[]>();
   /** The text of the row before and its last part, if that was a `user` row. */
-  #previous: (CutText & { time: number })[] | undefined;
+  #previous: TimedText[] | undefined;
 
   constructor(capacity: number) {
     this.#says = new Float64Array(capacity);
@@ -129,11 +145,14 @@ export class Outline {
     const state = rowState(row);
     const time = asNumber(row.timestamp) ?? Number.NaN;
     const flags = (state === "live" ? Trait.live : 0) | (state === "undone" ? Trait.undone : 0);
+    // A prompt right before a summary got no answer, so Hermes may join it to the next.
+    if (text.summary !== undefined) this.#remember(this.#previous ?? []);
     if (row.role === "user" && typeof row.content === "string") {
       for (const [index, part] of this.#partsOf(row.content, time, text, reading).entries())
         this.#push(part, time, flags | (index > 0 ? Trait.joined | Trait.borrowedTime : 0));
       return;
     }
+    if (text.steering !== undefined) this.steering.set(this.length, text.steering);
     // Hermes leaves its bookkeeping rows out of the context, so they part no prompts.
     if (row.role !== "system" && row.role !== "session_meta") this.#previous = undefined;
     this.#push(reading, time, flags);
@@ -147,7 +166,11 @@ export class Outline {
     const lastText = cut?.rest ?? prompt;
     const last = lastText ? [plainText(lastText)] : [];
     let parts = cut ? [...cut.known, ...last.map((rest) => rest.parts)].flat() : [whole];
-    if (cut) this.joinedRows.set(this.length, whole);
+    if (cut) {
+      const isSingle = cut.rest !== "" || cut.known.at(-1)?.length === 1;
+      const lastPart: LastPart = { of: ofContent ? "content" : "body", from: cut.lastFrom };
+      this.joinedRows.set(this.length, { whole, last: isSingle ? lastPart : undefined });
+    }
     if (cut && !ofContent) {
       const shared = whole.traits & (Trait.borrowedTime | Trait.restated | Trait.ourSummary);
       parts = parts.map((part, at) => ({
@@ -158,15 +181,17 @@ export class Outline {
     }
 
     const texts = [{ text: content, parts }, ...last].map((known) => ({ ...known, time }));
-    // Wherever a summary turns up again inside a joined row, no compaction has taken place.
-    for (const known of this.#previous ? [...this.#previous, ...texts] : [])
-      this.#joins.remember(
-        known.text,
-        known.time,
-        known.parts.map((part) => ({ ...part, summary: undefined })),
-      );
+    if (this.#previous) this.#remember([...this.#previous, ...texts]);
     this.#previous = texts;
     return parts;
+  }
+
+  #remember(texts: TimedText[]): void {
+    for (const { text, time, parts } of texts) {
+      // Wherever a summary turns up again inside a joined row, no compaction has taken place.
+      const plain = parts.map((part) => ({ ...part, summary: undefined }));
+      this.#joins.remember(text, time, plain);
+    }
   }
 
   #push({ says, traits, summary, entries }: Reading, time: number, flags: number): void {

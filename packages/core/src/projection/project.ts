@@ -25,10 +25,11 @@
  *      import it would look like a prompt that was sent twice.
  *
  * A snapshot holds every kept row. A transcript shows each message once, as its first row has it, because later
- * copies may be pruned. Wherever the evidence is unclear, a row counts as a message of its own: a turn shown twice is
- * a blemish, and a turn lost is a fault.
+ * copies may be pruned (`amendments.ts` has the exceptions). Wherever the evidence is unclear, a row counts as a
+ * message of its own: a turn shown twice is a blemish, and a turn lost is a fault.
  */
 import type { RowState } from "../rows.js";
+import type { Amendment } from "./amendments.js";
 import { Messages } from "./messages.js";
 import { NONE, type Outline, Trait } from "./outline.js";
 import { RestampedCopies } from "./restamped.js";
@@ -110,7 +111,11 @@ export class Projection {
   firstPrompt: number | undefined;
   /** The first row of an undone message → when it was undone. */
   readonly undoTimes = new Map<number, UndoTime>();
+  /** Shown row → how a transcript must change it. */
+  readonly amendments = new Map<number, Amendment>();
   readonly #fates: Uint8Array;
+  /** The fingerprints of the summaries in the rows that were kept so far. */
+  readonly #keptSummaries = new Set<number>();
   #lastKept = NONE;
 
   constructor(
@@ -150,6 +155,18 @@ export class Projection {
         this.counts.compactions++;
       }
     }
+    this.#addLateSteering(outline, grouping.messages, storedRowOf);
+  }
+
+  #addLateSteering(outline: Outline, messages: Messages, storedRowOf: Int32Array): void {
+    for (const [row, typed] of outline.steering) {
+      const first = storedRowOf[messages.of(row)] ?? NONE;
+      if (outline.steering.has(messages.of(row)) || !this.isShown(first) || this.amendments.has(first)) continue;
+      this.amendments.set(first, { type: "add-steering", typed });
+      this.counts.messages++;
+      this.counts.prompts++;
+      this.firstPrompt = Math.min(first, this.firstPrompt ?? first);
+    }
   }
 
   /** `parts` are the rows of the outline that one stored row was cut into: as a rule, one. */
@@ -159,10 +176,17 @@ export class Projection {
     const spoken = parts.length > 1 ? parts.filter((part) => outline.has(part, Trait.visible)) : parts;
     const isUndone = (spoken.length > 0 ? spoken : parts).every((part) => messages.isUndone(messages.of(part)));
     const isInherited = stored < this.inherited.count;
-    const isNew = !isInherited && spoken.some((part) => messages.of(part) === part && outline.has(part, Trait.visible));
+    const isNewPart = (part: number): boolean => messages.of(part) === part && outline.has(part, Trait.visible);
+    const firstNew = isInherited ? undefined : spoken.find(isNewPart);
+    const isNew = firstNew !== undefined;
     const summary = outline.summaries.get(row);
+    // A repeated summary still needs its divider if an edit has dropped the row that had it first.
     const isDivider =
-      summary !== undefined && !repeatedSummaries.has(row) && !(isInherited && this.inherited.summaries.has(summary));
+      summary !== undefined &&
+      !(
+        (isInherited && this.inherited.summaries.has(summary)) ||
+        (repeatedSummaries.has(row) && this.#keptSummaries.has(summary))
+      );
     if (isUndone) this.#mark(stored, (isNew ? Fate.lostMessage : 0) | (isDivider ? Fate.lostDivider : 0));
     const isStranded =
       parts.length === 1 &&
@@ -178,19 +202,26 @@ export class Projection {
     }
     this.#lastKept = row;
     if (isUndone) this.#mark(stored, Fate.blanked);
+    else if (summary !== undefined) this.#keptSummaries.add(summary);
     const isLive = !isUndone && outline.has(row, Trait.live);
     this.#mark(stored, isLive ? Fate.live : Fate.archived);
     this.counts[isLive ? "live" : "archived"]++;
-    if (isNew && !isUndone) this.#show(outline, stored, row);
+    if (isNew && !isUndone) this.#show(outline, stored, row, firstNew === parts.at(-1) ? firstNew : undefined);
     if (isDivider) {
       this.#mark(stored, Fate.divider);
       this.counts.compactions++;
     }
   }
 
-  #show(outline: Outline, stored: number, row: number): void {
+  /** `onlyNew` is the stored row's last part, if no other part is new. */
+  #show(outline: Outline, stored: number, firstPart: number, onlyNew: number | undefined): void {
     const { counts } = this;
-    const whole = outline.joinedRows.get(row);
+    const joined = outline.joinedRows.get(firstPart);
+    let [row, whole] = [firstPart, joined?.whole];
+    if (joined?.last && onlyNew !== undefined) {
+      this.amendments.set(stored, { type: "last-part-only", ...joined.last });
+      [row, whole] = [onlyNew, undefined];
+    }
     this.#mark(stored, Fate.shown);
     counts.messages += whole?.entries ?? outline.entries.get(row) ?? 1;
     if (whole ? whole.traits & Trait.prompt : outline.has(row, Trait.prompt)) {

@@ -120,11 +120,19 @@ class SameTimeMatcher {
       choice = retired.filter((twin) => this.#opensContext(row, twin));
       if (choice.length > 0) this.#contextStart = row;
     }
+    if (choice.length === 0 && this.#isCarriedTwice(row)) choice = [earlier];
     const original = choice.length > 1 ? this.#likeliest(row, choice) : (choice[0] ?? NONE);
     const next = original === NONE ? [...twins, row] : twins.map((twin) => (twin === original ? row : twin));
     this.#twins.delete(earlier);
     if (next.length > 1) this.#twins.set(row, next.slice(-MOST_TWINS));
     return original;
+  }
+
+  /** Hermes can carry the prompt that it is working on twice in a row. Real twins have a platform's whole seconds. */
+  #isCarriedTwice(row: number): boolean {
+    const { outline } = this;
+    if (outline.has(row, Trait.joined) || Number.isInteger(outline.time(row))) return false;
+    return outline.has(row, Trait.prompt) && this.#isAlike(row, row - 1) && this.copied[row - 1] !== NONE;
   }
 
   #isAlike(a: number, b: number): boolean {
@@ -200,11 +208,17 @@ function linkJoinedPrompts(outline: Outline, copied: Int32Array, openers: Set<nu
 
 /** After a compaction in mid-turn, Hermes repeats the request that it is working on. */
 function linkRestatedPrompts(outline: Outline, copied: Int32Array): void {
-  for (let row = 0; row < outline.length; row++) {
-    if (!outline.has(row, Trait.restated) || outline.has(row, Trait.unplaced) || copied[row] !== NONE) continue;
-    let original = row - 1;
-    while (original >= 0 && outline.says(original) !== outline.says(row)) original--;
-    copied[row] = original;
+  /** Saying → the restated row that still looks for its original. */
+  const waiting = new Map<number, number>();
+  for (let row = outline.length - 1; row >= 0; row--) {
+    const says = outline.says(row);
+    const copy = waiting.size > 0 ? waiting.get(says) : undefined;
+    if (copy !== undefined) {
+      copied[copy] = row;
+      waiting.delete(says);
+    }
+    if (outline.has(row, Trait.restated) && !outline.has(row, Trait.unplaced) && copied[row] === NONE)
+      waiting.set(says, row);
   }
 }
 
