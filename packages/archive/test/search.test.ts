@@ -81,3 +81,18 @@ it("finds a phrase that is coloured or wrapped", async () => {
   const rows = [result("c", "\x1b[31merror\x1b[0m: cannot go"), user("error:\n    cannot"), user("error: we cannot")];
   expect(await matched(rows, "error: cannot")).toEqual(["error: cannot", "error: cannot"]);
 });
+
+it.each(["make", "make\nall"])("finds a tool's JSON as a page and as Markdown show it, holding %j", async (command) => {
+  const json = JSON.stringify({ command });
+  const rows = [
+    call("c", "terminal", { command }),
+    result("c", `\n ${json}`),
+    result("d", [
+      { type: "text", text: "first" },
+      { type: "text", text: json },
+    ]),
+    assistant([{ type: "tool_use", id: "e", name: "terminal", input: { command } }]),
+  ];
+  for (const phrase of ["command: make", '"command":"make'])
+    expect(await matched(rows, phrase)).toEqual(Array(4).fill(phrase));
+});

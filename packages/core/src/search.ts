@@ -27,7 +27,7 @@ const MAX_PHRASE = 1000;
 const CONTEXT = 50;
 const LONGEST_GAP = 40;
 
-/** Turkish pairs these in its own way, so any stands for all. */
+/** Turkish pairs the upper and lower case of these letters differently, so each of them matches all four. */
 const I_FORMS = ["i", "I", "İ", "ı"];
 
 function spellingsOf(character: string): string[] {
@@ -37,7 +37,7 @@ function spellingsOf(character: string): string[] {
 
 function patternOf(phrase: string): RegExp {
   const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  // The flag folds case letter by letter. It knows neither that ß is SS, nor that é may be two characters.
+  // The `i` flag folds case letter by letter. It knows neither that ß is SS, nor that é may be two characters.
   const pieces = phrase.match(/ss|\s+|./gisu)?.map((piece) => {
     // A phrase may be wrapped, and the line after it indented.
     if (/^\s/.test(piece)) return `\\s{1,${piece.length + LONGEST_GAP}}`;
@@ -49,7 +49,10 @@ function patternOf(phrase: string): RegExp {
 const jsonEscaped = (text: string): string =>
   text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** Any row with the phrase holds one of these, however its JSON is spelled, or its words are coloured or wrapped. */
+/**
+ * What the store looks for to narrow the search. Every row that has the phrase holds one of these needles, however
+ * its JSON is escaped and wherever colour codes or line breaks part its words.
+ */
 function needlesOf(phrase: string): Needle[] {
   const longest = (runs: string[] | null): string => (runs ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
   const words = phrase.split(/s{2,}|\W/i).filter(Boolean);
@@ -65,19 +68,24 @@ function stringsIn(value: Json | undefined): string[] {
   return Object.entries(value).map(([name, inner]) => `${name}: ${stringsIn(inner).join("\n")}`);
 }
 
-/** Tools speak JSON, and a transcript shows what is inside it. */
-function readable(text: string): string {
-  const inner = /^[[{]/.test(text) && text.includes("\\") ? unwrapJson(text) : undefined;
-  return withoutTerminalCodes(inner === undefined ? text : stringsIn(inner).join("\n"));
+/**
+ * Tools speak JSON. A page shows what is inside it, as `name: value`, and Markdown shows it as it was written, so a
+ * phrase may have been copied from either.
+ */
+function readingsOf(text: string): string[] {
+  const inner = /^\s*[[{"]/.test(text) ? unwrapJson(text) : undefined;
+  return (inner === undefined ? [text] : [stringsIn(inner).join("\n"), text]).map(withoutTerminalCodes);
 }
 
 function findIn(message: MessageEntry, pattern: RegExp): Pick<SearchHit, "excerpt" | "match"> | undefined {
-  for (const given of [
+  const parts = message.parts.length > 1 ? message.parts.map((part) => textOf([part])) : [];
+  const texts = [
+    ...parts,
     textOf(message.parts),
     message.reasoning ?? "",
     ...message.calls.map((call) => call.arguments),
-  ]) {
-    const text = readable(given);
+  ];
+  for (const text of texts.flatMap(readingsOf)) {
     const found = pattern.exec(text);
     if (!found) continue;
     const [start, end] = [found.index, found.index + found[0].length];
@@ -90,7 +98,7 @@ function findIn(message: MessageEntry, pattern: RegExp): Pick<SearchHit, "excerp
   return undefined;
 }
 
-/** The store names the rows that may match. Only where there are some does the projection have to run. */
+/** Looks for the phrase in the candidates, which are the places of the rows in which the store found a needle. */
 async function* hitsIn(
   reader: StoreReader,
   ids: string[],
