@@ -6,6 +6,7 @@ import {
   asText,
   isHidden,
   partsOf,
+  plainRowsOf,
   preview,
   type Row,
   type SaveFormat,
@@ -18,7 +19,7 @@ import type { SaveResult, SessionInfo, Usage, WireMessage } from "./protocol.js"
 
 export function wireMessages(context: Row[]): WireMessage[] {
   let calls: ToolCall[] = [];
-  return context.flatMap((row): WireMessage[] => {
+  return context.flatMap(plainRowsOf).flatMap((row): WireMessage[] => {
     if (row.role === "tool") {
       const call = calls.find(({ id }) => id === row.tool_call_id);
       const input = call?.arguments ?? "{}";

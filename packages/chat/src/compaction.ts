@@ -2,7 +2,9 @@
 import {
   type Compaction,
   isPrompt,
+  isResult,
   partsOf,
+  plainRowsOf,
   plural,
   type Row,
   readRowText,
@@ -16,7 +18,7 @@ import { chargeOf, complete } from "./model/complete.js";
 import { estimateTokens } from "./model/messages.js";
 import type { ModelSettings } from "./model/settings.js";
 
-export interface CompactionSettings extends Pick<Compaction, "mode"> {
+export interface CompactionSettings extends Required<Pick<Compaction, "mode">> {
   isAutomatic: boolean;
   /** In tokens: the size of a context that is compacted, and of the tail that is kept. */
   threshold: number;
@@ -57,7 +59,7 @@ export function planCompaction(
   // No cut falls before a result, so none is parted from its call.
   const firstSummary = context.findIndex(isSummary);
   let head = Math.min(settings.protectFirst, firstSummary < 0 ? context.length : firstSummary);
-  while (context[head]?.role === "tool") head++;
+  while (isResult(context[head] ?? {})) head++;
   // A prompt that waits for its answer always stays.
   const keepsLast = Math.max(settings.protectLast, Number(context.at(-1)?.role === "user"));
   const latest = spare === undefined ? Math.max(0, context.length - keepsLast) : startOfLastTurns(context, spare);
@@ -68,7 +70,7 @@ export function planCompaction(
   };
   // Best is a tail that fills its budget and starts at a prompt, since then its turns can be undone whole.
   const budgeted = spare === undefined ? Math.min(latest, startWithinBudget(context, settings.tailBudget)) : latest;
-  const tails = [back(budgeted, isPrompt), back(latest, isPrompt), back(latest, (row) => row.role !== "tool")];
+  const tails = [back(budgeted, isPrompt), back(latest, isPrompt), back(latest, (row) => !isResult(row))];
   const tail = tails.find((start) => context.slice(head, start).some((row) => !isSummary(row)));
   return tail === undefined ? undefined : { head, tail };
 }
@@ -87,7 +89,7 @@ function digestOf(rows: Row[], { contextLength }: ModelSettings): string {
     ].join(" ");
     return `${row.role}: ${isSummary(row) ? text : text.slice(0, share).toWellFormed()}`;
   };
-  return rows.map(lineOf).join("\n\n");
+  return rows.flatMap(plainRowsOf).map(lineOf).join("\n\n");
 }
 
 export async function summarize(

@@ -1,7 +1,7 @@
 /** One conversation as a live session holds it: its context in memory, and that context's place in the store. */
 import type { Held } from "@turnkeep/archive";
 import {
-  appendMessages,
+  appendRows,
   asNumber,
   asText,
   asTyped,
@@ -188,7 +188,7 @@ export class Thread {
           ids = await idsAfter(writer, seen);
           return result;
         });
-      return appendMessages({ read: (use) => store.read(use), write }, seen, rows, usage);
+      return appendRows({ read: (use) => store.read(use), write }, seen, rows, usage);
     });
     this.#stored = this.#stored.concat(rows.map((row, at) => ({ ...row, id: ids[at] })));
     this.#pending = this.#pending.slice(rows.length);

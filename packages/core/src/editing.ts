@@ -1,10 +1,13 @@
 /** The ways in which a conversation changes. Rows are added and marked, never deleted or rewritten. */
 import { randomBytes } from "node:crypto";
 import { toolCallsOf } from "./content.js";
-import { ConflictError } from "./errors.js";
+import { keptEnds } from "./cuts.js";
+import { ConflictError, UsageError } from "./errors.js";
 import { asNumber, asText, type JsonObject } from "./json.js";
 import { chainOf, ROTATED } from "./lineage.js";
 import { withMarks } from "./marks.js";
+import type { Message } from "./message.js";
+import { rowsOfMessages } from "./message-rows.js";
 import { asTyped, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";
 import { type Row, rowState, STATE_FLAGS } from "./rows.js";
 import type { SessionStore, StoreReader, StoreWriter, TargetReader } from "./store.js";
@@ -21,10 +24,11 @@ export interface SessionCursor {
 
 export interface Compaction {
   summary: string;
-  /** How many of the first and of the last live rows are carried into the new context. */
-  head: number;
-  tail: number;
-  mode: "in-place" | "rotate";
+  /** How many of the first and of the last messages stay, or more if a call would lose its result. The default is 0. */
+  head?: number;
+  tail?: number;
+  /** `rotate` goes on in a new stored session. The default is `in-place`. */
+  mode?: "in-place" | "rotate";
   /** What the summary cost. */
   usage?: Partial<ModelUsage>;
   /** When it happened; now, by default. */
@@ -94,8 +98,18 @@ export function startSession(store: SessionStore, fields: JsonObject & { id?: st
   });
 }
 
-/** Adds live rows. `usage` is added to the session's counters, and under its model or else the session's. */
-export function appendMessages(
+/** Adds all of the messages or, if one is wrong, none. `usage` is added to the session's counters. */
+export async function appendMessages(
+  store: SessionStore,
+  seen: SessionCursor,
+  messages: readonly Message[],
+  usage: Partial<ModelUsage> = {},
+): Promise<SessionCursor> {
+  return appendRows(store, seen, rowsOfMessages(messages), usage);
+}
+
+/** Adds live rows without checking them, since a row that came from a store may have any column. */
+export function appendRows(
   store: SessionStore,
   seen: SessionCursor,
   messages: Row[],
@@ -177,17 +191,26 @@ async function rotate(writer: StoreWriter, parentId: string, time: number): Prom
 }
 
 /** Replaces the context with its head, a summary and its tail. The copies keep their times, which marks them as such. */
-export function compactSession(store: SessionStore, seen: SessionCursor, plan: Compaction): Promise<SessionCursor> {
+export async function compactSession(
+  store: SessionStore,
+  seen: SessionCursor,
+  plan: Compaction,
+): Promise<SessionCursor> {
+  const { head: first = 0, tail: last = 0, mode = "in-place" } = plan;
+  if (typeof plan.summary !== "string") throw new UsageError("A compaction needs a text as its `summary`.");
+  if (![first, last].every((count) => Number.isInteger(count) && count >= 0))
+    throw new UsageError("A compaction's `head` and `tail` are whole numbers from 0 up.");
+  if (mode !== "in-place" && mode !== "rotate") throw new UsageError("A compaction's `mode` is in-place or rotate.");
   return changeSession(store, seen, async (writer) => {
     const context = await liveRows(writer, seen.id);
     const timestamp = plan.time ?? (await nextTime(writer, seen.id));
-    const head = context.slice(0, plan.head);
-    const tail = context.slice(Math.max(head.length, context.length - plan.tail));
-    const role = tail[0]?.role === "assistant" || head.length === 0 ? "user" : "assistant";
+    const { head, tail } = keptEnds(context, first, last);
+    const opensDialogue = head.every((row) => row.role === "system");
+    const role = tail[0]?.role === "assistant" || opensDialogue ? "user" : "assistant";
     const summary = { role, content: summaryContent(plan.summary), timestamp, ...STATE_FLAGS.live };
     if (plan.usage) await writer.updateSession(seen.id, addUsage((await writer.session(seen.id)) ?? {}, plan.usage));
-    if (plan.mode === "in-place") await writer.setState(seen.id, idsOf(context), "archived");
-    const id = plan.mode === "rotate" ? await rotate(writer, seen.id, timestamp) : seen.id;
+    if (mode === "in-place") await writer.setState(seen.id, idsOf(context), "archived");
+    const id = mode === "rotate" ? await rotate(writer, seen.id, timestamp) : seen.id;
     await writer.appendRows(id, [...head, summary, ...tail]);
     return id;
   });

@@ -1,8 +1,10 @@
 export { ImageRemover } from "./attachments.js";
+export { isResult, plainRowsOf } from "./blocks.js";
 export { type InheritedHead, keeperIdOf, keeperOf } from "./branch/keeper.js";
 export * from "./cached.js";
 export { type Cap, DEFAULT_CAP, ExportTooLargeError, exportCommand } from "./cap.js";
 export { type Part, partsOf, type ToolCall, textOf, toolCallsOf } from "./content.js";
+export { type Context, loadContext } from "./context.js";
 export * from "./conversations.js";
 export * from "./editing.js";
 export * from "./errors.js";
@@ -15,6 +17,7 @@ export { chainOf, isOffshoot, offshootKeyOf, ROTATED } from "./lineage.js";
 export * from "./lines.js";
 export * from "./listing.js";
 export * from "./marks.js";
+export type { ContentBlock, Message } from "./message.js";
 export { orEmpty } from "./or-empty.js";
 export { STEER_END } from "./projection/machine-text.js";
 export { asTyped, isHidden, isPrompt, readRowText, summaryContent } from "./projection/own-text.js";

@@ -1,15 +1,16 @@
 /** What the user saw, in a form that any renderer can take. */
+import { hasBlocks, plainRowsOf } from "./blocks.js";
 import { shownPartsOf } from "./cached.js";
 import { type Part, type ToolCall, toolCallsOf } from "./content.js";
 import { asNumber, asText } from "./json.js";
-import { noticeKindOf, readRowText } from "./projection/own-text.js";
+import { noticeKindOf, type RowText, readRowText } from "./projection/own-text.js";
 import type { Projection } from "./projection/project.js";
 import type { Row } from "./rows.js";
 
 export type MessageEntry = {
   type: "message";
   role: "user" | "assistant" | "tool" | "notice";
-  /** A result's tool, or the kind of a notice. */
+  /** For a result, the name of its tool. For a notice, its kind. */
   name: string | undefined;
   time: number | undefined;
   /** The model no longer sees this message. */
@@ -61,7 +62,11 @@ export class Transcriber {
     const text = readRowText(row);
     if (projection.isDivider(at)) entries.push({ type: "compaction", summary: text.summary ?? "" });
     if (!projection.isShown(at)) return;
+    if (hasBlocks(row)) for (const plain of plainRowsOf(row)) this.#addMessages(plain, readRowText(plain), at, entries);
+    else this.#addMessages(row, text, at, entries);
+  }
 
+  #addMessages(row: Row, text: RowText, at: number, entries: TranscriptEntry[]): void {
     const calls = toolCallsOf(row);
     if (calls.length > 0) this.#recentCalls = calls;
     const callId = asText(row.tool_call_id);
@@ -76,7 +81,7 @@ export class Transcriber {
       role,
       name,
       time: asNumber(row.timestamp),
-      archived: !projection.isInContext(at),
+      archived: !this.projection.isInContext(at),
       parts: shownPartsOf(row, text),
       reasoning: reasoningOf(row),
       calls,

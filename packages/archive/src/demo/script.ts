@@ -1,13 +1,13 @@
 /** The demo's conversation. It is invented, and uses Hermes' tools as Hermes would. */
-import type { JsonObject, Row } from "@turnkeep/core";
+import type { JsonObject, Message } from "@turnkeep/core";
 
-export type Step = { turn: Row[] } | { undo: true } | { summary: string };
+export type Step = { turn: Message[] } | { undo: true } | { summary: string };
 
-const user = (content: string): Row => ({ role: "user", content });
-const assistant = (content: string, reasoning?: string): Row => ({ role: "assistant", content, reasoning });
+const user = (content: string): Message => ({ role: "user", content });
+const assistant = (content: string, reasoning?: string): Message => ({ role: "assistant", content, reasoning });
 
-function tool(id: string, name: string, input: JsonObject, result: JsonObject, reasoning?: string): Row[] {
-  const call = { id, type: "function", function: { name, arguments: JSON.stringify(input) } };
+function tool(id: string, name: string, input: JsonObject, result: JsonObject, reasoning?: string): Message[] {
+  const call = { id, type: "function" as const, function: { name, arguments: JSON.stringify(input) } };
   return [
     { role: "assistant", content: "", tool_calls: [call], reasoning },
     { role: "tool", tool_call_id: id, tool_name: name, content: JSON.stringify(result) },

@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { asText, isObject, partsOf, type Row, type ToolCall, textOf, toolCallsOf, unwrapJson } from "@turnkeep/core";
+import {
+  asText,
+  isObject,
+  partsOf,
+  plainRowsOf,
+  type Row,
+  type ToolCall,
+  textOf,
+  toolCallsOf,
+  unwrapJson,
+} from "@turnkeep/core";
 import type {
   ChatCompletionContentPart,
   ChatCompletionMessageFunctionToolCall,
@@ -45,7 +55,8 @@ function answerMessages(row: Row, results: Row[]): ModelMessage[] {
 }
 
 /** A context as the endpoint wants it. */
-export function modelMessages(systemPrompt: string | undefined, context: Row[]): ModelMessage[] {
+export function modelMessages(systemPrompt: string | undefined, rows: Row[]): ModelMessage[] {
+  const context = rows.flatMap(plainRowsOf);
   const messages: ModelMessage[] = asText(systemPrompt) ? [{ role: "system", content: systemPrompt ?? "" }] : [];
   for (const [at, row] of context.entries()) {
     if (row.role === "user") messages.push({ role: "user", content: promptContent(row) });
@@ -64,7 +75,7 @@ const IMAGE_TOKENS = 1500;
 export function estimateTokens(rows: Row[]): number {
   const textTokens = (text: string): number => Buffer.byteLength(text) / 4;
   let tokens = 0;
-  for (const row of rows) {
+  for (const row of rows.flatMap(plainRowsOf)) {
     for (const part of partsOf(row.content)) tokens += part.type === "text" ? textTokens(part.text) : IMAGE_TOKENS;
     for (const call of toolCallsOf(row)) tokens += textTokens(call.arguments);
   }

@@ -1,4 +1,5 @@
 /** A conversation cut down to what the projection needs: about twenty bytes a row, and hardly any text. */
+import { hasBlocks, isResult, plainRowsOf } from "../blocks.js";
 import { toolCallsOf } from "../content.js";
 import { asNumber, asText } from "../json.js";
 import { type Row, rowState } from "../rows.js";
@@ -56,18 +57,23 @@ export function readingOf(row: Row, text: RowText): Reading {
   const said = saying ?? weakSaying;
   const asides = text.asides?.length ?? 0;
   const isOnlyAsides = asides > 0 && text.own.length === 0;
-  const isTyped = text.steering !== undefined || (row.role === "user" && !noticeKindOf(row) && !isOnlyAsides);
+  // An outline lacks the content of a `tool` row, so that counts as one message however many results it holds.
+  const plainRows = row.role !== "tool" && hasBlocks(row) ? plainRowsOf(row) : undefined;
+  const hasWords = (plainRows ?? [row]).some(({ role }) => role === "user");
+  const isTyped = text.steering !== undefined || (hasWords && !noticeKindOf(row) && !isOnlyAsides);
   return {
     says: said ? fingerprint(said) : 0,
     summary: text.summary === undefined ? undefined : fingerprint(text.summary),
-    entries: isVisible ? asides + Number(!isOnlyAsides) + Number(text.steering !== undefined) : 0,
+    entries: isVisible
+      ? (plainRows?.length ?? asides + Number(!isOnlyAsides) + Number(text.steering !== undefined))
+      : 0,
     traits:
       (isVisible ? Trait.visible : 0) |
       (isVisible && saying !== undefined ? 0 : Trait.unplaced) |
       (text.hasTaskList ? Trait.borrowedTime : 0) |
       (text.isRestated ? Trait.restated : 0) |
       (calls.length > 0 ? Trait.call : 0) |
-      (row.role === "tool" ? Trait.result : 0) |
+      (isResult(row) ? Trait.result : 0) |
       (isVisible && isTyped ? Trait.prompt : 0) |
       (text.isOurSummary ? Trait.ourSummary : 0),
   };

@@ -2,6 +2,7 @@
  * Hermes writes text of its own into rows: compaction summaries, task lists, warnings, and the wrappings of
  * `machine-text.ts`. It may share a row with a real message. This file tells the two apart.
  */
+import { isResult } from "../blocks.js";
 import { type Part, partsOf, textOf } from "../content.js";
 import { asNumber, asText, isObject, type JsonObject, unwrapJson } from "../json.js";
 import type { Row } from "../rows.js";
@@ -157,7 +158,9 @@ export function isHidden(row: Row): boolean {
   return Boolean(metadataOf(row).model_only);
 }
 
-/** Whether a person typed the row. Summaries, task lists and notices also have the role `user`. */
+/** Whether a person typed the row. Summaries, task lists, notices and Anthropic's results also have the role `user`. */
 export function isPrompt(row: Row): boolean {
-  return row.role === "user" && !noticeKindOf(row) && !isHidden(row) && readRowText(row).own.length > 0;
+  return (
+    row.role === "user" && !isResult(row) && !noticeKindOf(row) && !isHidden(row) && readRowText(row).own.length > 0
+  );
 }
