@@ -187,3 +187,15 @@ describe("an encrypted backup", () => {
     expect(problemsOf(await verifyBackup(folder))).toMatch(/SHA-256/);
   });
 });
+
+it.each([
+  [{ file: "profiles/../../x" }, "conversations[0].file"],
+  [{ fingerprint: undefined }, "conversations[0].fingerprint"],
+  [{ sessions: [{ id: "a", rows: 1, digest: "", last_row_id: 1, left_out: [[1]] }] }, "sessions[0].left_out[0]"],
+])("names the field of a manifest that says %o", async (claim, field) => {
+  const { folder } = await backedUp();
+  const manifest = manifestOf(folder);
+  Object.assign(manifest.conversations[0], claim);
+  writeManifest(folder, manifest);
+  await expect(verifyBackup(folder)).rejects.toThrow(field);
+});

@@ -2,46 +2,57 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { FileError, isObject, type Json, messageOf, parseJson } from "@turnkeep/core";
+import { FileError, isObject, messageOf, parseJson } from "@turnkeep/core";
+import * as z from "zod/mini";
 import { Output } from "../files/output.js";
 
 const VERSION = 1;
 export const LOCK = ".turnkeep-backup.lock";
 export const FILES = "profiles";
 
-export interface BackupFile {
-  /** Relative to the backup, with forward slashes. */
-  file: string;
-  sha256: string;
-  bytes: number;
-  live: number;
-  archived: number;
-  saved_at: string;
-}
+const backupFile = z.object({
+  /** The path within the backup. A backup may come from anywhere, so it must not name a file outside itself. */
+  file: z.string().check(z.regex(/^profiles\/[\w-]+\/[\w+-][\w+.-]*$/)),
+  sha256: z.string(),
+  bytes: z.number(),
+  live: z.number(),
+  archived: z.number(),
+  saved_at: z.string(),
+});
 
-/** Enough to tell, without opening the file, whether the database still has all the rows in it. */
-export interface SessionLedger {
-  id: string;
-  rows: number;
-  digest: string;
-  last_row_id: number;
-  /** Ranges of row ids that were undone, and so are not in the file. */
-  left_out: [from: number, to: number][];
-}
+const sessionLedger = z.object({
+  id: z.string(),
+  rows: z.number(),
+  digest: z.string(),
+  last_row_id: z.number(),
+  /** The first and last id of each range of rows that were undone, and so are not in the file. */
+  left_out: z.array(z.tuple([z.number(), z.number()])),
+});
 
-export interface Entry extends BackupFile {
-  profile: string;
-  /** The tip's. */
-  id: string;
-  /** Of its first session. */
-  parent_id: string | null;
-  /** Of all that the database held of it. */
-  fingerprint: string;
-  sessions: SessionLedger[];
-  recipients: string[];
+const entry = z.extend(backupFile, {
+  profile: z.string(),
+  /** The id of the conversation's tip. */
+  id: z.string(),
+  /** The parent of the conversation's first session. */
+  parent_id: z.nullable(z.string()),
+  /** A hash of all that the database held of the conversation. */
+  fingerprint: z.string(),
+  sessions: z.array(sessionLedger),
+  recipients: z.array(z.string()),
   /** Files that hold rows which later vanished, oldest first. */
-  earlier: BackupFile[];
-}
+  earlier: z.array(backupFile),
+});
+
+const manifest = z.object({
+  turnkeep_backup: z.literal(VERSION),
+  encrypted: z.boolean(),
+  conversations: z.array(entry),
+});
+
+export type BackupFile = z.infer<typeof backupFile>;
+/** A ledger tells, without opening the file, whether the database still has all the rows in it. */
+export type SessionLedger = z.infer<typeof sessionLedger>;
+export type Entry = z.infer<typeof entry>;
 
 export interface Manifest {
   encrypted: boolean;
@@ -52,7 +63,7 @@ const manifestPath = (folder: string): string => join(folder, "manifest.json");
 
 export const hasManifest = (folder: string): boolean => existsSync(manifestPath(folder));
 
-/** Also a backup that has lost its manifest, which must not pass for a folder of sound files. */
+/** A backup that has lost its manifest still counts, so that it cannot pass for a folder of sound files. */
 export function isBackup(folder: string): boolean {
   return (
     existsSync(join(folder, LOCK)) ||
@@ -72,48 +83,22 @@ function textOf(folder: string): string {
   }
 }
 
-/** A backup may come from anywhere, and must not name a file outside itself. */
-const isFile = (value: Json): boolean =>
-  isObject(value) && typeof value.sha256 === "string" && /^profiles\/[\w-]+\/[\w+-][\w+.-]*$/.test(String(value.file));
-
-const isLedger = (value: Json): boolean =>
-  isObject(value) &&
-  typeof value.id === "string" &&
-  Array.isArray(value.left_out) &&
-  value.left_out.every(Array.isArray);
-
-function isEntry(value: Json): boolean {
-  if (!isObject(value) || !isFile(value) || typeof value.id !== "string" || typeof value.profile !== "string")
-    return false;
-  const { sessions, earlier, recipients } = value;
-  return (
-    Array.isArray(recipients) &&
-    Array.isArray(sessions) &&
-    sessions.every(isLedger) &&
-    Array.isArray(earlier) &&
-    earlier.every(isFile)
-  );
-}
-
 export function readManifest(folder: string): Manifest {
   const value = parseJson(textOf(folder));
-  const {
-    turnkeep_backup: version,
-    conversations,
-    encrypted,
-  } = isObject(value) ? value : ({} as Record<string, undefined>);
-  if (Number(version) > VERSION) throw new FileError(`${folder} was written by a newer turnkeep. Update turnkeep.`);
-  if (version === VERSION && Array.isArray(conversations) && conversations.every(isEntry)) {
-    return { encrypted: encrypted === true, conversations: conversations as unknown as Entry[] };
-  }
+  if (isObject(value) && Number(value.turnkeep_backup) > VERSION)
+    throw new FileError(`${folder} was written by a newer turnkeep. Update turnkeep.`);
+  const { data, error } = manifest.safeParse(value);
+  if (data) return { encrypted: data.encrypted, conversations: data.conversations };
+  const field = z.core.toDotPath(error.issues[0]?.path ?? []);
+  const cause = field ? `${field} is missing or wrong` : "it holds no JSON object";
   throw new FileError(
-    `${manifestPath(folder)} is damaged, or is not turnkeep's. Use another folder; \`turnkeep sessions import\` can still read the files in ${FILES}/.`,
+    `${manifestPath(folder)} is damaged, or is not turnkeep's: ${cause}. Use another folder; \`turnkeep sessions import\` can still read the files in ${FILES}/.`,
   );
 }
 
 /** Replaces the manifest in one step. That step is what makes new files part of the backup. */
 export function writeManifest(folder: string, { encrypted, conversations }: Manifest): Promise<unknown> {
-  const entries = conversations.map((entry) => `\n    ${JSON.stringify(entry)}`).join(",");
+  const entries = conversations.map((each) => `\n    ${JSON.stringify(each)}`).join(",");
   return Output.to(manifestPath(folder), true, async (output) => {
     await output.write([
       `{\n  "turnkeep_backup": ${VERSION},\n  "encrypted": ${encrypted},\n  "conversations": [${entries}\n  ]\n}\n`,
