@@ -111,8 +111,6 @@ export async function summarize(
   const answer = await complete(model, messages, { signal });
   const { status, text, error } = answer;
   if (status === "complete" && text.trim()) return { summary: text.trim(), usage: chargeOf(answer, model) };
-  const reason =
-    error?.message.replace(/(?:, then|\.) \/retry[^/]*$/, "") ??
-    (status === "interrupted" ? "It was interrupted" : "The model gave no summary");
+  const reason = error?.problem ?? (status === "interrupted" ? "It was interrupted" : "The model gave no summary");
   throw new ModelError(`${reason}. Nothing was compacted.`);
 }

@@ -18,6 +18,17 @@ export class UnknownCommandError extends UsageError {
 /** The model is not set up, cannot be reached, or refused. */
 export class ModelError extends TurnkeepError {}
 
+/** A request to the model failed. */
+export class RequestError extends ModelError {
+  /** What failed and what to correct, with no word of /retry. */
+  readonly problem: string;
+
+  constructor(failure: string, remedy?: string) {
+    super(`${failure}. ${remedy ? `${remedy}, then /retry.` : "/retry sends the prompt again."}`);
+    this.problem = remedy ? `${failure}. ${remedy}` : failure;
+  }
+}
+
 export class ResumeTooLargeError extends TurnkeepError {
   constructor(id: string, limit: number) {
     super(

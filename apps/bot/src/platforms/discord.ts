@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { COMMANDS } from "@turnkeep/chat";
-import { messageOf } from "@turnkeep/core";
+import { codeOf, messageOf } from "@turnkeep/core";
 import {
   type APIChannel,
   type APIInteraction,
@@ -10,7 +10,9 @@ import {
   ChannelType,
   Client,
   DiscordAPIError,
+  DiscordjsErrorCodes,
   Events,
+  GatewayCloseCodes,
   GatewayDispatchEvents,
   type GatewayDispatchPayload,
   GatewayIntentBits,
@@ -67,11 +69,13 @@ function openOutbox(token: string, options: Partial<RESTOptions>): REST {
   return outbox.on(RESTEvents.RateLimited, (limit) => pauses.add(limit));
 }
 
-function explain(error: unknown): unknown {
-  const reason = messageOf(error);
-  if (/intents|\b4014\b/i.test(reason))
+/** `closeCode` is the code with which the gateway closed the connection for good, if it did. */
+function explain(error: unknown, closeCode: number | undefined): unknown {
+  if (closeCode === GatewayCloseCodes.DisallowedIntents || closeCode === GatewayCloseCodes.InvalidIntents)
     return new SetupError("Discord needs the Message Content intent. Turn it on under Bot in the developer portal.");
-  if (!/invalid token|authentication failed|\b40(?:1|04)\b/i.test(reason)) return error;
+  const isRefused =
+    closeCode === GatewayCloseCodes.AuthenticationFailed || codeOf(error) === DiscordjsErrorCodes.TokenInvalid;
+  if (!isRefused) return error;
   return new SetupError(
     "Discord refused TURNKEEP_DISCORD_TOKEN. Reset the token under Bot in the developer portal, and copy it again.",
   );
@@ -190,14 +194,17 @@ export function connect({ token, apiRoot }: Credentials): Platform {
         lanes.set(d.channel_id ?? "", lane);
       });
       client.on(Events.Error, (error) => listener.log(messageOf(error)));
+      // A login that the gateway refuses fails with a plain Error, just after this event has given the code.
+      let closeCode: number | undefined;
       client.on(Events.ShardDisconnect, ({ code }) => {
+        closeCode = code;
         const closed = new SetupError(
           `Discord closed the connection for good, with code ${code}. Check the bot in the developer portal.`,
         );
-        if (!isStopped) listener.fail(explain(closed) as Error);
+        if (!isStopped) listener.fail(explain(closed, code) as Error);
       });
       const ready = new Promise<Client<true>>((resolve) => client.once(Events.ClientReady, resolve));
-      await client.login(token).catch((error) => Promise.reject(explain(error)));
+      await client.login(token).catch((error) => Promise.reject(explain(error, closeCode)));
       const { application, user } = await ready;
       await rest
         .put(Routes.applicationCommands(application.id), { body: MENU })

@@ -59,6 +59,8 @@ export async function encryptionTo(given: string[]): Promise<Encryption> {
   };
 }
 
+class OtherKeyError extends Error {}
+
 export async function decryptionWith(identityFiles: string[] = []): Promise<Decrypt | undefined> {
   if (identityFiles.length === 0) return undefined;
   const { Decrypter } = await import("age-encryption");
@@ -69,11 +71,13 @@ export async function decryptionWith(identityFiles: string[] = []): Promise<Decr
   } catch {
     throw new UsageError("--identity takes a file of secret age keys (AGE-SECRET-KEY-1…), as age-keygen writes it.");
   }
+  // The library's errors have no types. It asks the identities in order, so this one is asked only if none fits.
+  decrypter.addIdentity({ unwrapFileKey: () => Promise.reject(new OtherKeyError()) });
   return async function* (path) {
     try {
       yield* await decrypter.decrypt(webStreamOf(createReadStream(path)));
     } catch (cause) {
-      const isOtherKey = /no identity matched/.test(String(cause));
+      const isOtherKey = cause instanceof OtherKeyError;
       throw new FileError(
         `Cannot decrypt ${path}: ${isOtherKey ? "it is for another key. Pass that --identity" : "it is damaged"}.`,
         { cause },

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JsonObject, type ModelUsage, messageOf, preview } from "@turnkeep/core";
 import type OpenAI from "openai";
-import { ModelError } from "../errors.js";
+import { RequestError } from "../errors.js";
 import { pieceOf } from "./delta.js";
 import type { ModelMessage } from "./messages.js";
 import type { ModelSettings } from "./settings.js";
@@ -17,7 +17,7 @@ export interface Completion {
   usage: Usage;
   /** The part of the input that the endpoint read from its cache. */
   cachedTokens: number;
-  error?: ModelError;
+  error?: RequestError;
 }
 
 export const chargeOf = ({ usage, cachedTokens }: Completion, { name }: ModelSettings): ModelUsage => ({
@@ -114,16 +114,18 @@ async function receive(
   if (!answer.finishReason && !(answer.text && hasEnded())) throw new BrokenStream("it broke off");
 }
 
-function explain(error: unknown, { baseUrl, apiKey, keyPlace }: ModelSettings): ModelError {
+async function explain(error: unknown, { baseUrl, apiKey, keyPlace }: ModelSettings): Promise<RequestError> {
+  const { APIError } = await import("openai");
   // Some endpoints quote the key that they refuse.
   const reason = preview(apiKey ? messageOf(error).replaceAll(apiKey, "[key]") : messageOf(error), 300).replace(
     /\.$/,
     "",
   );
-  let advice = "/retry sends the prompt again.";
-  if (/^40[134]/.test(reason)) advice = "Check the model's settings in config.yaml, then /retry.";
-  if (/^40[13]/.test(reason) && !apiKey) advice = `It got no key: set ${keyPlace}, then /retry.`;
-  return new ModelError(`The model at ${new URL(baseUrl).host} failed: ${reason}. ${advice}`);
+  const status = error instanceof APIError ? error.status : undefined;
+  const isRefused = status === 401 || status === 403;
+  let remedy = isRefused || status === 404 ? "Check the model's settings in config.yaml" : undefined;
+  if (isRefused && !apiKey) remedy = `It got no key: set ${keyPlace}`;
+  return new RequestError(`The model at ${new URL(baseUrl).host} failed: ${reason}`, remedy);
 }
 
 /** The client sleeps between its retries without looking at the signal. */
@@ -158,7 +160,7 @@ export async function complete(
         await orAborted(sleep(250 * 2 ** Math.min(attempt, 5)), signal);
         continue;
       }
-      if (!signal?.aborted) return { ...answer, status: "error", error: explain(error, settings) };
+      if (!signal?.aborted) return { ...answer, status: "error", error: await explain(error, settings) };
     }
     return signal?.aborted ? { ...answer, status: "interrupted" } : answer;
   }
