@@ -1,6 +1,6 @@
 /** Images and attached files, which redaction cannot look into. Each leaves a note where it stood. */
 import { type Part, partsOf } from "./content.js";
-import { BYTES_TAG } from "./fields.js";
+import { BYTES_TAG } from "./hermes/fields.js";
 import { isObject, type Json } from "./json.js";
 
 export const IMAGE_NOTE = "[Image left out]";

@@ -2,10 +2,10 @@
 
 import { KEEPER_SOURCE } from "./branch/keeper.js";
 import { type ConversationFilter, checkFilter, matchesRecords, matchesTimes, needsRecords } from "./filter.js";
+import { LOG_TITLE_FIELD } from "./hermes/set-aside.js";
 import { asText } from "./json.js";
 import { chainAround, continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 import { OTHER_AGENTS, type SessionRecord } from "./rows.js";
-import { LOG_TITLE_FIELD } from "./set-aside.js";
 import type { SessionLink, SessionSource, StoreReader } from "./store.js";
 
 export interface Conversation {

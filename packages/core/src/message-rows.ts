@@ -1,10 +1,10 @@
 /** Checks an agent's messages and turns them into rows, and turns rows back into messages that a model accepts. */
 import { answeredIdsOf, kindOf, toolNameOf } from "./blocks.js";
 import { messageOf, UsageError } from "./errors.js";
-import { MESSAGE_FIELDS } from "./fields.js";
+import { MESSAGE_FIELDS } from "./hermes/fields.js";
+import { metadataOf } from "./hermes/own-text.js";
 import { asText, isObject, isShallow, type Json, type JsonObject } from "./json.js";
 import type { Message } from "./message.js";
-import { metadataOf } from "./projection/own-text.js";
 import type { Row } from "./rows.js";
 
 const ROLES = ["user", "assistant", "tool", "system", "developer"];

@@ -1,9 +1,9 @@
 /** The stored rows of one conversation, read through its projection. */
 import { StoreDamagedError } from "./errors.js";
+import { amended } from "./hermes/amendments.js";
+import { blankSummary, readRowText, summaryContent } from "./hermes/own-text.js";
 import { ROTATED } from "./lineage.js";
-import { amended } from "./projection/amendments.js";
 import { Outline } from "./projection/outline.js";
-import { blankSummary, readRowText, summaryContent } from "./projection/own-text.js";
 import { type InheritedRows, Projection, type UndoTime } from "./projection/project.js";
 import { modelConfigOf, type Row, rowState, type SessionRecord, STATE_FLAGS } from "./rows.js";
 import type { RowDetail } from "./store.js";

@@ -6,7 +6,7 @@ import {
   ODD_TAG,
   SESSION_FIELDS,
   USAGE_FIELDS,
-} from "./fields.js";
+} from "./hermes/fields.js";
 import type { JsonObject } from "./json.js";
 import { FORMAT_VERSION } from "./snapshot-json.js";
 import { USAGE_FIELD } from "./usage.js";

@@ -1,9 +1,9 @@
 /** What the user saw, in a form that any renderer can take. */
 import { hasBlocks, plainRowsOf } from "./blocks.js";
-import { shownPartsOf } from "./cached.js";
 import { type Part, type ToolCall, toolCallsOf } from "./content.js";
+import { shownPartsOf } from "./hermes/cached.js";
+import { noticeKindOf, type RowText, readRowText } from "./hermes/own-text.js";
 import { asNumber, asText } from "./json.js";
-import { noticeKindOf, type RowText, readRowText } from "./projection/own-text.js";
 import type { Projection } from "./projection/project.js";
 import type { Row } from "./rows.js";
 

@@ -1,5 +1,5 @@
 /** What a conversation cost, for each model that it used. */
-import { USAGE_FIELDS } from "./fields.js";
+import { USAGE_FIELDS } from "./hermes/fields.js";
 import { asNumber, asText, isObject, type Json, type JsonObject } from "./json.js";
 
 /** The session field that lists a session's `ModelUsage`. It holds the rows of Hermes' table of the same name. */

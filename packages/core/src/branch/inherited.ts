@@ -2,10 +2,11 @@
  * Hermes starts a branch from a partial copy of its parent: it lacks archived turns and tool calls, and can hold a turn
  * that was undone. So a transcript shows the parent's own messages up to the branch point, and then the branch's.
  */
+
+import { readRowText } from "../hermes/own-text.js";
 import { asNumber } from "../json.js";
 import { Projected, type ReadRows, type ToldRow } from "../projected.js";
 import { readingOf, Trait } from "../projection/outline.js";
-import { readRowText } from "../projection/own-text.js";
 import type { InheritedRows } from "../projection/project.js";
 import type { Row, SessionRecord } from "../rows.js";
 import type { RowDetail } from "../store.js";

@@ -1,7 +1,8 @@
 /** The rows with which a branch opens: Hermes' partial copy of the parent. */
+
+import { readRowText } from "../hermes/own-text.js";
 import { asNumber, asText } from "../json.js";
 import { readingOf, Trait } from "../projection/outline.js";
-import { readRowText } from "../projection/own-text.js";
 import { fingerprint, writingOf } from "../projection/saying.js";
 import type { Row } from "../rows.js";
 

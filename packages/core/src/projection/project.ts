@@ -11,10 +11,10 @@
  * Live rows alone lose Q2. Live and archived rows show Q1 and Q3 twice and bring Q4 back. The right answer needs to
  * know which rows are the same message, and that is all that the projection works out:
  *
- * 1. `outline.ts` reduces each row to its state, its time and what it says (`saying.ts`, `own-text.ts`). A row that
- *    Hermes joined from several is cut into its parts (`joins.ts`).
+ * 1. `outline.ts` reduces each row to its state, its time and what it says (`saying.ts`, `hermes/own-text.ts`).
+ *    A row that Hermes joined from several is cut into its parts (`hermes/joins.ts`).
  * 2. `same-time.ts` finds the copies that kept their timestamp.
- * 3. `runs.ts` and `restamped.ts` infer those that did not.
+ * 3. `hermes/runs.ts` and `hermes/restamped.ts` infer those that did not.
  * 4. Here, each message gets the fate of its newest copy:
  *    - If that is undone, so is the message, and none of its rows is kept. An import would bring it back.
  *    - If not, an older undone row was only superseded, as editing a prompt does. It counts as archived, so that
@@ -25,15 +25,16 @@
  *      import it would look like a prompt that was sent twice.
  *
  * A snapshot holds every kept row. A transcript shows each message once, as its first row has it, because later
- * copies may be pruned (`amendments.ts` has the exceptions). Wherever the evidence is unclear, a row counts as a
+ * copies may be pruned (`hermes/amendments.ts` has the exceptions). Wherever the evidence is unclear, a row counts as a
  * message of its own: a turn shown twice is a blemish, and a turn lost is a fault.
  */
+
+import type { Amendment } from "../hermes/amendments.js";
+import { RestampedCopies } from "../hermes/restamped.js";
+import { findRuns } from "../hermes/runs.js";
 import type { RowState } from "../rows.js";
-import type { Amendment } from "./amendments.js";
 import { Messages } from "./messages.js";
 import { NONE, type Outline, Trait } from "./outline.js";
-import { RestampedCopies } from "./restamped.js";
-import { findRuns } from "./runs.js";
 import { findSameTimeCopies } from "./same-time.js";
 
 const Fate = {

@@ -6,9 +6,9 @@
  * that say the same are only candidates; their timestamps or their places decide.
  */
 import { type ToolCall, textOf, toolCallsOf } from "../content.js";
+import { type RowText, readRowText } from "../hermes/own-text.js";
 import { asText } from "../json.js";
 import type { Row } from "../rows.js";
-import { type RowText, readRowText } from "./own-text.js";
 
 const IMAGE_STAND_IN = /\n?\[(?:screenshot|Image left out|Attached image — stripped after compression)\]/g;
 

@@ -7,9 +7,9 @@
  * title that another session has, since its column is unique.
  */
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type JsonObject } from "./json.js";
-import { isFromOtherAgent, modelConfigOf } from "./rows.js";
-import { countedSince, usageEntriesOf, withUsage } from "./usage.js";
+import { isObject, type JsonObject } from "../json.js";
+import { isFromOtherAgent, modelConfigOf } from "../rows.js";
+import { countedSince, usageEntriesOf, withUsage } from "../usage.js";
 
 const KEY = "_turnkeep_aside";
 

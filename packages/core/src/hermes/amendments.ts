@@ -7,9 +7,9 @@
  * An amendment makes a row say what the transcript needs from it. A snapshot keeps the row as it is.
  */
 import { asText } from "../json.js";
+import type { LastPart } from "../projection/outline.js";
 import type { Row } from "../rows.js";
 import { steeringBlock } from "./machine-text.js";
-import type { LastPart } from "./outline.js";
 import { readRowText, summaryContent } from "./own-text.js";
 
 export type Amendment = { type: "add-steering"; typed: string } | ({ type: "last-part-only" } & LastPart);

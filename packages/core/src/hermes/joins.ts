@@ -3,7 +3,7 @@
  * context holds the two as one row. Notices and summaries are joined in the same way. This file cuts such a row
  * into the texts that it was made from, so that each can be matched to its original.
  */
-import { fingerprint } from "./saying.js";
+import { fingerprint } from "../projection/saying.js";
 
 const BLANK_LINE = /\s*\n\n\s*/y;
 /** How many texts with the same first paragraph are remembered. */

@@ -6,8 +6,8 @@
  *     run                ok Noted [summary] ok Noted Q3
  *     copies             ok₁ Noted₁         ok₂ Noted₂ (Q3 is new)
  */
-import type { Messages } from "./messages.js";
-import { NONE, type Outline, Trait } from "./outline.js";
+import type { Messages } from "../projection/messages.js";
+import { NONE, type Outline, Trait } from "../projection/outline.js";
 import type { Run } from "./runs.js";
 
 /** How many equal messages are tried as the end of an edited tail. */

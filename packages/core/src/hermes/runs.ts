@@ -3,7 +3,7 @@
  * they were written: all at once, around their summary. Such a burst of rows is a run. This file finds the runs, and
  * `restamped.ts` matches their rows to the originals. Both are inference, and nothing else in the projection is.
  */
-import { NONE, type Outline, type Span, Trait } from "./outline.js";
+import { NONE, type Outline, type Span, Trait } from "../projection/outline.js";
 
 /** A bulk write spaces its rows a microsecond apart. No person or model is as quick. */
 const BULK_GAP = 5e-6;

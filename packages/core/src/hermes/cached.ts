@@ -3,10 +3,10 @@
  * A store that finds the rest puts the whole content into the row's `display_metadata`. It travels with the row from
  * then on, while `content` stays what the model saw, so that a resumed conversation still fits its context.
  */
-import { type Part, partsOf } from "./content.js";
-import type { Json } from "./json.js";
-import { metadataOf, type RowText, readRowText } from "./projection/own-text.js";
-import type { Row } from "./rows.js";
+import { type Part, partsOf } from "../content.js";
+import type { Json } from "../json.js";
+import type { Row } from "../rows.js";
+import { metadataOf, type RowText, readRowText } from "./own-text.js";
 
 /** A result that is only a preview opens with this. */
 export const PREVIEW_START = "<persisted-output>";
