@@ -140,14 +140,12 @@ describe("a conversation that the home has", () => {
     expect(await savedText(there)).toBe(await savedText(here));
   });
 
-  it("does not revive an undone turn, and does not shorten", async () => {
+  it("does not revive an undone turn, and passes the undo on", async () => {
     const { here, there, store, cursor } = await twoMachines();
     await core.undoTurns(store, cursor);
-    expect(await outcomeOf(here, await saved(there))).toMatch(
-      /^refused: .*message 5 of session 's' .* was undone in the home/,
-    );
-    expect(await outcomeOf(there, await saved(here))).toMatch(/^skipped: .*ends after 4 messages/);
-    expect([(await transcriptOf(here, "s")).length, (await transcriptOf(there, "s")).length]).toEqual([4, 6]);
+    expect(await outcomeOf(here, await saved(there))).toMatch(/^skipped: .*were undone in the home/);
+    expect(await importInto(there, await saved(here))).toMatchObject({ conversations: [{ undone: 1 }] });
+    expect([(await transcriptOf(here, "s")).length, (await transcriptOf(there, "s")).length]).toEqual([4, 4]);
   });
 
   it("does not make an archived row live", async () => {
@@ -167,7 +165,7 @@ describe("a conversation that the home has", () => {
   it("is not revived by an older file after an import of its undone rows", async () => {
     const [home, [one, two]] = [newHome(), timed("one", "two")];
     await importInto(home, fileOf({ id: "s", messages: [one, undone(two)] }));
-    expect(await outcomeOf(home, fileOf({ id: "s", messages: [one, two] }))).toMatch(/^refused: .*was undone/);
+    expect(await outcomeOf(home, fileOf({ id: "s", messages: [one, two] }))).toMatch(/^skipped: .*were undone/);
   });
 
   it("is linked up when its sessions came one by one, child first", async () => {
@@ -207,7 +205,7 @@ describe("a conversation that the home has", () => {
     const [home, other] = [hermesHome([{ id: "s", rows: timed("one") }]), hermesHome()];
     expect(await outcomeOf(home, file)).toMatch(/^refused: The file is redacted/);
     await importInto(other, file);
-    expect(JSON.parse(await savedText(other)).turnkeep).toEqual({ version: 1, redacted: true });
+    expect(JSON.parse(await savedText(other)).turnkeep).toEqual({ version: 2, redacted: true });
   });
 });
 

@@ -23,7 +23,7 @@ describe("a snapshot", () => {
   it("is the tip with its ancestors, a message a line, and fits the published schema", async () => {
     const text = textOf(await saveSession(profileWith(ROTATED), { format: "json", session: "a" }));
     const snapshot = JSON.parse(text);
-    expect(snapshot).toMatchObject({ id: "b", turnkeep: { version: 1 }, ancestors: [{ id: "a" }] });
+    expect(snapshot).toMatchObject({ id: "b", turnkeep: { version: 2 }, ancestors: [{ id: "a" }] });
     expect(snapshot.ancestors[0].messages).toMatchObject([
       archived(user("one")),
       { content: "two", active: 1, compacted: 0 },

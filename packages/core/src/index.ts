@@ -38,4 +38,5 @@ export * from "./time.js";
 export * from "./titles.js";
 export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
 export * from "./trim.js";
+export * from "./undo-marks.js";
 export * from "./usage.js";

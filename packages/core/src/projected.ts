@@ -3,11 +3,13 @@ import { StoreDamagedError } from "./errors.js";
 import { amended } from "./hermes/amendments.js";
 import { blankSummary, readRowText, summaryContent } from "./hermes/own-text.js";
 import { ROTATED } from "./lineage.js";
+import { Marking, type TakenBack } from "./projection/marking.js";
 import { Outline } from "./projection/outline.js";
 import { type InheritedRows, Projection, type UndoTime } from "./projection/project.js";
 import { modelConfigOf, type Row, rowState, type SessionRecord, STATE_FLAGS } from "./rows.js";
 import type { RowDetail } from "./store.js";
 import { Transcriber, type TranscriptEntry } from "./transcript.js";
+import { type UndoMark, withUndoMarks } from "./undo-marks.js";
 
 export type ReadRows = (id: string, detail: RowDetail, places?: number[]) => AsyncIterable<Row[]> | Iterable<Row[]>;
 
@@ -18,6 +20,16 @@ export interface ToldRow {
   undoTime?: UndoTime;
   /** A rotation left the row live, so Hermes does not know if its message is undone. */
   isLeftLive?: boolean;
+}
+
+/** What undo marks from elsewhere took out of a conversation. */
+export interface MarksApplied {
+  /** For each session, the places of the stored rows to flag as undone. */
+  places: number[][];
+  turns: number;
+  /** The first row that they took stands in the session of this index, after so many of its kept rows. */
+  session: number;
+  keptBefore: number;
 }
 
 const bareSummary = (summary: string, timestamp: Row[string]): Row => ({
@@ -31,6 +43,7 @@ export class Projected {
     readonly sessions: SessionRecord[],
     readonly projection: Projection,
     private readonly read: ReadRows,
+    private readonly hits: TakenBack | undefined,
   ) {}
 
   /** Reads the rows in outline, to decide their fates. */
@@ -39,6 +52,7 @@ export class Projected {
     rowCount: number,
     read: ReadRows,
     inherited?: InheritedRows,
+    undo?: UndoMark[][],
   ): Promise<Projected> {
     const outline = new Outline(rowCount);
     for (const session of sessions) {
@@ -50,7 +64,23 @@ export class Projected {
         "The database is damaged: its index and its rows disagree. Run `REINDEX` on a copy of it.",
       );
     }
-    return new Projected(sessions, new Projection(outline, inherited), read);
+    const marking = new Marking(outline, sessions, undo);
+    const projection = new Projection(outline, marking, inherited);
+    const marked = sessions.map((session, index) => withUndoMarks(session, marking.marks[index] ?? []));
+    return new Projected(marked, projection, read, marking.takenBack);
+  }
+
+  get takenBack(): MarksApplied | undefined {
+    const { hits, projection } = this;
+    if (!hits) return undefined;
+    const [session, place] = hits.first;
+    const start = projection.starts[session] ?? 0;
+    let keptBefore = 0;
+    for (let at = start; at < start + place; at++) if (projection.state(at) !== "undone") keptBefore++;
+    const places = this.sessions.map((): number[] => []);
+    for (const [index, at] of hits.rows) places[index]?.push(at);
+    for (const list of places) list.sort((a, b) => a - b);
+    return { places, turns: hits.turns, session, keptBefore };
   }
 
   #rowAt(at: number, row: Row): Row {

@@ -8,7 +8,7 @@ import { CONTENT_JSON, type EncodedRow } from "./store.js";
 /** Text, or whole characters of UTF-8. */
 export type Chunk = string | Uint8Array;
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** The keys of a session object that are not columns of the session. */
 const ENVELOPE_KEYS: readonly string[] = ["turnkeep", "ancestors", "inherited", "messages"];

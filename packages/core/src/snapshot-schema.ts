@@ -9,6 +9,7 @@ import {
 } from "./hermes/fields.js";
 import type { JsonObject } from "./json.js";
 import { FORMAT_VERSION } from "./snapshot-json.js";
+import { UNDO_MARKS_FIELD } from "./undo-marks.js";
 import { USAGE_FIELD } from "./usage.js";
 
 const ref = (name: string): JsonObject => ({ $ref: `#/$defs/${name}` });
@@ -42,7 +43,7 @@ export function snapshotSchema(): JsonObject {
         type: "object",
         required: ["version"],
         properties: {
-          version: { const: FORMAT_VERSION },
+          version: { type: "integer", minimum: 1, maximum: FORMAT_VERSION },
           redacted: { const: true },
           from_memory: { const: true },
           warning: { type: "string" },
@@ -58,8 +59,20 @@ export function snapshotSchema(): JsonObject {
           ...properties(SESSION_FIELDS),
           id: { type: "string" },
           [USAGE_FIELD]: { type: "array", items: ref("usage") },
+          [UNDO_MARKS_FIELD]: { type: "array", items: ref("mark") },
           inherited: ref("inherited"),
           messages: { type: "array", items: ref("message") },
+        },
+      },
+      mark: {
+        description:
+          "An undone message: the one at `ordinal`, from 0, among those of its session with this role and time.",
+        type: "object",
+        required: ["role", "timestamp", "ordinal"],
+        properties: {
+          role: { type: "string" },
+          timestamp: { type: "number" },
+          ordinal: { type: "integer", minimum: 0 },
         },
       },
       inherited: {

@@ -8,11 +8,13 @@ import { recordsOf, titleOf } from "./conversations.js";
 import { StoreError, UnknownSessionError } from "./errors.js";
 import { chainOf } from "./lineage.js";
 import { notesOf, type SnapshotNotes } from "./marks.js";
+import type { MarksApplied } from "./projected.js";
 import type { ConversationCounts } from "./projection/project.js";
 import type { Row, SessionRecord } from "./rows.js";
 import type { SessionSource, StoreReader } from "./store.js";
 import { titleFromPrompt } from "./titles.js";
 import type { TranscriptEntry } from "./transcript.js";
+import type { UndoMark } from "./undo-marks.js";
 
 /** What a branch's transcript takes from its parent. */
 export interface InheritedPart extends InheritedHead {
@@ -26,7 +28,7 @@ export interface InheritedPart extends InheritedHead {
 
 /** A conversation, ready to be written. Its rows are read on demand, a page at a time, and can be read again. */
 export interface SaveSnapshot {
-  /** The rotation chain, oldest first. */
+  /** The rotation chain, oldest first. Each session has the marks of its undone messages. */
   sessions: SessionRecord[];
   tip: SessionRecord;
   notes: SnapshotNotes;
@@ -34,6 +36,8 @@ export interface SaveSnapshot {
   /** The whole text of the transcript's first prompt. It is read only for a conversation that has no title. */
   firstPrompt?: string;
   inherited?: InheritedPart;
+  /** Set if it was read with `undo`, and that took anything. */
+  takenBack?: MarksApplied;
   /** Set if the transcript and its counts are of only these turns, of `total`. */
   excerpt?: { from: number; to: number; total: number; startedAt: number | undefined };
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
@@ -68,6 +72,8 @@ export interface SnapshotRequest {
 export interface ReadOptions extends Partial<Omit<SnapshotRequest, "memory">> {
   /** Where to look for the parent of a branch, if not in the same store. */
   lender?: StoreReader;
+  /** For each session, marks from elsewhere. The snapshot is as if the messages that they name had been undone. */
+  undo?: UndoMark[][];
 }
 
 /** What a list, a heading and an index call a conversation: its title, or else the start of its first prompt. */
@@ -115,6 +121,7 @@ async function snapshotOf(whole: Whole): Promise<SaveSnapshot> {
       rows: () => inherited.rows(),
       storedRows: inherited.storedRows,
     },
+    takenBack: own.takenBack,
     rows: (index, detail) => own.rows(index, detail),
     storedRows: (index) => own.storedRows(index),
     transcript: (places) => transcriptOf(whole, places),
@@ -173,7 +180,7 @@ export async function readSnapshot(
       }
     },
   };
-  return snapshotOf(await projectWhole(sessions, shelf, lenders, shelfOf(lender)));
+  return snapshotOf(await projectWhole(sessions, shelf, lenders, shelfOf(lender), options.undo));
 }
 
 /** For a list, which goes on to other conversations in the same transaction. */

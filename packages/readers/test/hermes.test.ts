@@ -117,7 +117,7 @@ describe("bad input", () => {
     ['{"id":"s","messages":[{"role":"user","timestamp":"soon"}]}', /'timestamp'/],
     ['{"id":"s","messages":[{"role":"user","active":2}]}', /'active'/],
     ['{"id":"s","messages":"none"}', /no list of 'messages'/],
-    ['{"id":"s","turnkeep":{"version":2},"messages":[]}', /version 2.*Update turnkeep/],
+    ['{"id":"s","turnkeep":{"version":3},"messages":[]}', /version 3.*Update turnkeep/],
     ['{"id":"s","messages":[]}\n{"id":"s","messages":[]}', /line 2: .*earlier in this file/],
     ['{"id":"s","messages":[]}\n{"name":"x"}', /line 2: this is no session/],
     ['{"id":"s",\n"messages":[{"role":user}]}', /line 2: .*not valid JSON/],

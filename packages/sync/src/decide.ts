@@ -4,6 +4,7 @@ import {
   ConflictError,
   cursorOf,
   headingOf,
+  type JsonObject,
   readSnapshot,
   type SaveSnapshot,
   type SessionStore,
@@ -11,12 +12,14 @@ import {
   type StoreReader,
   type TargetReader,
   titleOf,
+  UNDO_MARKS_FIELD,
+  type UndoMark,
 } from "@turnkeep/core";
 import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
 import { relateOwned } from "./owned/compare.js";
 import { logTitlesOf } from "./owned/title.js";
 import type { Relation } from "./relation.js";
-import { asCopy } from "./rename.js";
+import { asCopy, renamed } from "./rename.js";
 import { relateSaved } from "./saved/compare.js";
 import { type Offer, snapshotOf } from "./source.js";
 import type { Change, CopyOptions, Result } from "./step.js";
@@ -65,16 +68,22 @@ function explain(relation: Relation, snapshot: SaveSnapshot): Result {
 
 function relate(
   target: SessionStore,
-  { source, ids }: Offer,
+  { source, ids, root }: Offer,
   snapshot: SaveSnapshot,
 ): Promise<{ relation: Relation; revision: string }> {
   // A copy has other ids than the source knows, so sessions are told by their places.
   const isTimeless = (index: number): boolean => source.hasTimelessRows?.(ids[index] ?? "") ?? false;
+  const without = async (undo: UndoMark[][]): Promise<SaveSnapshot> => {
+    const rest = await readSnapshot(source.reader, ids, { undo });
+    return snapshot.tip.id === rest.tip.id
+      ? rest
+      : renamed(rest, root, (id) => snapshot.sessions[ids.indexOf(id)]?.id ?? id);
+  };
   return target.read(async (reader) => ({
     revision: await revisionOf(reader, snapshot),
     relation: await (source.owns
       ? relateOwned(reader, snapshot, source)
-      : relateSaved(reader, { snapshot, isTimeless })),
+      : relateSaved(reader, { snapshot, without, isTimeless })),
   }));
 }
 
@@ -95,15 +104,23 @@ export async function decide(target: SessionStore, offer: Offer, options: CopyOp
       ({ relation, revision } = await relate(target, offer, snapshot));
     }
     if (relation.kind !== "new" && relation.kind !== "ahead") return { expected: explain(relation, snapshot) };
+    const update = relation.kind === "ahead" ? relation : undefined;
+    snapshot = update?.snapshot ?? snapshot;
     if (await hasParentsPart(target, offer, snapshot)) snapshot = { ...snapshot, inherited: undefined };
 
-    const catchups = relation.kind === "ahead" ? relation.catchups : undefined;
+    const catchups = update?.catchups;
+    const turns = update?.turnsUndone;
     const held = [...(catchups?.values() ?? [])].reduce((sum, catchup) => sum + catchup.held, 0);
     const { live, archived, undone } = snapshot.counts;
     const messages = live + archived + (catchups && offer.source.owns ? undone : 0) - held;
     return {
-      expected: resultFor(snapshot, { outcome: catchups ? "updated" : "added", messages, notes: [] }),
-      change: { snapshot, catchups, revision },
+      expected: resultFor(snapshot, {
+        outcome: catchups ? "updated" : "added",
+        messages,
+        ...(turns ? { undone: turns } : {}),
+        notes: [],
+      }),
+      change: { snapshot, catchups, revision, onlyMarks: update?.onlyMarks },
     };
   } catch (error) {
     return { expected: refusal(error, { id: snapshot.tip.id, title: headingOf(snapshot) ?? null }) };
@@ -112,7 +129,7 @@ export async function decide(target: SessionStore, offer: Offer, options: CopyOp
 
 async function noteLackingFields(reader: TargetReader, { source }: Offer): Promise<string[]> {
   const notes: string[] = [];
-  const needsNoColumn = [...RESET_FIELDS, "active", "system_prompt_hash"];
+  const needsNoColumn = [...RESET_FIELDS, "active", "system_prompt_hash", UNDO_MARKS_FIELD];
   for (const table of ["sessions", "messages"] as const) {
     const used = [...(source.usedFields?.[table] ?? [])].filter((name) => !needsNoColumn.includes(name));
     const lacking = await reader.lacking(table, used);
@@ -130,18 +147,37 @@ export async function admit(
   reader: TargetReader,
   neighbours: Neighbours,
   offer: Offer,
-  { snapshot, catchups }: Change,
+  { snapshot, catchups, onlyMarks }: Change,
   options: CopyOptions,
 ): Promise<{ heads: Head[]; notes: string[] }> {
   const { sessions, tip, counts } = snapshot;
   const { source } = offer;
-  await reader.assertCanHold(counts.archived > 0 ? ["archived"] : []);
+  const takesBack = [...(catchups?.values() ?? [])].some(({ states }) => states.undone.length > 0);
+  await reader.assertCanHold([
+    ...(counts.archived > 0 ? ["archived" as const] : []),
+    ...(takesBack ? ["undone" as const] : []),
+  ]);
+  if (takesBack && !source.owns && !options.offline && (await reader.isShared())) {
+    throw new ConflictError(
+      "The file takes back turns that a running Hermes may still hold. Nothing was changed. Stop Hermes and pass --offline.",
+    );
+  }
   await assertUnclaimed(
     reader,
     sessions.map(({ id }) => id),
   );
+  const marksFor = (id: string): JsonObject => {
+    const marks = catchups?.get(id)?.marks;
+    return marks ? { [UNDO_MARKS_FIELD]: marks } : {};
+  };
+  if (onlyMarks) return { heads: sessions.map(({ id }) => ({ id, isNew: false, fields: marksFor(id) })), notes: [] };
   const logTitles = source.owns ? logTitlesOf(tip, source.factsOf?.(tip.id), catchups?.get(tip.id)) : undefined;
   const { heads, notes } = await planHeads(neighbours, sessions, logTitles);
+  for (const { id, fields } of heads) {
+    // An owner's undone rows are stored, and it may take them up again, so there is nothing to remember of them.
+    if (source.owns) delete fields[UNDO_MARKS_FIELD];
+    Object.assign(fields, marksFor(id));
+  }
   notes.push(...(options.settle?.(heads, snapshot) ?? []), ...(await noteLackingFields(reader, offer)));
   if (snapshot.notes.redacted) notes.push("It is redacted, and is marked as such.");
   return { heads, notes };

@@ -3,6 +3,7 @@ import { chainOf, recordsOf, type SessionStore, type StoreReader } from "@turnke
 import { applyChange } from "./apply.js";
 import { admit, decide, refusal } from "./decide.js";
 import type { Head, Neighbours } from "./heads.js";
+import { repeatedAmong } from "./order.js";
 import type { Offer } from "./source.js";
 import type { PlanOptions, Step } from "./step.js";
 
@@ -13,6 +14,7 @@ class Promised {
 
   add(heads: Head[]): void {
     for (const { id, fields } of heads) {
+      if (!("title" in fields)) continue;
       this.#holders.delete(this.#titles.get(id));
       this.#titles.set(id, fields.title);
       this.#holders.set(fields.title, id);
@@ -31,13 +33,6 @@ class Promised {
       },
     };
   }
-}
-
-/** The offers that share a session with another. */
-function repeatedAmong(offers: Offer[]): Set<Offer> {
-  const counts = new Map<string, number>();
-  for (const id of offers.flatMap(({ ids }) => ids)) counts.set(id, (counts.get(id) ?? 0) + 1);
-  return new Set(offers.filter(({ ids }) => ids.some((id) => counts.get(id) !== 1)));
 }
 
 /** Gives the scratch store what the target has of an offer's conversation, as it is stored. */

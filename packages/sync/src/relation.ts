@@ -1,5 +1,5 @@
 /** How an offered conversation relates to the stored one with the same ids. */
-import type { Row, RowState } from "@turnkeep/core";
+import type { Row, RowState, SaveSnapshot, UndoMark } from "@turnkeep/core";
 
 /** A store orders rows by their ids, so a row goes between others by moving those after it to the end. */
 export interface Merge {
@@ -18,6 +18,8 @@ export interface Catchup {
   /** The ids of its rows that have another state now, and those that the source has in a fuller form. */
   states: Record<RowState, number[]>;
   completed: Map<number, Row>;
+  /** The marks that it is to remember from now on. */
+  marks?: UndoMark[];
 }
 
 export const noChanges = (): Catchup => ({
@@ -30,6 +32,14 @@ export type Relation =
   | { kind: "new" }
   /** The rows are the same. `title` is the stored one. */
   | { kind: "same"; title?: string }
-  | { kind: "ahead"; catchups: Map<string, Catchup> }
+  | {
+      kind: "ahead";
+      catchups: Map<string, Catchup>;
+      /** What to write from, if that is less than was offered. */
+      snapshot?: SaveSnapshot;
+      turnsUndone?: number;
+      /** The offer's only news is of an undo, so its session records are no newer than the stored ones. */
+      onlyMarks?: boolean;
+    }
   /** `behind`: the store has all that is offered, and more. `apart`: each has what the other lacks. */
   | { kind: "behind" | "apart"; where: string };

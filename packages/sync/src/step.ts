@@ -13,6 +13,8 @@ export interface Result {
   outcome: Outcome;
   /** The rows that are written. */
   messages: number;
+  /** The turns that are marked as undone, if any are. */
+  undone?: number;
   /** Why it is skipped or refused, and anything that does not arrive as it was. */
   notes: string[];
 }
@@ -22,6 +24,8 @@ export interface Change {
   snapshot: SaveSnapshot;
   /** Undefined for a conversation that the target does not have. */
   catchups: Map<string, Catchup> | undefined;
+  /** Leave the session records as they are, but for their marks. */
+  onlyMarks?: boolean;
   /** The target's sessions as the plan saw them. The change is refused if they are no longer so. */
   revision: string | undefined;
 }
@@ -40,6 +44,8 @@ export interface Step {
 export interface CopyOptions {
   /** Where an offer and the target differ, keep both. */
   asCopy?: boolean;
+  /** The user says that the agent which shares the target is not running. */
+  offline?: boolean;
   /** Fits the session records to the place where they arrive, and returns what the user should know of that. */
   settle?(heads: Head[], snapshot: SaveSnapshot): string[];
   onProgress?(done: number, total: number): void;

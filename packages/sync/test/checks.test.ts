@@ -33,7 +33,7 @@ describe.each([
 ])("%s", (_, traits) => {
   it("does not revive a turn that was undone in the target", async () => {
     const target = homeWith([ONE, undone(TWO)]);
-    expect(await outcomeOf(target, homeWith([ONE, TWO]), traits)).toMatch(/^refused: .*was undone/);
+    expect(await outcomeOf(target, homeWith([ONE, TWO]), traits)).toMatch(/^(refused|skipped): .* undone in the home/);
     expect(await transcriptOf(target)).toEqual(["user: one"]);
   });
 
@@ -72,7 +72,7 @@ describe("a saved file", () => {
   it("does not revive a turn that arrived as undone", async () => {
     const target = hermesHome();
     await outcomeOf(target, homeWith([ONE, undone(TWO)]));
-    expect(await outcomeOf(target, homeWith([ONE, TWO]))).toMatch(/^refused: .*was undone/);
+    expect(await outcomeOf(target, homeWith([ONE, TWO]))).toMatch(/^skipped: .*were undone/);
   });
 
   it("does not revive a turn under a time that was made up", async () => {

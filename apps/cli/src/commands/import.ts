@@ -18,7 +18,7 @@ export function withImportOptions(command: Command): Command {
   return command
     .option("--dry-run", "print the plan, and write nothing")
     .option("--as-copy", "where a file and the home differ, keep both")
-    .option("--offline", "Hermes is stopped, so a conversation may take longer than 8 s to write")
+    .option("--offline", "Hermes is stopped, so a file may take back turns, and a write may take longer than 8 s")
     .addOption(identityOption())
     .option("--json", "report as JSON");
 }
@@ -34,12 +34,13 @@ function describe(report: ImportReport, { json }: ImportFlags, say: typeof print
   const { added, updated, skipped, refused } = report;
   if (refused > 0) process.exitCode = EXIT.failed;
   for (const warning of report.warnings) notice(warning);
-  for (const { id, title, profile, outcome, messages, notes } of report.conversations) {
+  for (const { id, title, profile, outcome, messages, undone, notes } of report.conversations) {
     if (outcome === "refused") notice(`${id === null ? "" : `Refused ${id}: `}${notes.join(" ")}`);
     if (json || id === null) continue;
     say(
       `${outcome.padEnd(8)} ${oneLine([profile && profile !== "default" && `${profile}:`, id, title && `"${title}"`, messages > 0 && `(${plural(messages, "message")})`].filter(Boolean).join(" "))}`,
     );
+    if (undone) say(`         Marked ${plural(undone, "turn")} as undone.`);
     if (outcome !== "refused") for (const note of notes) say(`         ${oneLine(note)}`);
   }
   if (report.ignored.length > 0) notice(`Passed over ${plural(report.ignored.length, "file")} with no conversation.`);

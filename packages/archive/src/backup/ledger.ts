@@ -9,6 +9,7 @@ import {
   type SessionRecord,
   wholeContentOf,
   withoutWholeContent,
+  withUndoMarks,
 } from "@turnkeep/core";
 import type { SessionLedger } from "./manifest.js";
 
@@ -19,7 +20,7 @@ export async function fingerprintOf(
 ): Promise<string> {
   const hash = createHash("sha256");
   for (const [index, session] of sessions.entries()) {
-    hash.update(JSON.stringify(session));
+    hash.update(JSON.stringify(withUndoMarks(session, [])));
     for await (const page of rowsOf(index)) {
       for (const row of page.map(withoutWholeContent)) {
         // Text is hashed as it is, which is much quicker than escaping it.

@@ -1,7 +1,7 @@
 /** Files into a store: they are staged, and then offered to the copy engine. */
 import { offshootKeyOf, orEmpty, type SessionStore } from "@turnkeep/core";
 import { ScratchStore, Staging } from "@turnkeep/store";
-import { apply, type CopyOptions, copy, type Offer, offersOf, parentsFirst, plan, type Result } from "@turnkeep/sync";
+import { apply, type CopyOptions, copy, inOrder, type Offer, offersOf, plan, type Result } from "@turnkeep/sync";
 import { decryptionWith } from "../files/age.js";
 import type { Arrival } from "./arrival.js";
 import { type ImportedConversation, type ImportReport, refusedFile, reportOf } from "./report.js";
@@ -11,6 +11,8 @@ export interface ImportOptions {
   dryRun?: boolean;
   /** Where the file and the store differ, keep both. */
   asCopy?: boolean;
+  /** Hermes is stopped, so a file may take back its turns. */
+  offline?: boolean;
   /** Files of age keys. */
   identity?: string[];
   onProgress?: (done: number, total: number) => void;
@@ -44,11 +46,15 @@ export class Destination {
   /** Copies the offers, or in a dry run says what that would do. `confirm` is as in `ImportRequest`. */
   async take(
     offers: Offer[],
-    { asCopy, dryRun, onProgress }: ImportOptions,
+    { asCopy, dryRun, offline, onProgress }: ImportOptions,
     confirm?: (plan: ImportedConversation[]) => Promise<void>,
   ): Promise<ImportedConversation[]> {
     const [store, arrival] = [orEmpty(this.store), this.arrival];
-    const options: CopyOptions = { asCopy, settle: (heads, snapshot) => arrival?.settle(heads, snapshot) ?? [] };
+    const options: CopyOptions = {
+      asCopy,
+      offline,
+      settle: (heads, snapshot) => arrival?.settle(heads, snapshot) ?? [],
+    };
     const mayAsk = confirm && arrival?.isHermes && offers.some(({ source }) => source.owns);
     if (!dryRun && !mayAsk) return this.#describe(offers, await copy(store, offers, { ...options, onProgress }));
 
@@ -72,7 +78,7 @@ export function importInto(destination: Destination, request: ImportRequest): Pr
   return Staging.use(async (staging) => {
     const { staged, unreadable } = await stageAll(staging, request.sources, await decryptionWith(request.identity));
     const all = (await Promise.all(staged.map(offersOf))).flat();
-    const offers = parentsFirst(all, ({ ids, root }) => ({ ids, parentId: root.parentId }));
+    const offers = await inOrder(all);
     const refused = unreadable.flatMap(({ name, reason, ignored }) => (ignored ? [] : [refusedFile(name, reason)]));
     const reportOn = (conversations: ImportedConversation[], dryRun = false): ImportReport => ({
       ...reportOf([...refused, ...conversations], { dryRun }),

@@ -22,6 +22,7 @@ import {
   unwrapJson,
   withMarks,
   withoutImages,
+  withUndoMarks,
 } from "@turnkeep/core";
 import type { Redactor } from "@turnkeep/redact";
 import type { Profile } from "@turnkeep/store";
@@ -123,7 +124,7 @@ export class Redaction {
     };
     for await (const page of snapshot.inherited?.storedRows() ?? []) for (const row of page) learnRow(row);
     for (const [index, session] of snapshot.sessions.entries()) {
-      this.#learnRecord(session);
+      this.#learnRecord(withUndoMarks(session, []));
       for (const id of [session.user_id, session.chat_id]) this.redactor.remember(asText(id) ?? "", "chat-id");
       for await (const page of snapshot.storedRows(index)) {
         for (const row of page) {
@@ -204,9 +205,12 @@ export class Redaction {
     const { live, archived } = await this.learn(snapshot);
     if (this.reviewer) this.reviewer.place = { session_id: snapshot.tip.id, turn: null };
     const sessions = snapshot.sessions.map((session) =>
-      withMarks(this.#maskRecord(isSnapshot(this.options) ? session : headerOf(session)) as SessionRecord, {
-        redacted: true,
-      }),
+      withMarks(
+        this.#maskRecord(isSnapshot(this.options) ? withUndoMarks(session, []) : headerOf(session)) as SessionRecord,
+        {
+          redacted: true,
+        },
+      ),
     );
     return {
       sessions,

@@ -6,6 +6,7 @@ import {
   readSnapshot,
   type SaveSnapshot,
   type SessionSource,
+  UNDO_MARKS_FIELD,
   USAGE_AMOUNTS,
   USAGE_FIELD,
   usageEntriesOf,
@@ -56,7 +57,15 @@ function notesOn({ counts, sessions, notes }: SaveSnapshot): string[] {
 }
 
 /** These fields change while Hermes runs, or at an import into another profile, with no change to the conversation. */
-const BOOKKEEPING = [...NOT_RESTORED, "profile_name", "ended_at", "end_reason", "last_read_at", "expiry_finalized"];
+const BOOKKEEPING = [
+  ...NOT_RESTORED,
+  UNDO_MARKS_FIELD,
+  "profile_name",
+  "ended_at",
+  "end_reason",
+  "last_read_at",
+  "expiry_finalized",
+];
 
 /** Releases that kept no usage by model counted a log's tokens in another way, and found fewer of its titles. */
 const READ_ANEW = [USAGE_FIELD, ...USAGE_AMOUNTS, "title"];

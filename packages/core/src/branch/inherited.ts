@@ -11,6 +11,7 @@ import type { InheritedRows } from "../projection/project.js";
 import type { Row, SessionRecord } from "../rows.js";
 import type { RowDetail } from "../store.js";
 import { Transcriber, type TranscriptEntry } from "../transcript.js";
+import type { UndoMark } from "../undo-marks.js";
 import { Alignment, type Selection } from "./alignment.js";
 import type { InheritedHead } from "./keeper.js";
 import type { Lender } from "./lenders.js";
@@ -121,9 +122,10 @@ export async function projectWhole(
   shelf: Shelf,
   [lender, ...older]: Lender[],
   lent: Shelf,
+  undo?: UndoMark[][],
 ): Promise<Whole> {
   const project = async (covered?: InheritedRows): Promise<Projected> =>
-    Projected.of(sessions, await shelf.size(sessions), shelf.read, covered);
+    Projected.of(sessions, await shelf.size(sessions), shelf.read, covered, undo);
   const [root] = sessions;
   if (!root || !lender) return { own: await project(), inherited: undefined };
 

@@ -9,6 +9,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "../json.js";
 import { isFromOtherAgent, modelConfigOf } from "../rows.js";
+import { UNDO_MARKS_FIELD } from "../undo-marks.js";
 import { countedSince, usageEntriesOf, withUsage } from "../usage.js";
 
 const KEY = "_turnkeep_aside";
@@ -62,6 +63,7 @@ export function takeBack<Session extends JsonObject>(session: Session, counted: 
     ...Object.fromEntries(route.map((name) => [name, aside[name]])),
     ...(aside.title && !session.title ? { title: aside.title } : {}),
     ...(aside[LOG_TITLE_FIELD] ? { [LOG_TITLE_FIELD]: aside[LOG_TITLE_FIELD] } : {}),
+    ...(aside[UNDO_MARKS_FIELD] ? { [UNDO_MARKS_FIELD]: aside[UNDO_MARKS_FIELD] } : {}),
     model_config: isUnchanged ? (aside.model_config ?? null) : JSON.stringify(config),
   };
   return withUsage({ ...session, ...fields }, usage);

@@ -127,6 +127,10 @@ export class Outline {
   #says: Float64Array;
   #times: Float64Array;
   #traits: Uint16Array;
+  /** Indexes into `#roleNames`, as does `#role` for the row that is being added. */
+  #roles: Uint16Array;
+  #role = 0;
+  readonly #roleNames: (string | undefined)[] = [undefined];
   readonly #joins = new Joins<Reading[]>();
   /** The text of the row before and its last part, if that was a `user` row. */
   #previous: TimedText[] | undefined;
@@ -135,6 +139,7 @@ export class Outline {
     this.#says = new Float64Array(capacity);
     this.#times = new Float64Array(capacity);
     this.#traits = new Uint16Array(capacity);
+    this.#roles = new Uint16Array(capacity);
   }
 
   /** Adds a stored session. */
@@ -146,6 +151,7 @@ export class Outline {
 
   #addRow(row: Row): void {
     this.storedRows++;
+    this.#role = this.#numberOfRole(asText(row.role));
     const text = readRowText(row);
     const reading = readingOf(row, text);
     const state = rowState(row);
@@ -207,10 +213,12 @@ export class Outline {
       this.#says = grown(this.#says, new Float64Array(capacity));
       this.#times = grown(this.#times, new Float64Array(capacity));
       this.#traits = grown(this.#traits, new Uint16Array(capacity));
+      this.#roles = grown(this.#roles, new Uint16Array(capacity));
     }
     if (summary !== undefined) this.summaries.set(at, summary);
     if (entries > 1) this.entries.set(at, entries);
     this.#says[at] = says;
+    this.#roles[at] = this.#role;
     this.#times[at] = time;
     this.#traits[at] = traits | flags;
   }
@@ -218,6 +226,16 @@ export class Outline {
   /** The fingerprint of what the row says, or 0. */
   says(row: number): number {
     return this.#says[row] ?? 0;
+  }
+
+  role(row: number): string | undefined {
+    return this.#roleNames[this.#roles[row] ?? 0];
+  }
+
+  /** A real conversation has a handful of roles. Past a hundred, a row counts as having none. */
+  #numberOfRole(role: string | undefined): number {
+    const known = this.#roleNames.indexOf(role);
+    return known >= 0 || this.#roleNames.length > 100 ? Math.max(0, known) : this.#roleNames.push(role) - 1;
   }
 
   /** NaN, which equals nothing, when the row has no usable time. */

@@ -33,6 +33,7 @@ import type { Amendment } from "../hermes/amendments.js";
 import { RestampedCopies } from "../hermes/restamped.js";
 import { findRuns } from "../hermes/runs.js";
 import type { RowState } from "../rows.js";
+import type { Marking } from "./marking.js";
 import { Messages } from "./messages.js";
 import { NONE, type Outline, Trait } from "./outline.js";
 import { findSameTimeCopies } from "./same-time.js";
@@ -77,7 +78,7 @@ interface Grouping {
   neededSummaries: Set<number>;
 }
 
-function groupIntoMessages(outline: Outline): Grouping {
+function groupIntoMessages(outline: Outline, marking: Marking): Grouping {
   const copied = findSameTimeCopies(outline);
   const { runs, repeated: repeatedSummaries } = findRuns(outline, copied);
   const unmatched = runs.map((run) => [...run.head, ...run.tail].filter((row) => copied[row] === NONE));
@@ -88,6 +89,7 @@ function groupIntoMessages(outline: Outline): Grouping {
     restamped.matchRunAt(row);
     if (messages.add(row, copied[row] ?? NONE) === row) restamped.noteMessage(row);
   }
+  marking.apply(messages);
   const isKeptCopy = (row: number): boolean => copied[row] !== NONE && !messages.isUndone(messages.of(row));
   const neededSummaries = new Set(runs.filter((_, at) => unmatched[at]?.some(isKeptCopy)).map((run) => run.summary));
   return { messages, repeatedSummaries, neededSummaries };
@@ -121,9 +123,10 @@ export class Projection {
 
   constructor(
     outline: Outline,
+    marking: Marking,
     private readonly inherited: InheritedRows = { count: 0, summaries: new Set() },
   ) {
-    const grouping = groupIntoMessages(outline);
+    const grouping = groupIntoMessages(outline, marking);
     this.#fates = new Uint8Array(outline.storedRows);
     const storedRowOf = new Int32Array(outline.length);
     const justUndone: UndoTime[] = [];

@@ -182,13 +182,13 @@ class HermesFile {
   #checkVersion(notes: Json | undefined): void {
     const version = isObject(notes) && typeof notes.version !== "object" ? Number(notes.version) : Number.NaN;
     this.#isOurs = true;
-    if (version === FORMAT_VERSION) return;
+    if (Number.isInteger(version) && version >= 1 && version <= FORMAT_VERSION) return;
     if (version > FORMAT_VERSION) {
       throw this.cursor.fail(
         `this is format version ${version}, and this turnkeep reads up to ${FORMAT_VERSION}. Update turnkeep.`,
       );
     }
-    throw this.cursor.fail(`'turnkeep.version' must be ${FORMAT_VERSION}. Repair it there.`);
+    throw this.cursor.fail(`'turnkeep.version' must be a whole number from 1 to ${FORMAT_VERSION}. Repair it there.`);
   }
 
   #gatewayLine(fields: JsonObject, line: number): ReadEvent[] {

@@ -4,6 +4,7 @@ import {
   type FieldTable,
   type FieldType,
   isObject,
+  isUndoMark,
   type Json,
   type JsonObject,
   jsonFieldOf,
@@ -13,6 +14,7 @@ import {
   type Row,
   SESSION_FIELDS,
   takeBack,
+  UNDO_MARKS_FIELD,
   USAGE_FIELD,
   USAGE_FIELDS,
 } from "@turnkeep/core";
@@ -134,5 +136,10 @@ export function checkSession(session: JsonObject): JsonObject {
   const whole = takeBack(session);
   delete session[USAGE_FIELD];
   checkHead(Object.assign(session, whole));
+  const marks = session[UNDO_MARKS_FIELD] ?? [];
+  if (!Array.isArray(marks) || !marks.every(isUndoMark))
+    throw new WrongField(
+      `has a wrong '${UNDO_MARKS_FIELD}': it must be a list of marks with 'role', 'timestamp' and 'ordinal'`,
+    );
   return session;
 }

@@ -14,6 +14,7 @@ import {
   STATE_FLAGS,
   type StoreWriter,
   setAside,
+  UNDO_MARKS_FIELD,
   USAGE_FIELD,
   usageEntriesOf,
 } from "@turnkeep/core";
@@ -35,7 +36,7 @@ const COMPLETED_FIELDS = [
 const RETIRED = "gateway.retired_session.v1.";
 
 /** The fields that may be set aside, and the one that then holds them. They are written together. */
-const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "title", LOG_TITLE_FIELD, "model_config"];
+const ASIDE_FIELDS = [...ROUTE_FIELDS, USAGE_FIELD, "title", LOG_TITLE_FIELD, UNDO_MARKS_FIELD, "model_config"];
 
 function extraOf(table: Table, record: JsonObject): JsonObject | undefined {
   let extra: JsonObject | undefined;
@@ -110,7 +111,10 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
     const entries = mergeUsage(usageEntriesOf(session));
     const fits = usage && entries.every((entry) => Object.keys(entry).every((name) => usage.columns.has(name)));
     const row = { ...session, [USAGE_FIELD]: fits || entries.length === 0 ? undefined : entries };
-    const aside = [...(hasForeignRoute(session) ? ROUTE_FIELDS : []), ...(sessions.hasExtra ? [] : [USAGE_FIELD])];
+    const aside = [
+      ...(hasForeignRoute(session) ? ROUTE_FIELDS : []),
+      ...(sessions.hasExtra ? [] : [USAGE_FIELD, UNDO_MARKS_FIELD]),
+    ];
     aside.push(LOG_TITLE_FIELD);
     const holders = asText(session.title) ? await this.idsTitled(String(session.title)) : [];
     if (holders.length > 0 && !holders.includes(session.id)) aside.push("title");

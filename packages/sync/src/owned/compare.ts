@@ -6,12 +6,15 @@
 import {
   asText,
   hasMoreUsage,
+  marksBeyond,
   ROTATED,
   type Row,
   type SaveSnapshot,
   type SessionRecord,
   type StoreReader,
   sameValue,
+  type UndoMark,
+  undoMarksOf,
 } from "@turnkeep/core";
 import type { LogFacts } from "@turnkeep/readers";
 import { type Catchup, type Merge, noChanges, type Relation } from "../relation.js";
@@ -42,6 +45,11 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
   const unfinished = log.find(({ reading }) => reading === "unfinished");
   if (unfinished && !goesOn) return { kind: "behind", where: `the log ends inside ${nameOf(id, unfinished)}` };
 
+  // A log that has gone on is no older copy, so it has the last word, also on a branch that it takes up again.
+  const isNewer = log.some(({ home: ours, place, state }) =>
+    ours ? state === "undone" && ours.state !== "undone" : place > lastPair,
+  );
+  if (isNewer) return undefined;
   const proven = new Set(facts.provenKept);
   const revived = log.find(
     ({ home, state, place }) => home?.state === "undone" && state !== "undone" && !proven.has(place),
@@ -98,6 +106,21 @@ async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Pr
 const isEmpty = ({ merge, completed, states }: Catchup): boolean =>
   !merge?.added.size && !merge?.moved.length && completed.size === 0 && Object.values(states).flat().length === 0;
 
+/** A saved file may have told the store of an undo that the owner has since reversed. */
+async function marksStillTrue(remembered: UndoMark[], log: SaveSnapshot, index: number): Promise<UndoMark[]> {
+  const doubted = marksBeyond(undoMarksOf(log.sessions[index]), remembered);
+  const kept = new Set<string>();
+  if (doubted.length > 0)
+    await eachRow(
+      () => log.rows(index),
+      (row) => kept.add(`${row.timestamp} ${row.role}`),
+    );
+  return marksBeyond(
+    doubted.filter(({ timestamp, role }) => kept.has(`${timestamp} ${role}`)),
+    remembered,
+  );
+}
+
 const NO_FACTS: LogFacts = { provenKept: [], isRestarted: false, titles: [] };
 
 export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source: Source): Promise<Relation> {
@@ -107,7 +130,7 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
   await reader.narrowTo([...stored.keys()]);
 
   const catchups = new Map<string, Catchup>();
-  let isAhead = false;
+  let [isAhead, turnsUndone] = [false, 0];
   for (const [index, session] of log.sessions.entries()) {
     const { id } = session;
     const [ours, facts] = [stored.get(id), source.factsOf?.(id) ?? NO_FACTS];
@@ -117,6 +140,11 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     if (obstacle) return obstacle;
     const catchup = await catchupOf(sides, logPages);
     catchups.set(id, catchup);
+    const remembered = undoMarksOf(ours);
+    if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
+    turnsUndone += sides.log.filter(
+      ({ home, isUndonePrompt }) => isUndonePrompt && home && home.state !== "undone",
+    ).length;
     if (ours?.end_reason === ROTATED && session.end_reason !== ROTATED)
       return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
     // An agent may write a turn's tokens, its cost and a title after the last row.
@@ -124,5 +152,5 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     const isRetitled = session === log.tip && title !== asText(ours?.title);
     isAhead ||= !ours || !isEmpty(catchup) || hasMoreUsage(session, ours) || isRetitled;
   }
-  return isAhead ? { kind: "ahead", catchups } : { kind: "same" };
+  return isAhead ? { kind: "ahead", catchups, turnsUndone } : { kind: "same" };
 }

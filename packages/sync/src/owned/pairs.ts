@@ -1,5 +1,15 @@
 /** Finds, for each row of a log, the row that an earlier import made of it. */
-import { asNumber, essenceOf, placeOf, type Row, type RowState, rowState, STATE_FLAGS, slotOf } from "@turnkeep/core";
+import {
+  asNumber,
+  essenceOf,
+  isPrompt,
+  placeOf,
+  type Row,
+  type RowState,
+  rowState,
+  STATE_FLAGS,
+  slotOf,
+} from "@turnkeep/core";
 import { isDraftOf, isMistakenPrompt, type Reading, readingOf } from "./readings.js";
 
 type Pages = () => AsyncIterable<Row[]>;
@@ -26,6 +36,7 @@ export interface HomeEntry extends Entry {
 export interface LogEntry extends Entry {
   home?: HomeEntry;
   reading?: Reading;
+  isUndonePrompt?: boolean;
 }
 
 const entryOf = (row: Row, place: number): Entry => ({
@@ -94,7 +105,7 @@ export async function pairRows(homePages: Pages, logPages: Pages): Promise<{ hom
   });
   await eachRow(logPages, (row, place) => {
     const [theirs, ours] = [entryOf(row, place), equals.get(essenceOf(row))?.shift()];
-    log.push(theirs);
+    log.push(Object.assign(theirs, { isUndonePrompt: theirs.state === "undone" && isPrompt(row) }));
     if (ours) pair(theirs, ours, "same");
   });
   if (home.some(({ isPaired }) => !isPaired) && log.some((theirs) => !theirs.home))

@@ -1,4 +1,9 @@
-/** How a conversation in a saved file relates to the stored one with the same ids. */
+/**
+ * How a conversation in a saved file relates to the stored one with the same ids.
+ *
+ * Each side first loses what the other has undone, and the rest is compared row by row. So an older file is behind and
+ * a newer one ahead, whatever was undone between them. A side that went on from a turn which the other undid has parted.
+ */
 import {
   asNumber,
   chainOf,
@@ -6,6 +11,7 @@ import {
   formatCount,
   isSameRow,
   madeUpTime,
+  marksBeyond,
   messageKeyOf,
   placeOf,
   plural,
@@ -16,38 +22,62 @@ import {
   type SaveSnapshot,
   type StoreReader,
   titleOf,
+  type UndoMark,
+  undoMarksOf,
+  uniteMarks,
 } from "@turnkeep/core";
 import { type Catchup, noChanges, type Relation } from "../relation.js";
 
 export interface Incoming {
   snapshot: SaveSnapshot;
+  /** The snapshot again, without the messages that these marks name. There is a list for each session. */
+  without(marks: UndoMark[][]): Promise<SaveSnapshot>;
   /** Whether the session at this place in the snapshot has made-up times. */
   isTimeless(index: number): boolean;
 }
 
-interface Findings extends Catchup {
-  /** The first sign that the store has moved on, that the file has, and that they conflict. */
+/** The first sign that the store has moved on, that the file has, and that they conflict. */
+interface Signs {
   behind?: string;
   ahead?: string;
   apart?: string;
 }
 
+/** For one session on one side: how many of its kept rows precede the first that the other side has undone. */
+function rowsBeforeUndo({ takenBack }: SaveSnapshot, index: number): number {
+  if (!takenBack || index < takenBack.session) return Number.POSITIVE_INFINITY;
+  return index === takenBack.session ? takenBack.keptBefore : 0;
+}
+
+interface Side {
+  rows: RowQueue;
+  beforeUndo: number;
+}
+
+const wentOn = ({ rows, beforeUndo }: Side): boolean => rows.taken > beforeUndo;
+const FILE_WENT_ON = "the file goes on from a turn that was undone in the home";
+const HOME_WENT_ON = "the home goes on from a turn that was undone in the file";
+
 async function compareRows(
   id: string,
-  file: RowQueue,
-  stored: RowQueue,
+  file: Side,
+  home: Side,
   ignoreTime: (stored: Row, number: number) => boolean,
-): Promise<Findings> {
-  const found: Findings = noChanges();
-  for (let theirs = await file.next(); theirs; theirs = await file.next()) {
-    const place = (): string => placeOf(id, file.taken, theirs);
-    let ours = await stored.next();
-    if (!ours)
-      return found.behind ? { ...found, apart: found.behind } : { ...found, ahead: `the file goes on at ${place()}` };
+): Promise<Catchup & Signs> {
+  const found: Catchup & Signs = noChanges();
+  for (let theirs = await file.rows.next(); theirs; theirs = await file.rows.next()) {
+    const number = file.rows.taken;
+    const place = (): string => placeOf(id, number, theirs);
+    let ours = await home.rows.next();
+    if (!ours && found.behind) return { ...found, apart: found.behind };
+    if (!ours) {
+      while (!wentOn(file) && file.beforeUndo < Number.POSITIVE_INFINITY && (await file.rows.next()));
+      return { ...found, ahead: `the file goes on at ${place()}`, apart: wentOn(file) ? FILE_WENT_ON : undefined };
+    }
     // Hermes' own saves skip archived rows, so the row may still come.
-    for (; !isSameRow(theirs, ours, { ignoreTime: ignoreTime(ours, stored.taken) }); ) {
+    while (!isSameRow(theirs, ours, { ignoreTime: ignoreTime(ours, home.rows.taken) })) {
       found.behind ??= `they part at ${place()}`;
-      ours = await stored.next();
+      ours = wentOn(home) ? undefined : await home.rows.next();
       if (!ours) return { ...found, apart: found.behind };
     }
     found.held++;
@@ -58,31 +88,32 @@ async function compareRows(
       found.states.archived.push(asNumber(ours.id) ?? 0);
     }
   }
-  if (await stored.next())
-    found.behind ??= `the file ends after ${plural(file.taken, "message")} of session '${id}', and the home goes on`;
-  return found;
+  if (!(await home.rows.next())) return found;
+  found.behind ??= `the file ends after ${plural(file.rows.taken, "message")} of session '${id}', and the home goes on`;
+  while (!wentOn(home) && home.beforeUndo < Number.POSITIVE_INFINITY && (await home.rows.next()));
+  return { ...found, apart: wentOn(home) ? HOME_WENT_ON : undefined };
 }
 
-/** The first of the file's further rows that the user took back in the store. */
-async function findUndone(
+/** The first of the file's further rows that the user took back in the store, where no mark can name it. */
+async function findUnmarkedUndo(
   stored: SaveSnapshot,
-  incoming: Incoming,
+  file: SaveSnapshot,
+  ignoreTime: boolean,
   catchups: Map<string, Catchup>,
 ): Promise<string | undefined> {
   if (stored.counts.undone === 0) return undefined;
-  const ignoreTime = incoming.snapshot.sessions.some((_, index) => incoming.isTimeless(index));
-  const keyOf = (row: Row): number => messageKeyOf(row, { ignoreTime });
   const undone = new Set<number>();
-  for (const index of stored.sessions.keys()) {
+  for (const [index, session] of stored.sessions.entries()) {
+    const marked = new Set(ignoreTime ? [] : undoMarksOf(session).map(({ timestamp }) => timestamp));
     await eachStoredRow(stored, index, (row, isKept) => {
-      if (!isKept) undone.add(keyOf(row));
+      if (!isKept && !marked.has(Number(row.timestamp))) undone.add(messageKeyOf(row, { ignoreTime }));
     });
   }
-  for (const [index, { id }] of incoming.snapshot.sessions.entries()) {
+  for (const [index, { id }] of undone.size > 0 ? file.sessions.entries() : []) {
     let number = 0;
-    for await (const page of incoming.snapshot.rows(index)) {
+    for await (const page of file.rows(index)) {
       for (const row of page) {
-        if (++number > (catchups.get(id)?.held ?? 0) && undone.has(keyOf(row)))
+        if (++number > (catchups.get(id)?.held ?? 0) && undone.has(messageKeyOf(row, { ignoreTime })))
           return `${placeOf(id, number, row)} was undone in the home`;
       }
     }
@@ -90,50 +121,85 @@ async function findUndone(
   return undefined;
 }
 
-export async function relateSaved(reader: StoreReader, incoming: Incoming): Promise<Relation> {
-  const { snapshot } = incoming;
-  const ids = snapshot.sessions.map(({ id }) => id);
-  const shared: string[] = [];
-  for (const id of ids) if (await reader.link(id)) shared.push(id);
-  const [first] = shared;
-  if (first === undefined) return { kind: "new" };
+const marksIn = ({ sessions }: SaveSnapshot, id: string): UndoMark[] =>
+  undoMarksOf(sessions.find((session) => session.id === id));
 
-  const chain = await chainOf(reader, first);
+/** Enters the rows that the file's marks take back. */
+async function noteUndone(reader: StoreReader, stored: SaveSnapshot, catchups: Map<string, Catchup>): Promise<void> {
+  for (const [index, places] of stored.takenBack?.places.entries() ?? []) {
+    const id = stored.sessions[index]?.id ?? "";
+    for await (const page of places.length > 0 ? reader.rows(id, "full", places) : [])
+      for (const row of page) catchups.get(id)?.states.undone.push(asNumber(row.id) ?? 0);
+  }
+}
+
+export async function relateSaved(reader: StoreReader, incoming: Incoming): Promise<Relation> {
+  const ids = incoming.snapshot.sessions.map(({ id }) => id);
+  const starts = new Map<string, number>();
+  for (const id of ids) {
+    const link = await reader.link(id);
+    if (link) starts.set(id, link.startedAt);
+  }
+  const shared = [...starts.keys()];
+  if (shared[0] === undefined) return { kind: "new" };
+
+  const chain = await chainOf(reader, shared[0]);
   // Sessions that were imported one by one are not linked yet. Each still has to agree with the file.
   const unlinked = shared.filter((id) => !chain.includes(id));
-  const stored = await readSnapshot(reader, [...chain, ...unlinked]);
+  const storedIds = [...chain, ...unlinked];
+  const stored = await readSnapshot(reader, storedIds, { undo: storedIds.map((id) => marksIn(incoming.snapshot, id)) });
+  const unknown = ids.map((id) => marksBeyond(marksIn(incoming.snapshot, id), marksIn(stored, id)));
+  const file = unknown.some((marks) => marks.length > 0) ? await incoming.without(unknown) : incoming.snapshot;
+
   const catchups = new Map<string, Catchup>();
-  const all: Omit<Findings, keyof Catchup> = {};
-  for (const id of shared) {
-    const startedAt = (await reader.link(id))?.startedAt ?? 0;
-    const ours = stored.rows(stored.sessions.findIndex((session) => session.id === id));
-    const { behind, ahead, apart, ...catchup } = await RowQueue.pair(
-      snapshot.rows(ids.indexOf(id)),
-      ours,
-      (file, home) =>
-        compareRows(
-          id,
-          file,
-          home,
-          (row, number) => incoming.isTimeless(ids.indexOf(id)) || row.timestamp === madeUpTime(startedAt, number),
-        ),
+  const all: Signs = {};
+  for (const [id, startedAt] of starts) {
+    const [theirs, ours] = [ids.indexOf(id), storedIds.indexOf(id)];
+    const { behind, ahead, apart, ...catchup } = await RowQueue.pair(file.rows(theirs), stored.rows(ours), (a, b) =>
+      compareRows(
+        id,
+        { rows: a, beforeUndo: rowsBeforeUndo(file, theirs) },
+        { rows: b, beforeUndo: rowsBeforeUndo(stored, ours) },
+        (row, number) => incoming.isTimeless(theirs) || row.timestamp === madeUpTime(startedAt, number),
+      ),
     );
     if (apart) return { kind: "apart", where: apart };
     all.behind ??= behind;
     all.ahead ??= ahead;
     catchups.set(id, catchup);
   }
-  if (!ids.includes(chain.at(-1) ?? "")) all.behind ??= `the home goes on in session '${chain.at(-1)}'`;
+  if (!ids.includes(chain.at(-1) ?? "")) {
+    if (stored.takenBack) return { kind: "apart", where: HOME_WENT_ON };
+    all.behind ??= `the home goes on in session '${chain.at(-1)}'`;
+  }
+  if (file.takenBack && !starts.has(file.tip.id)) return { kind: "apart", where: FILE_WENT_ON };
   if (unlinked.length > 0) all.ahead ??= `the file links session '${unlinked[0]}' to its parent`;
   if (shared.length < ids.length)
     all.ahead ??= `the file has ${formatCount(ids.length - shared.length)} more of its sessions`;
+  if (all.behind && all.ahead) return { kind: "apart", where: `${all.behind}, but ${all.ahead}` };
 
-  if (all.behind)
-    return all.ahead
-      ? { kind: "apart", where: `${all.behind}, but ${all.ahead}` }
-      : { kind: "behind", where: all.behind };
-  if (!all.ahead) return { kind: "same", title: titleOf(stored.sessions) };
-  if (snapshot.notes.redacted && !stored.notes.redacted) return { kind: "apart", where: all.ahead };
-  const undone = await findUndone(stored, incoming, catchups);
-  return undone ? { kind: "apart", where: undone } : { kind: "ahead", catchups };
+  // The store's marks now include those that took back one of its rows.
+  const isNews = (id: string): boolean => marksBeyond(marksIn(stored, id), marksIn(incoming.snapshot, id)).length > 0;
+  if (!all.ahead && !stored.takenBack && !shared.some(isNews)) {
+    const where = all.behind ?? (file.takenBack && "the file has turns that were undone in the home");
+    return where ? { kind: "behind", where } : { kind: "same", title: titleOf(stored.sessions) };
+  }
+  if (all.ahead && file.notes.redacted && !stored.notes.redacted) return { kind: "apart", where: all.ahead };
+  const ignoreTime = ids.some((_, index) => incoming.isTimeless(index));
+  const undone = all.ahead && (await findUnmarkedUndo(stored, file, ignoreTime, catchups));
+  if (undone) return { kind: "apart", where: undone };
+
+  await noteUndone(reader, stored, catchups);
+  for (const [id, catchup] of catchups) {
+    const marks = uniteMarks(marksIn(stored, id), marksIn(incoming.snapshot, id));
+    if (marks.length > 0) catchup.marks = marks;
+  }
+  const isOlder = all.behind !== undefined || file.takenBack !== undefined;
+  return {
+    kind: "ahead",
+    catchups,
+    snapshot: file,
+    turnsUndone: stored.takenBack?.turns,
+    onlyMarks: isOlder && !all.ahead,
+  };
 }
