@@ -19,7 +19,10 @@ await build({
   absWorkingDir: root,
   entryPoints: Object.fromEntries(apps.map((app) => [app, `apps/${app}/src/main.ts`])),
   // From source, so that an install does not wait for type declarations.
-  alias: Object.fromEntries(packages.map((name) => [`@turnkeep/${name}`, `./packages/${name}/src/index.ts`])),
+  alias: {
+    "@turnkeep/core/internal": "./packages/core/src/internal.ts",
+    ...Object.fromEntries(packages.map((name) => [`@turnkeep/${name}`, `./packages/${name}/src/index.ts`])),
+  },
   external: Object.keys(dependencies),
   outdir: "dist",
   bundle: true,

@@ -43,7 +43,7 @@ function faultOf(folder, file, specifier) {
     return relative(join(root, folder), resolve(dirname(file), specifier)).startsWith("..") && "leaves its package";
   }
   if (specifier.startsWith("@turnkeep/")) {
-    return !MAY_USE[folder]?.includes(specifier.slice("@turnkeep/".length)) && "goes against the direction of imports";
+    return !MAY_USE[folder]?.includes(specifier.split("/")[1]) && "goes against the direction of imports";
   }
   if (DRIVER.test(specifier)) return !MAY_USE_SQL.includes(folder) && SQL_FAULT;
   return folder === "packages/core" && /^(node:)?fs\b/.test(specifier) && "touches files in core";

@@ -7,7 +7,7 @@ import { ROOT, tempDir } from "../homes.js";
 it("names SQL, SQLite's types and its codes anywhere but in the stores and readers", () => {
   const sources = {
     "driver.ts": 'import Database from "better-sqlite3";',
-    "type.ts": 'import type { SqliteStore } from "@turnkeep/core";',
+    "type.ts": 'import type { SqliteStore } from "@turnkeep/core/internal";',
     "code.ts": 'export const isBusy = (code: string) => code.startsWith("SQLITE_BUSY");',
     "query.ts": 'export const sql = "SELECT id FROM sessions";',
     "words.ts": '// SQLITE_BUSY is retried.\nexport const hint = "Select one from the list.";',

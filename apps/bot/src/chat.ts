@@ -13,7 +13,7 @@ import {
   ResumeTooLargeError,
   runCommand,
 } from "@turnkeep/chat";
-import { chainOf, exportCommand, messageOf, type SessionStore, TurnkeepError } from "@turnkeep/core";
+import { chainOf, exportCommand, messageOf, type SessionStore, TurnkeepError } from "@turnkeep/core/internal";
 import type { ChatRoutes, Profile } from "@turnkeep/store";
 import type { Courier } from "./courier.js";
 import type { PlatformName } from "./platform.js";

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
-import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
+import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core/internal";
 import { HOME_HELP } from "@turnkeep/store";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };

@@ -1,6 +1,6 @@
 /** Options that several commands share. */
 import type { FileOptions, Source, Target } from "@turnkeep/archive";
-import { type ConversationFilter, parseLineCount, parseMoment, UsageError } from "@turnkeep/core";
+import { type ConversationFilter, parseLineCount, parseMoment, UsageError } from "@turnkeep/core/internal";
 import {
   expandPath,
   listProfiles,

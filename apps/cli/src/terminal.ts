@@ -1,5 +1,5 @@
 /** Results go to stdout; notices and progress go to stderr. */
-import { ExportTooLargeError, isoTime, oneLine, UsageError } from "@turnkeep/core";
+import { ExportTooLargeError, isoTime, oneLine, UsageError } from "@turnkeep/core/internal";
 import type { SingleBar } from "cli-progress";
 
 export const EXIT = { failed: 1, usage: 2, overCap: 3 } as const;

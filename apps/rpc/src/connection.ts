@@ -1,5 +1,13 @@
 /** JSON-RPC 2.0 for one client, over any transport. No frame can end the server. */
-import { formatCount, isObject, isShallow, type Json, type JsonObject, parseJson, preview } from "@turnkeep/core";
+import {
+  formatCount,
+  isObject,
+  isShallow,
+  type Json,
+  type JsonObject,
+  parseJson,
+  preview,
+} from "@turnkeep/core/internal";
 import { activityOf, RpcError, toRpcError } from "./errors.js";
 import type { Gateway } from "./gateway.js";
 import { CONVERSATION_METHODS } from "./methods/conversation.js";

@@ -7,7 +7,7 @@ import {
   TurnkeepError,
   UnknownSessionError,
   UsageError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { ErrorCode } from "./protocol.js";
 
 export class RpcError extends Error {

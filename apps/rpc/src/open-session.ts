@@ -1,4 +1,4 @@
-import { messageOf, preview, TurnkeepError } from "@turnkeep/core";
+import { messageOf, preview, TurnkeepError } from "@turnkeep/core/internal";
 import { RpcError, toRpcError } from "./errors.js";
 import type { Host, SessionSpec, SessionState, TurnEnd } from "./host/host.js";
 import { LocalHost } from "./host/local-host.js";

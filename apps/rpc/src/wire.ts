@@ -14,7 +14,7 @@ import {
   textOf,
   toolCallsOf,
   unwrapJson,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { SaveResult, SessionInfo, Usage, WireMessage } from "./protocol.js";
 
 export function wireMessages(context: Row[]): WireMessage[] {

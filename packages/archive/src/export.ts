@@ -10,7 +10,7 @@ import {
   resolveConversation,
   type SessionSource,
   UsageError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Profile } from "@turnkeep/store";
 import { asFolder, Output, type Target } from "./files/output.js";
 import type { FileOptions } from "./formats.js";

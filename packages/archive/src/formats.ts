@@ -12,7 +12,7 @@ import {
   snapshotJsonLines,
   textOf,
   UsageError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 
 export type FileFormat = SaveFormat | "jsonl";
 

@@ -18,7 +18,7 @@ import {
   type SessionSource,
   type SnapshotRequest,
   UnknownSessionError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { type Profile, readConfig } from "@turnkeep/store";
 import { defaultFileName } from "./files/names.js";
 import { asFolder, Output, type Target } from "./files/output.js";

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import * as core from "@turnkeep/core";
+import * as core from "@turnkeep/core/internal";
 import { openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
 import { assistant, call, result, user } from "../../../testing/homes.js";

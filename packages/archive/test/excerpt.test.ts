@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { parseTurns } from "@turnkeep/core";
+import { parseTurns } from "@turnkeep/core/internal";
 import { describe, expect, it } from "vitest";
 import { archived, assistant, call, hermesHome, result, summaryText, tempDir, user } from "../../../testing/homes.js";
 import { exportSessions } from "../src/index.js";

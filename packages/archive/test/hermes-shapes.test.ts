@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { latestConversation, listConversations, searchMessages } from "@turnkeep/core";
+import { latestConversation, listConversations, searchMessages } from "@turnkeep/core/internal";
 import { openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
 import {

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import * as core from "@turnkeep/core";
+import * as core from "@turnkeep/core/internal";
 import { openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
 import { archived, assistant, hermesHome, query, tempDir, undone, user } from "../../../testing/homes.js";

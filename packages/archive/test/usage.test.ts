@@ -7,7 +7,7 @@ import {
   liveRows,
   startSession,
   undoTurns,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { listProfiles, openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
 import {

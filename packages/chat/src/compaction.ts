@@ -11,7 +11,7 @@ import {
   startOfLastTurns,
   textOf,
   toolCallsOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Config } from "@turnkeep/store";
 import { ModelError } from "./errors.js";
 import { chargeOf, complete } from "./model/complete.js";

@@ -1,4 +1,4 @@
-import { formatCount, TurnkeepError, UsageError } from "@turnkeep/core";
+import { formatCount, TurnkeepError, UsageError } from "@turnkeep/core/internal";
 
 /** Hermes' clients know this failure by its first two words. */
 export class BusyError extends TurnkeepError {

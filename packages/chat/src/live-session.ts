@@ -18,7 +18,7 @@ import {
   UnsupportedStateError,
   UsageError,
   undoTurns,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { type Profile, readConfig } from "@turnkeep/store";
 import { compactionSettings, planCompaction, summarize } from "./compaction.js";
 import { BusyError } from "./errors.js";

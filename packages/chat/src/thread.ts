@@ -25,7 +25,7 @@ import {
   type StoreReader,
   startSession,
   titleOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { continueInCopy } from "@turnkeep/sync";
 import { ResumeTooLargeError } from "./errors.js";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { appendMessages, cursorOf, liveRows, StoreBusyError } from "@turnkeep/core";
+import { appendMessages, cursorOf, liveRows, StoreBusyError } from "@turnkeep/core/internal";
 import { resolveProfile } from "@turnkeep/store";
 import { expect, it } from "vitest";
 import { tempDir, user } from "../../../testing/homes.js";

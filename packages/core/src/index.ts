@@ -1,42 +1,56 @@
-export { ImageRemover } from "./attachments.js";
-export { isResult, plainRowsOf } from "./blocks.js";
-export { type InheritedHead, keeperIdOf, keeperOf } from "./branch/keeper.js";
-export { type Cap, DEFAULT_CAP, ExportTooLargeError, exportCommand } from "./cap.js";
-export { type Part, partsOf, type ToolCall, textOf, toolCallsOf } from "./content.js";
+/** The public interface. What only turnkeep's own packages need is in `internal.ts`, and may change in any release. */
+export { ExportTooLargeError } from "./cap.js";
+export type { Part, ToolCall } from "./content.js";
 export { type Context, loadContext } from "./context.js";
-export * from "./conversations.js";
-export * from "./editing.js";
-export * from "./errors.js";
-export * from "./excerpt.js";
+export {
+  appendMessages,
+  type Compaction,
+  compactSession,
+  endSession,
+  type SessionCursor,
+  setTitle,
+  startSession,
+  undoTurns,
+} from "./editing.js";
+export {
+  AmbiguousSessionError,
+  ConfigError,
+  ConflictError,
+  FileError,
+  StoreBusyError,
+  StoreDamagedError,
+  StoreError,
+  StoreMissingError,
+  TurnkeepError,
+  UnknownSessionError,
+  UnsupportedStateError,
+  UsageError,
+} from "./errors.js";
 export type { ConversationFilter } from "./filter.js";
-export * from "./hermes/cached.js";
-export * from "./hermes/fields.js";
-export { STEER_END } from "./hermes/machine-text.js";
-export { asTyped, isHidden, isPrompt, readRowText, summaryContent } from "./hermes/own-text.js";
-export * from "./hermes/set-aside.js";
-export * from "./identity.js";
-export * from "./json.js";
-export { chainOf, isOffshoot, offshootKeyOf, ROTATED } from "./lineage.js";
-export * from "./lines.js";
-export * from "./listing.js";
-export * from "./marks.js";
+export type { Json, JsonObject } from "./json.js";
+export { type ConversationSummary, listConversations } from "./listing.js";
 export type { ContentBlock, Message } from "./message.js";
 export { orEmpty } from "./or-empty.js";
 export type { ConversationCounts } from "./projection/project.js";
-export { fingerprint, sayingOf } from "./projection/saying.js";
-export * from "./reference.js";
-export * from "./request.js";
-export * from "./row-queue.js";
-export * from "./rows.js";
+export { resolveConversation } from "./reference.js";
+export type { SaveFormat, SaveOptions } from "./request.js";
+export { type Row, type RowState, rowState, type SessionRecord } from "./rows.js";
 export { type SearchHit, searchMessages } from "./search.js";
-export * from "./snapshot.js";
-export * from "./snapshot-json.js";
+export { loadSaveSnapshot, type SaveSnapshot, type SnapshotRequest } from "./snapshot.js";
+export { snapshotJson } from "./snapshot-json.js";
 export { snapshotSchema } from "./snapshot-schema.js";
-export * from "./store.js";
-export * from "./text.js";
-export * from "./time.js";
-export * from "./titles.js";
+export type {
+  Needle,
+  RowChoice,
+  RowCounts,
+  RowDetail,
+  SessionLink,
+  SessionSource,
+  SessionStore,
+  StoreReader,
+  StoreWriter,
+  TargetReader,
+} from "./store.js";
+export { TitleError } from "./titles.js";
 export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
-export * from "./trim.js";
-export * from "./undo-marks.js";
-export * from "./usage.js";
+export type { ModelUsage } from "./usage.js";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { partsOf, textOf } from "../src/index.js";
+import { partsOf, textOf } from "../src/internal.js";
 
 const data = Buffer.alloc(4500).toString("base64");
 

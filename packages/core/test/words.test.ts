@@ -1,5 +1,12 @@
 import { expect, it } from "vitest";
-import { ExportTooLargeError, parseIsoTime, parseMoment, parseSaveWords, preview, UsageError } from "../src/index.js";
+import {
+  ExportTooLargeError,
+  parseIsoTime,
+  parseMoment,
+  parseSaveWords,
+  preview,
+  UsageError,
+} from "../src/internal.js";
 
 it.each([
   ["90s", 90],

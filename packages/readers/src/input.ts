@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { codeOf, FileError, messageOf, type Row, type SessionRecord } from "@turnkeep/core";
+import { codeOf, FileError, messageOf, type Row, type SessionRecord } from "@turnkeep/core/internal";
 import { unzstd } from "./zstd.js";
 
 /** Something to read conversations from. */

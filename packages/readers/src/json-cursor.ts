@@ -3,7 +3,7 @@
  * whole: this only finds where each ends, and leaves the parsing to `JSON.parse`. That is several times faster than
  * a stream of tokens, and lets a value be refused before it is in memory.
  */
-import { FileError, formatCount, type Json, parseJson } from "@turnkeep/core";
+import { FileError, formatCount, type Json, parseJson } from "@turnkeep/core/internal";
 import type { Input } from "./input.js";
 import { MAX_NESTING, MAX_RECORD_SIZE } from "./limits.js";
 

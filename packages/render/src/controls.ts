@@ -1,4 +1,4 @@
-import { withoutTerminalCodes } from "@turnkeep/core";
+import { withoutTerminalCodes } from "@turnkeep/core/internal";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are this file's subject
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f]/;

@@ -1,4 +1,4 @@
-import { type SaveSnapshot, type TranscriptEntry, trimEntry, trimsAnything } from "@turnkeep/core";
+import { type SaveSnapshot, type TranscriptEntry, trimEntry, trimsAnything } from "@turnkeep/core/internal";
 import type { TranscriptOptions } from "./facts.js";
 
 /** V8 takes new memory from the system for each string that is much longer. */

@@ -14,7 +14,7 @@ import {
   type Spending,
   spendingByModel,
   totalSpending,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 
 /** What to leave out of a transcript. */
 export type TranscriptOptions = Pick<SaveOptions, "tools" | "reasoning" | "only" | "images" | "maxOutput">;

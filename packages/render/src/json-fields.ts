@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, unwrapJson } from "@turnkeep/core";
+import { isObject, type Json, type JsonObject, unwrapJson } from "@turnkeep/core/internal";
 
 function numbersIn(value: Json | undefined): number[] {
   if (typeof value === "number") return [value];

@@ -1,5 +1,13 @@
 import { join } from "node:path";
-import { ConfigError, DEFAULT_CAP, isObject, type Json, type JsonObject, messageOf, preview } from "@turnkeep/core";
+import {
+  ConfigError,
+  DEFAULT_CAP,
+  isObject,
+  type Json,
+  type JsonObject,
+  messageOf,
+  preview,
+} from "@turnkeep/core/internal";
 import type { Profile } from "./home.js";
 import { readTextFile } from "./text-file.js";
 

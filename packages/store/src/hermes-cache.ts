@@ -20,7 +20,7 @@ import {
   unwrapJson,
   wholeContentOf,
   withWholeContent,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 
 /** With its escapes, a larger file could make a message that an import refuses. */
 const LARGEST_FILE = 20 * 1024 * 1024;

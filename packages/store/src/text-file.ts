@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { ConfigError, codeOf, messageOf } from "@turnkeep/core";
+import { ConfigError, codeOf, messageOf } from "@turnkeep/core/internal";
 
 /** A small settings file, or undefined if there is none. */
 export function readTextFile(path: string): string | undefined {

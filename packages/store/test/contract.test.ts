@@ -1,7 +1,7 @@
 // The store contract, and core's changes to a conversation, on each kind of store.
 import { join } from "node:path";
-import * as core from "@turnkeep/core";
 import { storeContract } from "@turnkeep/core/contract";
+import * as core from "@turnkeep/core/internal";
 import { describe, expect, it } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
 import { assistant, call, hermesHome, result, tempDir, user } from "../../../testing/homes.js";

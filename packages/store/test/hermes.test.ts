@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import * as core from "@turnkeep/core";
+import * as core from "@turnkeep/core/internal";
 import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { linesOf } from "../../../testing/histories.js";

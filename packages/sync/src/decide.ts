@@ -14,7 +14,7 @@ import {
   titleOf,
   UNDO_MARKS_FIELD,
   type UndoMark,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
 import { relateOwned } from "./owned/compare.js";
 import { logTitlesOf } from "./owned/title.js";

@@ -13,7 +13,7 @@ import {
   titleOf,
   withMarks,
   withoutUsage,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { applyChange } from "./apply.js";
 import { renamed } from "./rename.js";
 import type { Offer } from "./source.js";

@@ -11,7 +11,7 @@ import {
   titleOf,
   USAGE_FIELD,
   updatedUsage,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { chooseTitle, type LogTitles } from "./owned/title.js";
 
 /** They describe a chat or a process on the machine that the file came from. */

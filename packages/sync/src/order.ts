@@ -1,5 +1,5 @@
 /** The order in which to copy offers. */
-import { undoMarksOf } from "@turnkeep/core";
+import { undoMarksOf } from "@turnkeep/core/internal";
 import type { Offer } from "./source.js";
 
 /** A link can be made only to a session that is there, and a parent may come from any source. */

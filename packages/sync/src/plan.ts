@@ -1,5 +1,5 @@
 /** Works out what copying would do, and writes nothing to the target. */
-import { chainOf, recordsOf, type SessionStore, type StoreReader } from "@turnkeep/core";
+import { chainOf, recordsOf, type SessionStore, type StoreReader } from "@turnkeep/core/internal";
 import { applyChange } from "./apply.js";
 import { admit, decide, refusal } from "./decide.js";
 import type { Head, Neighbours } from "./heads.js";

@@ -1,5 +1,5 @@
 /** How an offered conversation relates to the stored one with the same ids. */
-import type { Row, RowState, SaveSnapshot, UndoMark } from "@turnkeep/core";
+import type { Row, RowState, SaveSnapshot, UndoMark } from "@turnkeep/core/internal";
 
 /** A store orders rows by their ids, so a row goes between others by moving those after it to the end. */
 export interface Merge {

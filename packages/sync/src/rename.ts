@@ -1,6 +1,6 @@
 /** A conversation under other ids. */
 import { createHash } from "node:crypto";
-import { digestInputOf, isOffshoot, type SaveSnapshot, type SessionLink } from "@turnkeep/core";
+import { digestInputOf, isOffshoot, type SaveSnapshot, type SessionLink } from "@turnkeep/core/internal";
 
 /** `root` is the link of its first session. */
 export function renamed(snapshot: SaveSnapshot, root: SessionLink, newId: (id: string) => string): SaveSnapshot {

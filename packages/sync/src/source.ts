@@ -6,7 +6,7 @@ import {
   type SaveSnapshot,
   type SessionLink,
   type StoreReader,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { LogFacts } from "@turnkeep/readers";
 
 export interface Source {

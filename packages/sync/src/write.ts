@@ -1,4 +1,11 @@
-import { keeperOf, type Row, rowState, type SaveSnapshot, type StoreWriter, toolCallsOf } from "@turnkeep/core";
+import {
+  keeperOf,
+  type Row,
+  rowState,
+  type SaveSnapshot,
+  type StoreWriter,
+  toolCallsOf,
+} from "@turnkeep/core/internal";
 import type { Head } from "./heads.js";
 import { type Catchup, noChanges } from "./relation.js";
 

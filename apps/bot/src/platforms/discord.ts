@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { COMMANDS } from "@turnkeep/chat";
-import { codeOf, messageOf } from "@turnkeep/core";
+import { codeOf, messageOf } from "@turnkeep/core/internal";
 import {
   type APIChannel,
   type APIInteraction,

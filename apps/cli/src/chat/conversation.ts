@@ -1,6 +1,6 @@
 /** Carries out the lines of a terminal chat, typed or piped. */
 import { type LiveSession, parseCommand, runCommand, type Surface } from "@turnkeep/chat";
-import { oneLine, TurnkeepError } from "@turnkeep/core";
+import { oneLine, TurnkeepError } from "@turnkeep/core/internal";
 import { EXIT, exitCodeOf, notice, print } from "../terminal.js";
 
 const SURFACE: Surface = { saveTarget: (file) => (file === "-" ? process.stdout : file), isTerminal: true };

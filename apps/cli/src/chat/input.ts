@@ -1,7 +1,7 @@
 /** Where a chat's lines come from. Each function returns the exit status. */
 import { createInterface } from "node:readline";
 import { COMMANDS, type LiveSession } from "@turnkeep/chat";
-import { isPrompt, OVERLONG, oneLine, readRowText, splitLines, textOf } from "@turnkeep/core";
+import { isPrompt, OVERLONG, oneLine, readRowText, splitLines, textOf } from "@turnkeep/core/internal";
 import { EXIT, notice } from "../terminal.js";
 import { runLine } from "./conversation.js";
 

@@ -1,5 +1,5 @@
 import { backUpStores, restoreInto } from "@turnkeep/archive";
-import { formatCount, oneLine } from "@turnkeep/core";
+import { formatCount, oneLine } from "@turnkeep/core/internal";
 import { profileAt, resolveHome } from "@turnkeep/store";
 import type { Command } from "commander";
 import { collect, homeOptionsOf } from "../options.js";

@@ -1,5 +1,5 @@
 import { makeDemo } from "@turnkeep/archive";
-import { oneLine, plural, shellWord } from "@turnkeep/core";
+import { oneLine, plural, shellWord } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { print, printJson, printTable } from "../terminal.js";
 

@@ -1,5 +1,5 @@
 import { describeMasked, describeReview, type ExportReport, exportFromStore, type FileFormat } from "@turnkeep/archive";
-import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core";
+import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
 import { storeOf } from "../stores.js";

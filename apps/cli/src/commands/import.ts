@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { type ImportReport, importInto, logFolders } from "@turnkeep/archive";
-import { oneLine, plural, TurnkeepError, UsageError } from "@turnkeep/core";
+import { oneLine, plural, TurnkeepError, UsageError } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { identityOption, profileOf, sourceOf } from "../options.js";
 import { destinationOf } from "../stores.js";

@@ -1,4 +1,4 @@
-import { type ConversationSummary, formatCount, listConversations, preview } from "@turnkeep/core";
+import { type ConversationSummary, formatCount, listConversations, preview } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { type FilterFlags, limitNumber, withFilters } from "../options.js";
 import { storeOf } from "../stores.js";

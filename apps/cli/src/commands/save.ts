@@ -1,5 +1,5 @@
 import { describeMasked, describeReview, type Saved, saveFromStore } from "@turnkeep/archive";
-import { oneLine, parseSaveWords, plural } from "@turnkeep/core";
+import { oneLine, parseSaveWords, plural } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { type FileFlags, profileOf, targetOf, withFileOptions } from "../options.js";
 import { storeOf } from "../stores.js";

@@ -1,4 +1,4 @@
-import { formatCount, oneLine, plural, type SearchHit, searchMessages } from "@turnkeep/core";
+import { formatCount, oneLine, plural, type SearchHit, searchMessages } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { type FilterFlags, limitNumber, withFilters } from "../options.js";
 import { storeOf } from "../stores.js";

@@ -1,5 +1,5 @@
 import { isBackup, type VerifyReport, verifyBackupAgainst, verifyFilesAgainst } from "@turnkeep/archive";
-import { oneLine, plural } from "@turnkeep/core";
+import { oneLine, plural } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import type { Command } from "commander";
 import { homeOptionsOf, identityOption, sourceOf } from "../options.js";

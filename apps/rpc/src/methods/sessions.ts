@@ -1,6 +1,6 @@
 /** Opening, listing and closing sessions. */
 import { readModelSettings } from "@turnkeep/chat";
-import { chainOf, findConversation, listConversations, newSessionId } from "@turnkeep/core";
+import { chainOf, findConversation, listConversations, newSessionId } from "@turnkeep/core/internal";
 import type { Profile } from "@turnkeep/store";
 import { z } from "zod";
 import { notFound, RpcError } from "../errors.js";

@@ -1,4 +1,4 @@
-import { OVERLONG, splitLines } from "@turnkeep/core";
+import { OVERLONG, splitLines } from "@turnkeep/core/internal";
 import { Connection, MAX_FRAME } from "../connection.js";
 import type { Gateway } from "../gateway.js";
 

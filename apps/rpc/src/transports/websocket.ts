@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
-import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core";
+import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core/internal";
 import { type WebSocket, WebSocketServer } from "ws";
 import { Connection, MAX_FRAME } from "../connection.js";
 import type { Gateway } from "../gateway.js";

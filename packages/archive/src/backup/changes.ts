@@ -1,4 +1,10 @@
-import { type Conversation, matchingConversations, readEach, recordsOf, type SessionSource } from "@turnkeep/core";
+import {
+  type Conversation,
+  matchingConversations,
+  readEach,
+  recordsOf,
+  type SessionSource,
+} from "@turnkeep/core/internal";
 import { fingerprintOf } from "./ledger.js";
 
 /** More rows than this take too long to read while a writer may be waiting. */

@@ -10,7 +10,7 @@ import {
   wholeContentOf,
   withoutWholeContent,
   withUndoMarks,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { SessionLedger } from "./manifest.js";
 
 /** Of every field of every row, so that any change shows. An emptied cache is none: the file is then the better copy. */

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { FileError, isObject, messageOf, parseJson } from "@turnkeep/core";
+import { FileError, isObject, messageOf, parseJson } from "@turnkeep/core/internal";
 import * as z from "zod/mini";
 import { Output } from "../files/output.js";
 

@@ -1,6 +1,6 @@
 /** What restoring and verifying a backup share. */
 import { join } from "node:path";
-import { ConfigError, type Conversation, FileError, TurnkeepError } from "@turnkeep/core";
+import { ConfigError, type Conversation, FileError, TurnkeepError } from "@turnkeep/core/internal";
 import { profileName, Staging } from "@turnkeep/store";
 import type { Decrypt } from "../files/age.js";
 import { type Staged, stageFile } from "../import/stage.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Candidates, FileError, matchReference, shellWord, UnknownSessionError } from "@turnkeep/core";
+import { type Candidates, FileError, matchReference, shellWord, UnknownSessionError } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import { parentsFirst } from "@turnkeep/sync";
 import { type Decrypt, decryptionWith } from "../files/age.js";

@@ -1,7 +1,7 @@
 /** One conversation into a backup: written, proven, perhaps encrypted, and only then given its name. */
 import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { asText, isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core";
+import { asText, isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core/internal";
 import { bytesInput } from "@turnkeep/readers";
 import { Staging } from "@turnkeep/store";
 import type { Encryption } from "../files/age.js";

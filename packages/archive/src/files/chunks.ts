@@ -1,4 +1,4 @@
-import type { Chunk } from "@turnkeep/core";
+import type { Chunk } from "@turnkeep/core/internal";
 
 export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
 

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { type FileHandle, link, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { codeOf } from "@turnkeep/core";
+import { codeOf } from "@turnkeep/core/internal";
 import { type Chunks, encoded } from "./chunks.js";
 
 /** After so many bytes the disk is told to catch up, so that the sync at the end has little left to wait for. */

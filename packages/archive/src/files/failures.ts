@@ -1,4 +1,4 @@
-import { codeOf, FileError, messageOf } from "@turnkeep/core";
+import { codeOf, FileError, messageOf } from "@turnkeep/core/internal";
 
 const EXPLANATIONS: Record<string, string> = {
   EEXIST: "it already exists. Choose another name, or replace it with --force",

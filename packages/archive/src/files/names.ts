@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type SaveSnapshot, titleOf } from "@turnkeep/core";
+import { type SaveSnapshot, titleOf } from "@turnkeep/core/internal";
 
 /** An id as a part of a name that any system accepts. Different ids stay different, also where case is ignored. */
 export function fileSafeId(id: string): string {

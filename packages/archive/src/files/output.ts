@@ -6,7 +6,7 @@ import { basename, dirname, extname, join } from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { codeOf, UsageError } from "@turnkeep/core";
+import { codeOf, UsageError } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import type { Chunks } from "./chunks.js";
 import { Draft, removeAbandoned } from "./draft.js";

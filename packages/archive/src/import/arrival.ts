@@ -1,5 +1,5 @@
 /** What a conversation needs in order to go on in the profile that it is imported into. */
-import { ConfigError, type SaveSnapshot, StoreError, shellWord } from "@turnkeep/core";
+import { ConfigError, type SaveSnapshot, StoreError, shellWord } from "@turnkeep/core/internal";
 import { hermesFolder, type Profile, readConfig, resolveHome, resolveProfile } from "@turnkeep/store";
 import type { Head } from "@turnkeep/sync";
 

@@ -1,5 +1,5 @@
 /** Files into a store: they are staged, and then offered to the copy engine. */
-import { offshootKeyOf, orEmpty, type SessionStore } from "@turnkeep/core";
+import { offshootKeyOf, orEmpty, type SessionStore } from "@turnkeep/core/internal";
 import { ScratchStore, Staging } from "@turnkeep/store";
 import { apply, type CopyOptions, copy, inOrder, type Offer, offersOf, plan, type Result } from "@turnkeep/sync";
 import { decryptionWith } from "../files/age.js";

@@ -2,7 +2,7 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core";
+import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core/internal";
 import {
   bytesInput,
   ForeignFileError,

@@ -1,4 +1,4 @@
-import { asText, partsOf, type Row, textOf, toolCallsOf } from "@turnkeep/core";
+import { asText, partsOf, type Row, textOf, toolCallsOf } from "@turnkeep/core/internal";
 
 /** A longer row is no bare answer, so its text need not be put together. */
 const LONGEST_ANSWER = 5000;

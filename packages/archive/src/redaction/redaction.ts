@@ -23,7 +23,7 @@ import {
   withMarks,
   withoutImages,
   withUndoMarks,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Redactor } from "@turnkeep/redact";
 import type { Profile } from "@turnkeep/store";
 import { type FileOptions, isSnapshot } from "../formats.js";

@@ -1,5 +1,5 @@
 /** `--review`: what a redacted file would mask and what it would leave, for the user's eyes only. */
-import { formatCount, oneLine, plural, preview, UsageError } from "@turnkeep/core";
+import { formatCount, oneLine, plural, preview, UsageError } from "@turnkeep/core/internal";
 import type { Masked, Sighting } from "@turnkeep/redact";
 
 export interface ReviewItem {

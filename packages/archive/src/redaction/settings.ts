@@ -1,6 +1,6 @@
 /** What the settings tell before any conversation is read: their keys, and the words to mask or to keep. */
 import { join } from "node:path";
-import { ConfigError, parseJson } from "@turnkeep/core";
+import { ConfigError, parseJson } from "@turnkeep/core/internal";
 import { BadPatternError, Redactor, type RedactorOptions } from "@turnkeep/redact";
 import {
   type Config,

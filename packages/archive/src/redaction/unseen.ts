@@ -1,5 +1,5 @@
 /** What the user never saw, and would not think to check before sharing. Redaction leaves it out. */
-import { isHidden, isObject, type Json, ROUTING_FIELDS, type Row, readRowText } from "@turnkeep/core";
+import { isHidden, isObject, type Json, ROUTING_FIELDS, type Row, readRowText } from "@turnkeep/core/internal";
 
 const UNSEEN = new Set([
   ...ROUTING_FIELDS,

@@ -7,7 +7,7 @@ import {
   rowState,
   type SaveSnapshot,
   withoutWholeContent,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 
 export interface Comparison {
   /** What to call the other side. */

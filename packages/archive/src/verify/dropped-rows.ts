@@ -17,7 +17,7 @@ import {
   rowState,
   type SaveSnapshot,
   sayingOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 
 interface Dropped {
   place: string;

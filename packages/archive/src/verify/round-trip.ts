@@ -1,4 +1,4 @@
-import { type Chunk, type Conversation, readSnapshot, type SaveSnapshot, snapshotJson } from "@turnkeep/core";
+import { type Chunk, type Conversation, readSnapshot, type SaveSnapshot, snapshotJson } from "@turnkeep/core/internal";
 import { ScratchStore, Staging } from "@turnkeep/store";
 import { copy, RESET_FIELDS } from "@turnkeep/sync";
 import { type Staged, stageInput } from "../import/stage.js";

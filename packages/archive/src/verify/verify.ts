@@ -10,7 +10,7 @@ import {
   USAGE_AMOUNTS,
   USAGE_FIELD,
   usageEntriesOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { Staging } from "@turnkeep/store";
 import { decryptionWith } from "../files/age.js";
 import { type Source, type Staged, stageAll } from "../import/stage.js";

@@ -14,7 +14,7 @@ import {
   summarizeConversation,
   UnknownSessionError,
   UsageError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { LiveSession } from "../live-session.js";
 import { isGuest, output, type SlashCommand, type Surface } from "./types.js";
 

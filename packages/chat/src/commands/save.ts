@@ -1,5 +1,5 @@
 import { describeMasked, describeReview, reviewRefused, type SaveRequest } from "@turnkeep/archive";
-import { parseLineCount, parseSaveWords, plural, UsageError } from "@turnkeep/core";
+import { parseLineCount, parseSaveWords, plural, UsageError } from "@turnkeep/core/internal";
 import { output, type SlashCommand } from "./types.js";
 
 type Flags = Omit<SaveRequest, "format">;

@@ -8,7 +8,7 @@ import {
   startOfLastTurns,
   textOf,
   UsageError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { NothingToUndoError } from "../errors.js";
 import type { Compacted, LiveSession } from "../live-session.js";
 import { type CommandResult, output, type SlashCommand } from "./types.js";

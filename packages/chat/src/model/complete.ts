@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JsonObject, type ModelUsage, messageOf, preview } from "@turnkeep/core";
+import { type JsonObject, type ModelUsage, messageOf, preview } from "@turnkeep/core/internal";
 import type OpenAI from "openai";
 import { RequestError } from "../errors.js";
 import { pieceOf } from "./delta.js";

@@ -1,5 +1,5 @@
 /** One piece of a streamed answer, in each shape that endpoints give it. */
-import { asText, isObject, type Json, type JsonObject } from "@turnkeep/core";
+import { asText, isObject, type Json, type JsonObject } from "@turnkeep/core/internal";
 
 export interface Piece {
   text: string;

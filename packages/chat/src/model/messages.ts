@@ -9,7 +9,7 @@ import {
   textOf,
   toolCallsOf,
   unwrapJson,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type {
   ChatCompletionContentPart,
   ChatCompletionMessageFunctionToolCall,

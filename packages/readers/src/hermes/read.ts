@@ -15,7 +15,7 @@ import {
   type SessionRecord,
   type SnapshotNotes,
   withMarks,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { ForeignFileError, type Input, type ReadEvent } from "../input.js";
 import { JsonCursor } from "../json-cursor.js";
 import { MAX_RECORD_SIZE } from "../limits.js";

@@ -17,7 +17,7 @@ import {
   UNDO_MARKS_FIELD,
   USAGE_FIELD,
   USAGE_FIELDS,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 
 /** Its message goes on from the name of the message or session that has the field. */
 export class WrongField extends Error {}

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type JsonObject, OVERLONG, splitLines, TurnkeepError } from "@turnkeep/core";
+import { type JsonObject, OVERLONG, splitLines, TurnkeepError } from "@turnkeep/core/internal";
 import type { Input } from "../input.js";
 import { JsonCursor } from "../json-cursor.js";
 import type { Agent } from "./agent.js";

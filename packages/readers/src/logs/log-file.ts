@@ -9,7 +9,7 @@ import {
   OVERLONG,
   parseJson,
   splitLines,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Input } from "../input.js";
 import { MAX_NESTING, MAX_RECORD_SIZE } from "../limits.js";
 import { recordsOnDamagedLine } from "./damaged-lines.js";

@@ -18,7 +18,7 @@ import {
   USAGE_AMOUNTS,
   USAGE_FIELD,
   type UsageAmounts,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { LogFacts, ReadEvent } from "../input.js";
 
 export const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});

@@ -1,4 +1,10 @@
-import { type CompactionEntry, isOutput, type MessageEntry, type ToolCall, type TranscriptEntry } from "@turnkeep/core";
+import {
+  type CompactionEntry,
+  isOutput,
+  type MessageEntry,
+  type ToolCall,
+  type TranscriptEntry,
+} from "@turnkeep/core/internal";
 import { displayTime, speakerOf } from "../facts.js";
 import { folded, partsOf } from "./blocks.js";
 import { text } from "./escape.js";

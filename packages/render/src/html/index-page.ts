@@ -1,4 +1,4 @@
-import { formatCount, oneLine, plural } from "@turnkeep/core";
+import { formatCount, oneLine, plural } from "@turnkeep/core/internal";
 import { displayTime } from "../facts.js";
 import { documentHead } from "./document.js";
 import { text } from "./escape.js";

@@ -1,5 +1,5 @@
 import type { MessageEntry, Part, SaveSnapshot, ToolCall, TranscriptEntry } from "@turnkeep/core";
-import { oneLine } from "@turnkeep/core";
+import { oneLine } from "@turnkeep/core/internal";
 import { withoutControls } from "../controls.js";
 import { renderEntries } from "../entries.js";
 import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";

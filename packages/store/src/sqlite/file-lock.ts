@@ -1,4 +1,4 @@
-import { codeOf } from "@turnkeep/core";
+import { codeOf } from "@turnkeep/core/internal";
 import { explainFailure } from "./failures.js";
 import { openForWriting } from "./open.js";
 

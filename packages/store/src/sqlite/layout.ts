@@ -8,7 +8,7 @@ import {
   StoreMissingError,
   USAGE_FIELD,
   USAGE_FIELDS,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Database } from "better-sqlite3";
 import { APPLICATION_ID, EXTRA_COLUMN, isBlank } from "./schema.js";
 

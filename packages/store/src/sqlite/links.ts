@@ -1,5 +1,5 @@
 /** The queries for the links of sessions. */
-import { asNumber, asText, type ConversationFilter, ROTATED, type SessionLink } from "@turnkeep/core";
+import { asNumber, asText, type ConversationFilter, ROTATED, type SessionLink } from "@turnkeep/core/internal";
 import { columnOrNull, type Layout } from "./layout.js";
 import type { SqlValue } from "./values.js";
 

@@ -11,7 +11,7 @@ import {
   type RowDetail,
   STEER_END,
   TRANSCRIPT_FIELDS,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Database, Statement } from "better-sqlite3";
 import { quoted, type Table } from "./layout.js";
 import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";

@@ -15,7 +15,7 @@ import { copyFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { codeOf, messageOf, StoreError, StoreMissingError } from "@turnkeep/core";
+import { codeOf, messageOf, StoreError, StoreMissingError } from "@turnkeep/core/internal";
 import Sqlite, { type Database, type Options } from "better-sqlite3";
 
 export interface Connection {

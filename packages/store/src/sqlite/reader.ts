@@ -12,7 +12,7 @@ import {
   type SessionRecord,
   type StoreReader,
   takeBack,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Database, Statement } from "better-sqlite3";
 
 import type { HermesCache } from "../hermes-cache.js";

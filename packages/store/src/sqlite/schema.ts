@@ -7,7 +7,7 @@ import {
   USAGE_FIELD,
   USAGE_FIELDS,
   USAGE_KEY,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Database } from "better-sqlite3";
 
 /** "tkep" */

@@ -1,4 +1,4 @@
-import { type FieldType, isObject, type JsonObject, unwrapJson } from "@turnkeep/core";
+import { type FieldType, isObject, type JsonObject, unwrapJson } from "@turnkeep/core/internal";
 import { quoted, type Table } from "./layout.js";
 import { EXTRA_COLUMN } from "./schema.js";
 import { decodeValue, type SqlValue } from "./values.js";

@@ -14,7 +14,7 @@ import {
   type SessionSource,
   STEER_END,
   type StoreReader,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Database, Statement } from "better-sqlite3";
 import { explainFailure } from "./failures.js";
 import { inTurns } from "./pages.js";

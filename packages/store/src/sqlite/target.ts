@@ -4,7 +4,7 @@ import {
   type TargetReader,
   UnsupportedStateError,
   USAGE_FIELD,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { SqliteReader } from "./reader.js";
 
 const CLAIM_TABLES = { session_turn_leases: "conversation_id", compression_locks: "session_id" };

@@ -1,6 +1,14 @@
 /** Between SQLite's values and a snapshot's. Any value that a column can hold has a spelling, and comes back from it. */
 import { isUtf8 } from "node:buffer";
-import { BYTES_TAG, type FieldType, isObject, type Json, jsonFieldOf, ODD_TAG, unwrapJson } from "@turnkeep/core";
+import {
+  BYTES_TAG,
+  type FieldType,
+  isObject,
+  type Json,
+  jsonFieldOf,
+  ODD_TAG,
+  unwrapJson,
+} from "@turnkeep/core/internal";
 
 export type SqlValue = null | number | bigint | string | Buffer;
 

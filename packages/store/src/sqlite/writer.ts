@@ -17,7 +17,7 @@ import {
   UNDO_MARKS_FIELD,
   USAGE_FIELD,
   usageEntriesOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { Database, Statement } from "better-sqlite3";
 import { type Layout, quoted, type Table } from "./layout.js";
 import { EXTRA_COLUMN } from "./schema.js";

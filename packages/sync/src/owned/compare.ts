@@ -15,7 +15,7 @@ import {
   sameValue,
   type UndoMark,
   undoMarksOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import type { LogFacts } from "@turnkeep/readers";
 import { type Catchup, type Merge, noChanges, type Relation } from "../relation.js";
 import type { Source } from "../source.js";

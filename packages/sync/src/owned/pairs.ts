@@ -9,7 +9,7 @@ import {
   rowState,
   STATE_FLAGS,
   slotOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { isDraftOf, isMistakenPrompt, type Reading, readingOf } from "./readings.js";
 
 type Pages = () => AsyncIterable<Row[]>;

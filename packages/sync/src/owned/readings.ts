@@ -12,7 +12,7 @@ import {
   sameValue,
   textOf,
   toolCallsOf,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { isPreview } from "@turnkeep/readers";
 
 /** Which reading is the fuller one. `unfinished` is the home's, where the log is an older copy. */

@@ -1,5 +1,5 @@
 /** The title of an imported log follows the agent's, until the user gives it another in the target. */
-import { asText, isTitleOrNumbered, type JsonObject, LOG_TITLE_FIELD } from "@turnkeep/core";
+import { asText, isTitleOrNumbered, type JsonObject, LOG_TITLE_FIELD } from "@turnkeep/core/internal";
 import type { LogFacts } from "@turnkeep/readers";
 import type { Catchup } from "../relation.js";
 

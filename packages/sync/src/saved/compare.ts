@@ -25,7 +25,7 @@ import {
   type UndoMark,
   undoMarksOf,
   uniteMarks,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { type Catchup, noChanges, type Relation } from "../relation.js";
 
 export interface Incoming {

@@ -1,5 +1,5 @@
 /** Which turns of the main conversation set subagents to work, so that a rewind takes their work back too. */
-import { asText, fingerprint, type JsonObject } from "@turnkeep/core";
+import { asText, fingerprint, type JsonObject } from "@turnkeep/core/internal";
 import type { LogRecord } from "../log-file.js";
 import { blocksOf, contentOf, objectOf, spelled, timeOf } from "../rows.js";
 import type { Fate } from "./tree.js";

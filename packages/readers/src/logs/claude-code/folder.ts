@@ -4,7 +4,7 @@
  */
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { codeOf, type JsonObject, parseJson } from "@turnkeep/core";
+import { codeOf, type JsonObject, parseJson } from "@turnkeep/core/internal";
 import { MAX_RECORD_SIZE } from "../../limits.js";
 import type { ReadCache } from "../../read-cache.js";
 import { objectOf } from "../rows.js";

@@ -1,5 +1,5 @@
 /** Claude Code leaves a preview of a large output in the log, and the whole in `<session>/tool-results/`. */
-import { isObject, type JsonObject, type Row, unwrapJson } from "@turnkeep/core";
+import { isObject, type JsonObject, type Row, unwrapJson } from "@turnkeep/core/internal";
 import { blocksOf, contentOf, textPart } from "../rows.js";
 import type { LogPlace } from "./folder.js";
 import { partOf } from "./user-text.js";

@@ -1,5 +1,5 @@
 /** One answer spans several records, as a rule a block each. */
-import { asText, type JsonObject } from "@turnkeep/core";
+import { asText, type JsonObject } from "@turnkeep/core/internal";
 import { type Answer, blocksOf, spelled, textPart, toolCall } from "../rows.js";
 import { partOf } from "./user-text.js";
 

@@ -1,5 +1,5 @@
 /** The first pass over one conversation of a log. It keeps links and counts, and next to no text. */
-import { asText } from "@turnkeep/core";
+import { asText } from "@turnkeep/core/internal";
 import type { LogRecord } from "../log-file.js";
 import { blocksOf, objectOf } from "../rows.js";
 import { Delegations, type FateOfTask } from "./delegations.js";

@@ -1,5 +1,5 @@
 /** The second pass over one conversation of a Claude Code log, the main one or a subagent's, which gives its rows. */
-import { asText, type Row } from "@turnkeep/core";
+import { asText, type Row } from "@turnkeep/core/internal";
 import type { ReadEvent } from "../../input.js";
 import type { LogRecord } from "../log-file.js";
 import { Answer, objectOf, SessionOut, timeOf } from "../rows.js";

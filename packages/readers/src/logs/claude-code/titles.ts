@@ -1,5 +1,5 @@
 /** A conversation's title, from wherever Claude Code keeps it. One that a model made from a rewound turn is none. */
-import { asText, isObject, type JsonObject, parseJson } from "@turnkeep/core";
+import { asText, isObject, type JsonObject, parseJson } from "@turnkeep/core/internal";
 import type { LogRecord } from "../log-file.js";
 import { objectOf, spelled } from "../rows.js";
 import type { LogPlace, ProjectFolder } from "./folder.js";

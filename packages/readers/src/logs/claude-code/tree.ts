@@ -1,5 +1,5 @@
 /** A Claude Code log is a tree of records. Its shape says what was rewound, cleared or compacted. */
-import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core";
+import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core/internal";
 import { objectOf } from "../rows.js";
 import { isAction, judgeForks, type Node } from "./forks.js";
 

@@ -1,5 +1,5 @@
 /** What one conversation of a log was charged. Every answer counts once, also one that was later taken back. */
-import { asNumber, asText, type JsonObject, type UsageAmounts } from "@turnkeep/core";
+import { asNumber, asText, type JsonObject, type UsageAmounts } from "@turnkeep/core/internal";
 import { objectOf, timeOf } from "../rows.js";
 
 /** Our name for each kind of token, then its name in a message and in a `cost-state` record. */

@@ -1,5 +1,5 @@
 /** A `user` record may be a prompt, a tool's result, or something that Claude Code wrote in the user's name. */
-import { asText, isObject, type Json, type JsonObject, type Row } from "@turnkeep/core";
+import { asText, isObject, type Json, type JsonObject, type Row } from "@turnkeep/core/internal";
 import { blocksOf, contentOf, imagePart, noticeRow, objectOf, spelled, summaryRow, textPart } from "../rows.js";
 import { withoutReminders } from "./reminders.js";
 

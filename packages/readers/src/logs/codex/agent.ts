@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { asText, type JsonObject, type RowState } from "@turnkeep/core";
+import { asText, type JsonObject, type RowState } from "@turnkeep/core/internal";
 import type { ReadEvent } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";

@@ -1,5 +1,5 @@
 /** The parts of a Codex message or result. */
-import { asText, type Json, type JsonObject } from "@turnkeep/core";
+import { asText, type Json, type JsonObject } from "@turnkeep/core/internal";
 import { blocksOf, contentOf, imagePart, textPart } from "../rows.js";
 
 export const textIn = (block: JsonObject | undefined): string => asText(block?.text)?.trim() ?? "";

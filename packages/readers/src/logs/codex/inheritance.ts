@@ -1,5 +1,5 @@
 /** The log of a subagent or a fork may open with a copy of its parent's turns, under new times but old turn ids. */
-import { asNumber, asText, type JsonObject } from "@turnkeep/core";
+import { asNumber, asText, type JsonObject } from "@turnkeep/core/internal";
 import { timeOf } from "../rows.js";
 import { inputOf, isOfAnswer } from "./items.js";
 import type { Entry } from "./rollout.js";

@@ -1,5 +1,5 @@
 /** The items of a Codex conversation, which are those of OpenAI's Responses API. */
-import { asText, isObject, type Json, type JsonObject, parseJson, type Row } from "@turnkeep/core";
+import { asText, isObject, type Json, type JsonObject, parseJson, type Row } from "@turnkeep/core/internal";
 import { type Answer, blocksOf, imagePart, noticeRow, objectOf, spelled, summaryRow, toolCall } from "../rows.js";
 import { partOf, readable, textIn } from "./content.js";
 import { findingsOf, reviewRequestOf } from "./review.js";

@@ -1,5 +1,5 @@
 /** Codex cuts the middle out of a large result for its model. The event for the screen has more of it, often all. */
-import { asText, type Json, type JsonObject, parseJson } from "@turnkeep/core";
+import { asText, type Json, type JsonObject, parseJson } from "@turnkeep/core/internal";
 import { blocksOf, objectOf, spelled, textPart } from "../rows.js";
 import { type Entry, eventOf } from "./rollout.js";
 

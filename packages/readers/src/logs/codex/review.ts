@@ -1,5 +1,5 @@
 /** A review runs in a thread of its own. The user's thread has its request only as an event, and then its findings. */
-import { asText, type Row } from "@turnkeep/core";
+import { asText, type Row } from "@turnkeep/core/internal";
 import { blocksOf, objectOf } from "../rows.js";
 import { readable, textIn } from "./content.js";
 import { type Entry, eventOf } from "./rollout.js";

@@ -1,5 +1,5 @@
 /** The records of one Codex thread, which may lie in several files. */
-import { asNumber, asText, FileError, type JsonObject } from "@turnkeep/core";
+import { asNumber, asText, FileError, type JsonObject } from "@turnkeep/core/internal";
 import { fileInput } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";

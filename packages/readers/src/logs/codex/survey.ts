@@ -1,5 +1,5 @@
 /** The first pass over a Codex thread: all that its later records, and its parent's log, say about a record. */
-import { asText, FileError, type RowState } from "@turnkeep/core";
+import { asText, FileError, type RowState } from "@turnkeep/core/internal";
 import { fileInput } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";

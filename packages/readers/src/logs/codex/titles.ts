@@ -1,7 +1,7 @@
 /** Codex keeps the names of threads in `session_index.jsonl` in its home, where a later line replaces an earlier one. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { asText, FileError, type Json } from "@turnkeep/core";
+import { asText, FileError, type Json } from "@turnkeep/core/internal";
 import { fileInput } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";

@@ -1,5 +1,5 @@
 /** What a Codex thread paid for. Every release logs running totals, and newer ones also a record for each answer. */
-import { asNumber, asText, isObject, type JsonObject, type UsageAmounts } from "@turnkeep/core";
+import { asNumber, asText, isObject, type JsonObject, type UsageAmounts } from "@turnkeep/core/internal";
 import { objectOf, type SessionOut } from "../rows.js";
 import { isOfAnswer } from "./items.js";
 import type { Entry } from "./rollout.js";

@@ -1,5 +1,5 @@
 /** Tells what the user typed from what Codex and its editors say in the user's name. */
-import { asText, type JsonObject, type Row } from "@turnkeep/core";
+import { asText, type JsonObject, type Row } from "@turnkeep/core/internal";
 import { blocksOf, noticeRow, objectOf, textPart } from "../rows.js";
 import { readable, textIn } from "./content.js";
 

@@ -1,5 +1,5 @@
 /** The rows that pi's entries stand for. */
-import { asText, type Json, type JsonObject, type Row } from "@turnkeep/core";
+import { asText, type Json, type JsonObject, type Row } from "@turnkeep/core/internal";
 import {
   Answer,
   blocksOf,

@@ -1,5 +1,5 @@
 /** What a pi log says of its session as a whole: where it came from, its title and what it cost. */
-import { asNumber, asText, isObject, type JsonObject, type UsageAmounts } from "@turnkeep/core";
+import { asNumber, asText, isObject, type JsonObject, type UsageAmounts } from "@turnkeep/core/internal";
 import { objectOf, type SessionOut, timeOf } from "../rows.js";
 
 function amountsOf({ input, output, cacheRead, cacheWrite, reasoning, cost }: JsonObject): UsageAmounts {

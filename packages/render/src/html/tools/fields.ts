@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "@turnkeep/core";
+import { isObject, type Json, type JsonObject } from "@turnkeep/core/internal";
 import { highlighted } from "../blocks.js";
 import { text } from "../escape.js";
 import { plain } from "../terminal.js";

@@ -1,4 +1,4 @@
-import { isObject, oneLine, type Part } from "@turnkeep/core";
+import { isObject, oneLine, type Part } from "@turnkeep/core/internal";
 import { jsonFields } from "../../json-fields.js";
 import { folded, partsOf } from "../blocks.js";
 import { text } from "../escape.js";

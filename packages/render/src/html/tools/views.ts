@@ -1,5 +1,5 @@
 /** How each known tool is shown. To add a tool, add a row to the table at the end. */
-import { asNumber, asText, isObject, type Json, shellWord } from "@turnkeep/core";
+import { asNumber, asText, isObject, type Json, shellWord } from "@turnkeep/core/internal";
 import { file } from "../blocks.js";
 import { diff, replacement } from "../diff.js";
 import { text } from "../escape.js";
