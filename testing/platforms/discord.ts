@@ -10,7 +10,8 @@ const FAULTS = {
   "too large": [413, { message: "Request entity too large", code: 40005 }],
 };
 
-export async function discord() {
+/** With `closeCode`, the gateway refuses every login with that code. */
+export async function discord({ closeCode = 0 } = {}) {
   const token = KEYS["discord-token"]();
   /** Channel id, or an interaction's token → where that is. */
   const places = new Map();
@@ -53,7 +54,8 @@ export async function discord() {
       socket.on("message", (data) => {
         const { op } = JSON.parse(String(data));
         if (op === 1) socket.send(JSON.stringify({ op: 11 }));
-        if (op === 2)
+        if (op === 2 && closeCode) socket.close(closeCode);
+        else if (op === 2)
           dispatch("READY", { v: 10, user: ME, guilds: [], session_id: "one", application: { id: "900", flags: 0 } });
       });
     },

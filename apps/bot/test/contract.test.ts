@@ -142,6 +142,15 @@ describe.each(PLATFORMS)("$name", (kind) => {
   });
 });
 
+it.each([
+  [4004, "refused TURNKEEP_DISCORD_TOKEN"],
+  [4014, "Message Content intent"],
+])("says what to do when Discord's gateway closes with %i", async (closeCode, advice) => {
+  const kind = PLATFORMS.find(({ name }) => name === "discord");
+  const { done } = launchBot(kind, await kind.open({ closeCode }), tempDir());
+  expect(await done).toMatchObject({ status: 1, stderr: expect.stringContaining(advice) });
+});
+
 it("stores a waiting prompt at SIGTERM while an upload is stuck", async () => {
   const { ask, platform, stop, home } = await running(PLATFORMS[0]);
   await ask("hello");
