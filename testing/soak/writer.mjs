@@ -1,7 +1,7 @@
 // Plays the script into a home from where the last writer died, prints each step that it has stored, and waits.
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import * as core from "../../packages/core/dist/index.js";
+import * as core from "../../packages/core/dist/internal.js";
 import { openStore, resolveProfile } from "../../packages/store/dist/index.js";
 import { ROOT_ID, stepAt, textOf } from "./script.mjs";
 

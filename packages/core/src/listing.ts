@@ -33,7 +33,8 @@ async function firstPromptOf(
   sessions: SessionRecord[],
   hasUndone: boolean,
 ): Promise<string | undefined> {
-  const lenders = await lendersOf(reader, sessions);
+  // Projecting the parent of each of many branches is slow, and worth it only where the prompt is the title.
+  const lenders = titleOf(sessions) ? [] : await lendersOf(reader, sessions);
   if (hasUndone || lenders.length > 0) return readFirstPrompt(reader, sessions, lenders);
   for (const { id } of sessions) {
     for await (const page of reader.rows(id, "outline")) {
