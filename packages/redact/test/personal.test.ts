@@ -47,6 +47,11 @@ it.each([
   expect(await plain(filled(texts, address))).toEqual(filled(texts, address));
 });
 
+it("takes a name for a word once the conversation uses it as one", async () => {
+  const texts = ["/home/§/a", "§@box", "Read the whole file, a whole page and the whole log. Whole files are fine."];
+  expect(await plain(filled(texts, "whole"), PERSONAL)).toEqual(texts);
+});
+
 it("keeps hosts, ids and structure", async () => {
   const redactor = await Redactor.create({ personal: true, keep: ["quillon"] });
   const row = { session_id: "quillon-17", quillon: "/home/quillon", url: `pg://app:${alnum(9)}1@db.corp.example/a` };

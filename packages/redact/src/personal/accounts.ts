@@ -21,6 +21,8 @@ const ORDINARY = set(
     "game games student office owner family laptop desktop linux apple python java system service support backup " +
     "cloud chat model shell terminal builder operator manager player ghost shadow zero void null echo delta alpha",
 );
+/** No list has every word. A name that has an article this often, as in "the entire file", is taken for one too. */
+const USES_AS_WORD = 3;
 /** Further names are masked only in their home folders, since each one slows the search. */
 const MOST_NAMES = 200;
 
@@ -49,6 +51,10 @@ function standsAsAccount(text: string, start: number, end: number): boolean {
   return isAlone || BEFORE.test(before) || before.endsWith(`${name}:`) || AFTER.test(text.slice(end, end + 30));
 }
 
+const hasArticle = (text: string, start: number, end: number): boolean =>
+  /\b(?:[Tt]he|an?) $/.test(text.slice(Math.max(0, start - 5), start)) &&
+  /^[a-z]+ (?!user|account|login|home|folder|dir|branch)[a-z]/.test(text.slice(start, end + 10));
+
 function* homesIn(text: string): Generator<Finding> {
   if (!/(?:home|[Uu]sers)[-/\\]/.test(text)) return;
   for (const match of text.matchAll(HOME)) {
@@ -63,6 +69,7 @@ function* homesIn(text: string): Generator<Finding> {
 
 export class Accounts {
   readonly #names = new Set<string>();
+  readonly #usesAsWord = new Map<string, number>();
   #pattern: RegExp | undefined;
 
   learn(text: string): void {
@@ -71,6 +78,12 @@ export class Accounts {
       if (this.#names.has(name) || this.#names.size >= MOST_NAMES) continue;
       this.#names.add(name);
       this.#pattern = undefined;
+    }
+    if (this.#names.size === 0) return;
+    const pattern = this.#anyName();
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      if (hasArticle(text, match.index, pattern.lastIndex) && text[pattern.lastIndex] === " ")
+        this.#usesAsWord.set(match[0], (this.#usesAsWord.get(match[0]) ?? 0) + 1);
     }
   }
 
@@ -100,7 +113,11 @@ export class Accounts {
       const before = text.slice(Math.max(0, start - 2), start);
       const isInWord =
         (/[\p{sc=Latin}\d]$/u.test(before) && !/\\[nrt]/.test(before)) || /[\p{sc=Latin}\d]/u.test(text.charAt(end));
-      const mayBeWord = name.length <= 3 || ORDINARY.has(name.toLowerCase());
+      const mayBeWord =
+        name.length <= 3 ||
+        ORDINARY.has(name.toLowerCase()) ||
+        hasArticle(text, start, end) ||
+        (this.#usesAsWord.get(name.toLowerCase()) ?? 0) >= USES_AS_WORD;
       if (!isInWord && (!mayBeWord || standsAsAccount(text, start, end))) found.push({ start, end, kind: "user" });
     }
   }

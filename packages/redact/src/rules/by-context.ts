@@ -67,7 +67,7 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
     [
       [
         "password",
-        /\becho (?:-n )?["']?(?:\w{1,32}:)?(?<secret>[^\s"'|]{1,200})["']? ?\|[^|\n]{0,200}(?:-stdin|sudo -S|chpasswd|--with-token)/dg,
+        /\becho (?:-n )?["']?(?:\w{1,32}:)?(?<secret>[^\s"'|]{1,200})["']? ?\|[^|\n]{0,200}(?:(?:\w|passwd -)-stdin|sudo -S|chpasswd|--with-token)/dg,
       ],
     ],
   ],

@@ -68,6 +68,11 @@ function isCode(word: string, after: string, site: Site): boolean {
   const [opens, callee = ""] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [];
   const isPlainCall = /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) && !looksRandom(callee);
   if (isPlainCall && !isPlainSetting(site)) return true;
+  // A variable ends a literal of code, or is assigned to a member.
+  if (between !== "=" && /^[a-z]{4,}\}/.test(word) && before.includes("{")) return true;
+  if (between === " = " && /^\w+\.[A-Z]/.test(name) && /^[A-Za-z]+$/.test(word)) return true;
+  // So is what is compared, and a plain word for the working directory.
+  if (/^[A-Za-z_]+$/.test(word) && (between.includes("==") || (/^pwd$/i.test(name) && between === " = "))) return true;
   // The value is empty, and the next setting follows.
   if (between.endsWith(" ") && isWordy(/^[A-Za-z_]{4,}(?==[^=])/.exec(word)?.[0] ?? "-")) return true;
   if ((looksGenerated(word) && !isWordy(word)) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
@@ -102,7 +107,7 @@ function phraseAt(ahead: string, word: string, site: Site): string | undefined {
   if (!/^ +[A-Za-z\d]/.test(phrase.slice(word.length))) return word;
   const isOwnLine = opensLine(site);
   if (between === "=") return isOwnLine && /^[a-z]+(?: [a-z]+){2,}$/.test(phrase) ? phrase : word;
-  if (!/: +$/.test(between)) return word;
+  if (!/: +$/.test(between)) return between.includes("\n") && /^[A-Za-z]+$/.test(word) ? undefined : word;
   if (isOwnLine && !/^[A-Z][a-z]/.test(name) && isSecretValue(site.secret, phrase)) return phrase;
   // A sentence that only happens to follow the name.
   return /^[A-Za-z]+$/.test(word) ? undefined : word;

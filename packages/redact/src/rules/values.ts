@@ -8,17 +8,17 @@ export const SAMPLE = 200;
 const UUID_OR_HASH = /^(?:[a-z0-9]+[-:])?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}$/i;
 const NOT_A_SECRET = [
   // References: $NAME, ${NAME}, $(cmd), %NAME%, {{ name }}, {name}, %s, <name>, op://vault/item
-  /^\\?\$(?:[A-Z_][A-Z0-9_]*$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
-  /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.(?:environ|getenv)|process\.env|arn:)/,
-  /^-?[A-Z][A-Z\d]{0,11}(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
+  /^\\?\$(?:[A-Z_][A-Z0-9_]*(?:\/[\w./-]*)?$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
+  /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.(?:environ|getenv)|process\.env|[au]rn:|base64(?:url)?\()/,
+  /^-?[A-Z][A-Z\d]{0,11}(?:_[A-Z][A-Z\d]{0,11})*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
   // Elements of lists, templates and regular expressions
   /^[a-z_]+\[-?\d\](?:\.[a-z_]+)*$/,
-  /^%[-+#]?[a-z]$|^[#$]?\{[a-z_A-Z.]+(?:![rs]\}?)?$|^[a-z_:/ -]*[#$]?\{[a-z_]{2}[\w.:[\]]*\}|^\/\^|\(\?:|\[(?:a-z|A-Z|0-9)|\[\^.{0,9}\][*+]|^\\\(|\\[dsw][*+{]|^\/\\b/,
+  /^%[-+#]?[a-z](?:$|,")|^[#$]?\{[a-z_A-Z.]+(?:![rs]\}?)?$|^[a-z_:/ -]*[#$]?\{[a-z_]{2}[\w.:[\]]*\}|^\/\^|\(\?:|\[(?:a-z|A-Z|0-9)|\[\^.{0,9}\][*+]|^\\\(|\\[dsw][*+{]|^\/\\b/,
   // Instructions to fill it in, the bare start of a key, and mere punctuation
   /^(?:[a-z]{1,8}[-_]){1,3}your[-_][a-z]|[a-z][-_]here$|^[\w:-]{0,11}(?:\.{3}|…)$|^(?:[a-z]{2,4}[-_]){1,2}$|^[^\p{L}\d]{1,5}$/iu,
   // Stand-ins, and our own masks
   /^(?:[\w-]{0,12}[-_])?(?:[*•.…#_-]+|x{3,}|X{3,})$|^\[?REDACTED|^(?:your|insert|enter)[-_ ]/i,
-  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|(?:dis|en)abled|unset|unused|missing|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|(?:dis|en)abled|empty|unset|unused|missing|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
   /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|void|varchar|char)$/i,
   // Versions and port mappings
   /^[\^~v]?\d+\.\d+\.\d+(?:[-+][\w.]+)?$|^\d+:\d+$/,
@@ -49,10 +49,11 @@ export function isWordy(value: string): boolean {
   return letters >= 0.75 * parts.join("").length && letters >= 3.5 * parts.length - 2 && letters * 2 >= value.length;
 }
 
-const CODE = /^[A-Za-z_][\w.]*(?:\([\w:]+\)|(?::[\w<>]+){2}|=["'\w][\w"']*-)/;
+const CODE = /^[A-Za-z_][\w.]*(?:\([\w:]+\)|(?::[\w<>]+){2})/;
 
 /** An identifier, a member, an option or a setting: words, with nothing that people add to make a password. */
 function isName(value: string): boolean {
+  if (isWordy(/^[\w%-]{4,}(?==[^=]|=$(?<=[A-Z]_[A-Z]+=))/.exec(value)?.[0] ?? "-")) return true;
   const isSpelledSo =
     CODE.test(value) ||
     (/^[\w./:\\-]+$/.test(value) && (/\/[a-z]{3}|[a-z]{4}\//.test(value) || !/\d/.test(withoutTerms(value))));
@@ -114,7 +115,7 @@ export function isUnlikeAName(value: string): boolean {
 }
 
 /** Words in a row, as in the key of a cache, or a login. */
-const NOT_A_KEY = /(?:[-_.:/][a-z]{3,}){2}|^[a-z]{2,}-.*-[a-z]{4,}-|@[\d.]+$/;
+const NOT_A_KEY = /(?:[-_.:/][a-z]{3,}){2}|^[a-z]{4,}\/|^[a-z]{2,}-.*-[a-z]{4,}-|@[\d.]+$/;
 
 /** A label or a sentence about the secret, as in a form, a translation or a docstring. */
 function isLabel(value: string): boolean {
