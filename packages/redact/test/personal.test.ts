@@ -32,7 +32,15 @@ it.each([
 });
 
 it("masks a name that is also a word only where it stands as an account", async () => {
-  const texts = ["/home/§/a", "§@box:~$ ls", "-rw-r--r-- 1 § § 12 May 1 a", "uid=501(§) USER=§", "chown §:§ a", "§\n"];
+  const texts = [
+    "/home/§/a",
+    "§@box:~$ ls",
+    "§@§ ~ %",
+    "-rw-r--r-- 1 § § 12 May 1 a",
+    "uid=501(§) USER=§",
+    "chown §:§ a",
+    "§\n",
+  ];
   const prose = "Mark it, then mark the bookmark as mark_done.";
   expect(await plain([...filled(texts, "mark"), prose], PERSONAL)).toEqual([...texts, prose]);
 });

@@ -48,7 +48,12 @@ const AFTER = /^(?:@[A-Za-z\d]| +\d+ +\d+\.\d +\d)/;
 function standsAsAccount(text: string, start: number, end: number): boolean {
   const [before, name] = [text.slice(Math.max(0, start - 60), start), text.slice(start, end)];
   const isAlone = text.length <= name.length + 2 && text.trim() === name;
-  return isAlone || BEFORE.test(before) || before.endsWith(`${name}:`) || AFTER.test(text.slice(end, end + 30));
+  return (
+    isAlone ||
+    BEFORE.test(before) ||
+    [":", "@"].some((mark) => before.endsWith(name + mark)) ||
+    AFTER.test(text.slice(end, end + 30))
+  );
 }
 
 const hasArticle = (text: string, start: number, end: number): boolean =>
