@@ -18,7 +18,7 @@ import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js
 import type { SqlValue } from "./values.js";
 
 const PAGE_ROWS = 128;
-/** A row with more content than this is a page of its own, so that no page is large. */
+/** A row with more bytes than this in one field is a page of its own, so that no page is large. */
 const LARGE = 64 * 1024;
 /** Up to this many bytes, a string is cheaper to hand over than a buffer. */
 const SHORT = 400;
@@ -36,7 +36,10 @@ const FIELDS: Partial<Record<RowDetail, readonly string[]>> = {
 /** Bytes, since counting characters would go through the whole text. */
 const IS_PLAIN_RESULT = `role = 'tool' AND substr(CAST(content AS BLOB), -${STEER_END.length}) IS NOT CAST('${STEER_END}' AS BLOB)`;
 const RANGE = "id BETWEEN ? AND ?";
-const LIST = "id IN (SELECT value FROM json_each(?))";
+/** `json_each` counts as a table of the main database, and would need its lock again after `narrowTo` has let go. */
+const LIST = `id IN (${Array(PAGE_ROWS).fill("?")})`;
+/** These hold names, and measuring them in every row would slow a save. */
+const NAMES = ["session_id", "role", "tool_call_id", "tool_name", "finish_reason", "display_kind"];
 
 export class MessagePages {
   readonly #columns: string[];
@@ -58,24 +61,38 @@ export class MessagePages {
     return decoderOf(this.table, this.#columns, this.#selected, this.detail === "encoded" ? [CONTENT_JSON] : []);
   }
 
+  #mayBeLong(name: string): boolean {
+    return !NAMES.includes(name) && !["integer", "real", "flag"].includes(this.table.fields.get(name) ?? "");
+  }
+
   #sql(where: string, mayDefer: boolean): string {
     const others = this.#columns.filter((name) => !this.#selected.includes(name)).map(quoted);
     const hasContent = this.#selected.includes("content");
     const isSkipped = this.detail === "outline" ? IS_PLAIN_RESULT : "0";
-    const isLarge = mayDefer && hasContent ? `octet_length(content) > ${LARGE}` : "0";
+    const isLong = (name: string): string =>
+      mayDefer && this.#mayBeLong(name) ? `octet_length(${quoted(name)}) > ${LARGE}` : "0";
+    const isLarge = hasContent ? isLong("content") : "0";
+    const hasLongField = [...this.#selected.filter((name) => name !== "content").map(isLong), "0"].join(" OR ");
     // Plain text, which SQLite spells as JSON just as JavaScript would. Structured content begins with a NUL.
     const isPlain = `octet_length(content) > ${SHORT} AND typeof(content) = 'text' AND content >= char(1)`;
     const isEncoded = this.detail === "encoded" && hasContent ? isPlain : "0";
     const content = `CASE WHEN ${isSkipped} OR ${isLarge} THEN NULL WHEN ${isEncoded} THEN CAST(json_quote(content) AS BLOB) ELSE content END`;
     const status = `CASE WHEN coalesce(${[...others, "NULL", "NULL"]}) IS NOT NULL THEN ${HAS_OTHER_COLUMNS}
-      WHEN ${isSkipped} THEN ${WHOLE} WHEN ${isLarge} THEN ${IS_LARGE} WHEN ${isEncoded} THEN ${IS_ENCODED} ELSE ${WHOLE} END`;
-    const values = this.#selected.map((name) => (name === "content" ? content : expressionOf(this.table, name)));
+      WHEN ${hasLongField} THEN ${IS_LARGE} WHEN ${isSkipped} THEN ${WHOLE} WHEN ${isLarge} THEN ${IS_LARGE} WHEN ${isEncoded} THEN ${IS_ENCODED} ELSE ${WHOLE} END`;
+    const values = this.#selected.map((name) => {
+      if (name === "content") return content;
+      const value = expressionOf(this.table, name);
+      return isLong(name) === "0" ? value : `iif(${isLong(name)}, NULL, ${value})`;
+    });
     return `SELECT ${[...values, status]} FROM messages WHERE ${where} ORDER BY id`;
   }
 
   #select(ids: number[], mayDefer: boolean): SqlValue[][] {
     const [first = 0, last = 0] = [ids[0], ids.at(-1)];
-    const [where, parameters] = last - first < ids.length ? [RANGE, [first, last]] : [LIST, [JSON.stringify(ids)]];
+    const [where, parameters] =
+      last - first < ids.length
+        ? [RANGE, [first, last]]
+        : [LIST, Array.from({ length: PAGE_ROWS }, (_, at) => ids[at] ?? last)];
     const key = where + mayDefer;
     const statement =
       this.#statements.get(key) ?? this.db.prepare<unknown[], SqlValue[]>(this.#sql(where, mayDefer)).raw();

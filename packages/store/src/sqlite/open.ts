@@ -69,20 +69,23 @@ function copyOf(path: string): Promise<string> {
     () => join(folder, "state.db"),
     (error) => {
       remove();
-      throw new StoreError(`Cannot copy ${path} out of its read-only folder: ${messageOf(error)}.`, { cause: error });
+      throw new StoreError(
+        `${path} must be copied to be read, since its folder cannot be written, and that failed: ${messageOf(error)}. Set TMPDIR to a folder with room.`,
+        { cause: error },
+      );
     },
   );
   copies.set(path, { stamp, copy, remove });
   return copy;
 }
 
-/** In a folder that cannot be written, SQLite cannot make the side files through which readers and writers meet. */
+/** In a folder that is read-only or full, SQLite cannot make the side files through which readers and writers meet. */
 async function openUnshared(path: string): Promise<Connection> {
   const before = stampOf(path);
   const assertUnchanged = (): void => {
     if (stampOf(path) !== before) throw new StoreError(`${path} changed while it was being read. Try again.`);
   };
-  if (!existsSync(`${path}-wal`)) {
+  if (!statSync(`${path}-wal`, { throwIfNoEntry: false })?.size) {
     const db = connect(`${pathToFileURL(path).href}?immutable=1`, { readonly: true });
     return { db, assertUnchanged, close: () => db.close() };
   }
@@ -106,6 +109,14 @@ function wouldLockOwnerOut(path: string): boolean {
   }
 }
 
+/** Whether the first read failed for want of side files. With no room, SQLite fails to create them or to size them. */
+function lacksSideFiles(error: unknown, path: string): boolean {
+  if (/^SQLITE_(FULL|IOERR_SHM(OPEN|SIZE))/.test(codeOf(error))) return true;
+  // A journal that cannot be opened may hold a write that was cut off, so the file alone is not to be trusted.
+  const mayBeTorn = isWritable(dirname(path)) && existsSync(`${path}-journal`);
+  return /^SQLITE_(READONLY_DIRECTORY|CANTOPEN)/.test(codeOf(error)) && !mayBeTorn;
+}
+
 export async function openForReading(given: string): Promise<Connection> {
   // SQLite looks for side files beside the file that a link points to.
   const path = existsSync(given) ? realpathSync(given) : given;
@@ -127,7 +138,7 @@ export async function openForReading(given: string): Promise<Connection> {
     db.pragma("query_only = ON");
     db.pragma("schema_version");
   } catch (error) {
-    if (/^SQLITE_(READONLY_DIRECTORY|CANTOPEN)/.test(codeOf(error)) && !isWritable(dirname(path))) {
+    if (lacksSideFiles(error, path)) {
       db.close();
       return openUnshared(path);
     }
