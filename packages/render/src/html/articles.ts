@@ -8,6 +8,7 @@ import {
 import { displayTime, speakerOf } from "../facts.js";
 import { folded, partsOf } from "./blocks.js";
 import { text } from "./escape.js";
+import type { LongTexts } from "./long-texts.js";
 import { prose } from "./prose.js";
 import { terminal } from "./terminal.js";
 import { ToolUse } from "./tools/use.js";
@@ -35,30 +36,30 @@ function reasoningOf({ reasoning }: MessageEntry): string {
   return reasoning ? folded("reasoning", "Reasoning", prose(reasoning)) : "";
 }
 
-function answered(call: ToolCall, result: Numbered): string {
+function answered(call: ToolCall, result: Numbered, long: LongTexts): string {
   const use = new ToolUse(call.name, call.arguments);
-  const output = reasoningOf(result.message) + use.output(result.message.parts);
+  const output = reasoningOf(result.message) + use.output(result.message.parts, long);
   return use.fold(article(result, output));
 }
 
 /** Results keep their order, so parallel calls that were answered out of order trade places. */
-function callsOf({ calls }: MessageEntry, answers: Waiting["answers"]): string {
+function callsOf({ calls }: MessageEntry, answers: Waiting["answers"], long: LongTexts): string {
   const places = new Set(answers.map(({ place }) => place));
   let next = 0;
   const folds = calls.map((call, place) => {
     const answer = places.has(place) ? answers[next++] : undefined;
-    if (answer) return answered(calls[answer.place] ?? call, answer.result);
+    if (answer) return answered(calls[answer.place] ?? call, answer.result, long);
     return new ToolUse(call.name, call.arguments).fold('<p class="note">No result here.</p>');
   });
   return folds.join("");
 }
 
-function contentOf(message: MessageEntry): string {
+function contentOf(message: MessageEntry, long: LongTexts): string {
   if (message.role === "notice" && isOutput(message))
     return `<div class="prose">${partsOf(message.parts, (output) => `<figure>${terminal(output)}</figure>`)}</div>`;
   if (message.role !== "tool") return partsOf(message.parts, prose);
   const use = new ToolUse(message.name ?? "Result", "");
-  return use.fold(use.output(message.parts));
+  return use.fold(use.output(message.parts, long));
 }
 
 function dividerOf({ summary }: CompactionEntry): string {
@@ -72,6 +73,8 @@ export class ArticleWriter {
   #count = 0;
   #waiting: Waiting | undefined;
   #isAnswering = false;
+
+  constructor(private readonly long: LongTexts) {}
 
   /** Returns the markup that `entry` completes. */
   add(entry: TranscriptEntry): string {
@@ -111,7 +114,11 @@ export class ArticleWriter {
     const isAnswer = message.role === "assistant" || message.role === "tool";
     const continues = isAnswer && this.#isAnswering;
     this.#isAnswering = isAnswer;
-    const calls = message.calls.length > 0 ? callsOf(message, answers) : "";
-    return article(numbered, reasoningOf(message) + contentOf(message) + calls, continues ? "continued" : "");
+    const calls = message.calls.length > 0 ? callsOf(message, answers, this.long) : "";
+    return article(
+      numbered,
+      reasoningOf(message) + contentOf(message, this.long) + calls,
+      continues ? "continued" : "",
+    );
   }
 }

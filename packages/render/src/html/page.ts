@@ -5,6 +5,7 @@ import { ArticleWriter } from "./articles.js";
 import { SCRIPT } from "./assets.js";
 import { documentHead } from "./document.js";
 import { text } from "./escape.js";
+import { LongTexts } from "./long-texts.js";
 import { NAVIGATION } from "./navigation.js";
 
 /** Past this many messages, the browser lays out only those near the screen. */
@@ -20,7 +21,14 @@ export async function* renderPage(snapshot: SaveSnapshot, options: TranscriptOpt
   const facts = factsOf(snapshot, options);
   const main = snapshot.counts.messages > LONG_PAGE ? '<main class="long">' : "<main>";
   yield `${documentHead(facts.title)}<body>${mastheadOf(facts)}${NAVIGATION}${main}\n`;
-  const writer = new ArticleWriter();
-  yield* renderEntries(snapshot, options, (entry) => writer.add(entry));
-  yield `${writer.flush()}</main>\n<script>${SCRIPT.text}</script></body></html>\n`;
+  const long = new LongTexts();
+  const writer = new ArticleWriter(long);
+  yield* renderEntries(
+    snapshot,
+    options,
+    (entry) => writer.add(entry),
+    (html) => long.fillIn(html),
+  );
+  yield* long.fillIn(writer.flush());
+  yield `</main>\n<script>${SCRIPT.text}</script></body></html>\n`;
 }

@@ -60,18 +60,25 @@ function classesOf(pen: Pen): string {
     .join(" ");
 }
 
+/** Marks up the slices of one output, in order. A colour carries over from each to the next. */
+export function painter(): (slice: string) => string {
+  let pen: Pen = {};
+  return (slice) => {
+    let html = "";
+    for (const [at, piece] of slice.split(COLOUR_CODE).entries()) {
+      if (at % 2 === 1) pen = penAfter(pen, piece);
+      else if (piece) {
+        const classes = classesOf(pen);
+        html += classes ? `<span class="${classes}">${text(piece)}</span>` : text(piece);
+      }
+    }
+    return html;
+  };
+}
+
 /** A command's output, in its colours. */
 export function terminal(output: string): string {
-  let pen: Pen = {};
-  let html = "";
-  for (const [at, piece] of output.split(COLOUR_CODE).entries()) {
-    if (at % 2 === 1) pen = penAfter(pen, piece);
-    else if (piece) {
-      const classes = classesOf(pen);
-      html += classes ? `<span class="${classes}">${text(piece)}</span>` : text(piece);
-    }
-  }
-  return `<pre class="terminal"><code>${html}</code></pre>`;
+  return `<pre class="terminal"><code>${painter()(output)}</code></pre>`;
 }
 
 /** Text of no known kind. */

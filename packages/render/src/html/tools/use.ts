@@ -2,7 +2,8 @@ import { isObject, oneLine, type Part } from "@turnkeep/core/internal";
 import { jsonFields } from "../../json-fields.js";
 import { folded, partsOf } from "../blocks.js";
 import { text } from "../escape.js";
-import { plain } from "../terminal.js";
+import { isLong, type LongTexts } from "../long-texts.js";
+import { plain, terminal } from "../terminal.js";
 import { Fields } from "./fields.js";
 import { type ToolView, viewOf } from "./views.js";
 
@@ -40,8 +41,8 @@ export class ToolUse {
     }
   }
 
-  output(parts: Part[]): string {
-    return partsOf(parts, (content) => this.#textOutput(content)) || '<p class="note">The result is empty.</p>';
+  output(parts: Part[], long: LongTexts): string {
+    return partsOf(parts, (content) => this.#textOutput(content, long)) || '<p class="note">The result is empty.</p>';
   }
 
   /** Call `output` first: it finds out whether the tool failed. */
@@ -51,12 +52,15 @@ export class ToolUse {
     return folded(kind, `<b>${text(oneLine(this.name))}</b>${subject}`, this.#input + output);
   }
 
-  #textOutput(content: string): string {
+  #textOutput(content: string, long: LongTexts): string {
     const view = this.#view;
     const object = view.result && jsonFields(content);
     if (!object) {
       this.#hasFailed ||= FAILURE.test(content);
-      return (view.output ?? plain)(content, this.#subject);
+      return isLong(content) ? terminal(long.standIn(content)) : (view.output ?? plain)(content, this.#subject);
+    }
+    for (const [name, value] of isLong(content) ? Object.entries(object) : []) {
+      if (typeof value === "string" && isLong(value)) object[name] = long.standIn(value);
     }
     const fields = new Fields(object);
     this.#hasFailed ||= isFailure(fields);
