@@ -8,6 +8,7 @@ import {
   parseJson,
   preview,
 } from "@turnkeep/core/internal";
+import { Backlog, type Outlet } from "./backlog.js";
 import { activityOf, RpcError, toRpcError } from "./errors.js";
 import type { Gateway } from "./gateway.js";
 import { CONVERSATION_METHODS } from "./methods/conversation.js";
@@ -20,42 +21,39 @@ import { ErrorCode, type MethodName, type RequestId, type ServerEvent, type Serv
 /** In bytes on a WebSocket, and in characters on stdio. */
 export const MAX_FRAME = 16 * 1024 * 1024;
 const MAX_OPEN_CALLS = 1000;
+const MAX_OPEN_MIB = 256;
 /** Above what an import takes, and far below what overflows the stack. */
 const MAX_NESTING = 200;
-/** A client that has stopped reading is dropped, before it fills the server's memory. */
-const MAX_UNREAD_MIB = 256;
-
-/** A transport's way to its client. */
-export interface Outlet {
-  /** Bytes, since a stream would count a waiting string in characters. */
-  write(frame: Buffer): void;
-  /** The bytes that were written and are still in this process. */
-  unread(): number;
-  drop(reason: string): void;
-}
 
 const HANDLERS: Handlers<MethodName> = { ...SESSION_METHODS, ...CONVERSATION_METHODS, ...FILE_METHODS };
 
 export class Connection implements Client {
   readonly #calls = new Set<Promise<void>>();
-  #isDropped = false;
+  /** The characters in the frames of those calls. */
+  #openSize = 0;
 
   constructor(
     private readonly gateway: Gateway,
     private readonly outlet: Outlet,
+    private readonly backlog: Backlog = new Backlog(),
   ) {
+    backlog.outlets.add(outlet);
     gateway.connect(this);
   }
 
+  get #isDropped(): boolean {
+    return !this.backlog.outlets.has(this.outlet);
+  }
+
+  /** The client has gone. */
+  close(): void {
+    this.backlog.outlets.delete(this.outlet);
+    this.gateway.disconnect(this);
+  }
+
   #send(frame: ServerFrame): void {
+    this.backlog.trim();
     if (this.#isDropped) return;
-    if (this.outlet.unread() > MAX_UNREAD_MIB * 1024 * 1024) {
-      this.#isDropped = true;
-      this.outlet.drop(
-        `The client left more than ${MAX_UNREAD_MIB} MiB unread, and was dropped. Read while you write.`,
-      );
-      return;
-    }
     // Some clients split lines at these two as well.
     const text = JSON.stringify(frame).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
     this.outlet.write(Buffer.from(text));
@@ -85,6 +83,8 @@ export class Connection implements Client {
         ErrorCode.failed,
         `${MAX_OPEN_CALLS} calls are open, which is the limit. Wait for their answers.`,
       );
+    if (this.#openSize > MAX_OPEN_MIB * 2 ** 20)
+      throw new RpcError(ErrorCode.failed, `Open calls can hold ${MAX_OPEN_MIB} MiB together. Wait for their answers.`);
     if (!isShallow(params, MAX_NESTING))
       throw new RpcError(
         ErrorCode.invalidParams,
@@ -97,20 +97,21 @@ export class Connection implements Client {
     if (this.#isDropped || text.trim() === "") return;
     const request = parseJson(text);
     if (request === undefined) this.#fail(null, ErrorCode.parse, "parse error: the frame is not JSON");
-    else if (isObject(request)) this.#accept(request);
+    else if (isObject(request)) this.#accept(request, text.length);
     else this.#fail(null, ErrorCode.invalidRequest, "invalid request: send one object; batches are not supported");
   }
 
-  #accept({ id, method, params }: JsonObject): void {
+  #accept({ id, method, params }: JsonObject, size: number): void {
     if (typeof id === "boolean" || (typeof id === "object" && id !== null)) {
       this.#fail(null, ErrorCode.invalidRequest, "invalid request: id must be a string or a number");
     } else if (typeof method !== "string" || method === "") {
       this.#fail(id ?? null, ErrorCode.invalidRequest, "invalid request: method must be a string");
-    } else this.#answer(id, method, params);
+    } else this.#answer(id, method, params, size);
   }
 
   /** A request with no id is a notification, and gets no answer. */
-  #answer(id: RequestId | undefined, method: string, params: Json | undefined): void {
+  #answer(id: RequestId | undefined, method: string, params: Json | undefined, size: number): void {
+    this.#openSize += size;
     const call: Promise<void> = this.#run(method, params)
       .then((result) => {
         if (id !== undefined) this.#send({ jsonrpc: "2.0", id, result });
@@ -119,7 +120,10 @@ export class Connection implements Client {
         const { code, message } = toRpcError(error, activityOf(method));
         if (id !== undefined) this.#fail(id, code, message);
       })
-      .finally(() => this.#calls.delete(call));
+      .finally(() => {
+        this.#calls.delete(call);
+        this.#openSize -= size;
+      });
     this.#calls.add(call);
   }
 

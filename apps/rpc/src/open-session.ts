@@ -10,6 +10,7 @@ export interface Client {
 }
 
 const MAX_QUEUED = 100;
+const MAX_QUEUED_MIB = 64;
 
 /** The server's handle on a live session: who listens to it, and the prompts that wait their turn. */
 export class OpenSession {
@@ -75,6 +76,8 @@ export class OpenSession {
   submit(text: string): "streaming" | "queued" {
     if (this.#queue.length >= MAX_QUEUED)
       throw new RpcError(ErrorCode.busy, `session busy: ${MAX_QUEUED} prompts are waiting already.`);
+    if (this.#queue.reduce((sum, waiting) => sum + waiting.length, text.length) > MAX_QUEUED_MIB * 2 ** 20)
+      throw new RpcError(ErrorCode.busy, `session busy: at most ${MAX_QUEUED_MIB} MiB of prompts can wait.`);
     this.#queue.push(text);
     if (this.isRunning) return "queued";
     this.#turns = this.#runQueue();

@@ -16,6 +16,16 @@ it("lets 100 prompts wait, and no more", async () => {
   expect((await submit()).message).toMatch(/100 prompts are waiting/);
 });
 
+it("lets 64 MiB of prompts wait, and no more", async () => {
+  const { call, events } = await connect(model.configure());
+  const { session_id } = await call("session.create");
+  await call("prompt.submit", { session_id, text: "stall" });
+  await found(() => events("message.delta")[0]);
+  const submit = (text) => call("prompt.submit", { session_id, text });
+  for (let count = 0; count < 8; count++) expect(await submit("x".repeat(2 ** 23))).toMatchObject({ status: "queued" });
+  expect((await submit("x")).message).toMatch(/64 MiB of prompts/);
+});
+
 it("keeps 1,000 sessions open, and takes another only once one is closed", async () => {
   const { call } = await connect(model.configure());
   const ids = new Set();

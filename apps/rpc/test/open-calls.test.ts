@@ -17,3 +17,17 @@ it("lets a client have 1,000 calls open, and another once they are answered", as
   expect(codes.size).toBe(1002);
   expect([...codes].filter(([, message]) => message)).toEqual([[1001, expect.stringMatching(/1000 calls are open/)]]);
 });
+
+it("lets a client's open calls hold 256 MiB, and more once they are answered", async () => {
+  const errors = [];
+  const connection = new Connection(
+    { connect() {}, find() {} },
+    { write: (frame) => errors.push(JSON.parse(frame).error?.message), unread: () => 0 },
+  );
+  const frame = JSON.stringify({ id: 1, method: "session.close", params: { session_id: "s" } }).padEnd(16 * 2 ** 20);
+  for (let count = 0; count < 17; count++) connection.receive(frame);
+  await connection.answered();
+  connection.receive(frame);
+  await connection.answered();
+  expect(errors.filter(Boolean)).toEqual([expect.stringContaining("256 MiB")]);
+});

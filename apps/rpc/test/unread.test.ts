@@ -3,6 +3,7 @@ import { expect, it, onTestFinished } from "vitest";
 import WebSocket from "ws";
 import { hermesHome, query, user } from "../../../testing/homes.js";
 import { found, startServer, TOKEN } from "../../../testing/rpc-client.js";
+import { Backlog } from "../src/backlog.js";
 import { Connection } from "../src/connection.js";
 
 const MIB = 2 ** 20;
@@ -19,6 +20,16 @@ it("keeps a client with 256 MiB unread, counted in bytes, and drops it at one mo
   }
   expect([outlet.frames.length, outlet.drops]).toEqual([1, 1]);
   expect(outlet.frames[0].length).toBe(Buffer.byteLength(String(outlet.frames[0])));
+});
+
+it("holds 256 MiB for all clients together, and drops those that are furthest behind", () => {
+  const [backlog, dropped, served] = [new Backlog(), [], []];
+  const connections = [100, 200, 1, 180].map((size) => {
+    const outlet = { write: () => served.push(size), unread: () => size * MIB, drop: () => dropped.push(size) };
+    return new Connection({ connect() {} }, outlet, backlog);
+  });
+  for (const connection of connections) connection.receive("{}");
+  expect({ dropped, served }).toEqual({ dropped: [200, 180], served: [100, 1] });
 });
 
 /**

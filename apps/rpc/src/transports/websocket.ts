@@ -4,6 +4,7 @@ import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core/internal";
 import { type WebSocket, WebSocketServer } from "ws";
+import { Backlog } from "../backlog.js";
 import { Connection, MAX_FRAME } from "../connection.js";
 import type { Gateway } from "../gateway.js";
 
@@ -25,25 +26,30 @@ function hasToken({ url = "", headers }: IncomingMessage, token: string): boolea
   return timingSafeEqual(digest(given), digest(token));
 }
 
-function accept(socket: WebSocket, gateway: Gateway): void {
-  const connection = new Connection(gateway, {
-    write: (frame) => socket.send(frame, { binary: false }),
-    unread: () => socket.bufferedAmount,
-    drop: () => socket.terminate(),
-  });
+function accept(socket: WebSocket, gateway: Gateway, backlog: Backlog): void {
+  const connection = new Connection(
+    gateway,
+    {
+      write: (frame) => socket.send(frame, { binary: false }),
+      unread: () => socket.bufferedAmount,
+      drop: () => socket.terminate(),
+    },
+    backlog,
+  );
   socket.on("message", (data) => connection.receive(data.toString()));
-  socket.on("close", () => gateway.disconnect(connection));
+  socket.on("close", () => connection.close());
 }
 
 /** Listens on loopback, and returns the port. */
 export async function serveWebSocket(gateway: Gateway, port: number, token: string): Promise<number> {
   const server = new WebSocketServer({ host: "127.0.0.1", port, path: "/api/ws", maxPayload: MAX_FRAME });
+  const backlog = new Backlog();
   server.on("connection", (socket, request) => {
     // The library has closed the socket by then, with the fitting code.
     socket.on("error", () => {});
     if (!isLocalOrigin(request.headers.origin)) socket.close(CLOSE.refusedOrigin, "origin refused");
     else if (!hasToken(request, token)) socket.close(CLOSE.badToken, "bad token");
-    else accept(socket, gateway);
+    else accept(socket, gateway, backlog);
   });
   try {
     await once(server, "listening");
