@@ -1,5 +1,12 @@
 /** Results go to stdout; notices and progress go to stderr. */
-import { ExportTooLargeError, isoTime, oneLine, UsageError } from "@turnkeep/core/internal";
+import {
+  describeUnreadable,
+  ExportTooLargeError,
+  isoTime,
+  oneLine,
+  type Unreadable,
+  UsageError,
+} from "@turnkeep/core/internal";
 import type { SingleBar } from "cli-progress";
 
 export const EXIT = { failed: 1, usage: 2, overCap: 3 } as const;
@@ -23,6 +30,12 @@ export function printJson(value: unknown): void {
 
 export function notice(text: string): void {
   process.stderr.write(`${oneLine(text)}\n`);
+}
+
+/** The command goes on, and fails at its end. */
+export function onUnreadable(unreadable: Unreadable): void {
+  notice(describeUnreadable(unreadable));
+  process.exitCode = EXIT.failed;
 }
 
 /** Columns of equal width. Those in `numeric` are set flush right. */

@@ -3,13 +3,17 @@ import { basename, join } from "node:path";
 import {
   type Cap,
   type ConversationFilter,
+  describeUnreadable,
   ExportTooLargeError,
   loadSaveSnapshot,
   localStamp,
   matchingConversations,
+  type OnUnreadable,
+  RecordLimitError,
   resolveConversation,
   type SessionSource,
   UsageError,
+  unlessUnreadable,
 } from "@turnkeep/core/internal";
 import type { Profile } from "@turnkeep/store";
 import { asFolder, Output, type Target } from "./files/output.js";
@@ -39,18 +43,22 @@ export interface ExportRequest extends FileOptions, Pick<SaveRequest, "force" | 
 
 export interface ExportReport extends Redacted {
   exported: Written[];
-  /** Conversations over the cap. The others were written all the same. */
-  refused: { id: string; reason: string }[];
+  /** Conversations that are over the cap or, with `failed`, could not be read or written. The others were exported. */
+  refused: { id: string; reason: string; failed?: true }[];
   files: string[];
   /** The page that links to a folder of pages. */
   index?: string;
 }
 
-function chooseIds(source: SessionSource, { sessionId, filter }: ExportRequest): Promise<string[]> {
+function chooseIds(
+  source: SessionSource,
+  { sessionId, filter }: ExportRequest,
+  onUnreadable?: OnUnreadable,
+): Promise<string[]> {
   return source.read(async (reader) => {
     if (sessionId !== undefined) return [await resolveConversation(reader, sessionId)];
     const found = [];
-    for await (const conversation of matchingConversations(reader, filter)) found.push(conversation);
+    for await (const conversation of matchingConversations(reader, filter, onUnreadable)) found.push(conversation);
     // Oldest first, so that a branch or a subagent follows its parent.
     return found.sort((a, b) => a.root.startedAt - b.root.startedAt).map(({ tip }) => tip.id);
   });
@@ -90,18 +98,28 @@ export async function exportFromStore(
     );
   }
   const cap: Cap | undefined = isOne ? undefined : await capOf(profile, request);
-  const ids = await chooseIds(source, request);
   const report: ExportReport = { exported: [], refused: [], files: [] };
+  const failed = new Set<string>();
+  const fail = (id: string, reason: string): void => {
+    failed.add(id);
+    report.refused.push({ id, reason, failed: true });
+  };
+  const onUnreadable: OnUnreadable | undefined = isOne ? undefined : (one) => fail(one.id, describeUnreadable(one));
+  const ids = await chooseIds(source, request, onUnreadable);
 
   const forEach = async (write: (id: string) => Promise<Written>): Promise<void> => {
     for (const [done, id] of ids.entries()) {
       if (!isOne) onProgress?.(done, ids.length);
+      if (failed.has(id)) continue;
       try {
-        const { id: written, title, messages, counts, startedAt, warnings } = await write(id);
-        report.exported.push({ id: written, title, messages, counts, startedAt, warnings });
+        const written = await unlessUnreadable(id, onUnreadable, () => write(id));
+        if (!written) continue;
+        const { title, messages, counts, startedAt, warnings } = written;
+        report.exported.push({ id: written.id, title, messages, counts, startedAt, warnings });
       } catch (error) {
-        if (!(error instanceof ExportTooLargeError)) throw error;
-        report.refused.push({ id: error.sessionId, reason: error.message });
+        if (error instanceof ExportTooLargeError) report.refused.push({ id: error.sessionId, reason: error.message });
+        else if (error instanceof RecordLimitError && !isOne) fail(id, error.message);
+        else throw error;
       }
     }
   };
@@ -109,7 +127,9 @@ export async function exportFromStore(
   const { redaction } = request;
   // A secret that one conversation shows to be one is masked in all.
   for (const id of redaction && !isOne && (request.review || !request.dryRun) ? ids : []) {
-    await loadSaveSnapshot(source, { id }, async (snapshot) => redaction?.learn(snapshot));
+    await unlessUnreadable(id, onUnreadable, () =>
+      loadSaveSnapshot(source, { id }, async (snapshot) => redaction?.learn(snapshot)),
+    );
   }
 
   if (request.review) await forEach((id) => reviewConversation(source, { id, cap }, request));
@@ -121,6 +141,8 @@ export async function exportFromStore(
   } else if (!isOne && (format === "jsonl" || typeof target !== "string")) {
     await Output.to(target, request.force ?? false, async (output) => {
       await forEach((id) => writeConversation(source, { id, cap }, request, output));
+      // An empty file must not take the place of an earlier export.
+      if (failed.size > 0 && report.exported.length === 0) return;
       const file = await output.finish(`sessions_${localStamp()}.${format}`);
       if (file) report.files.push(file);
     });

@@ -7,6 +7,7 @@ import { asText } from "./json.js";
 import { chainAround, continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 import { OTHER_AGENTS, type SessionRecord } from "./rows.js";
 import type { SessionLink, SessionSource, StoreReader } from "./store.js";
+import { type OnUnreadable, unlessUnreadable } from "./unreadable.js";
 
 export interface Conversation {
   root: SessionLink;
@@ -56,18 +57,22 @@ export async function recordsOf(reader: StoreReader, ids: string[]): Promise<Ses
 }
 
 /** Asks the store for more only as the caller goes on. It meets each conversation at its most recently active session. */
-async function* recentConversations(reader: StoreReader, filter: ConversationFilter): AsyncGenerator<Conversation> {
+async function* recentConversations(
+  reader: StoreReader,
+  filter: ConversationFilter,
+  onUnreadable?: OnUnreadable,
+): AsyncGenerator<Conversation> {
   const placed = new Set<string>();
   // A store gives sessions of the same time in any order, so they wait here to be sorted.
   let tied: Conversation[] = [];
-  for await (const page of reader.recentLinks(filter)) {
+  for await (const page of reader.recentLinks(filter, onUnreadable)) {
     for (const link of page) {
       if (placed.delete(link.id)) continue;
       if (tied[0] && lastActiveOf(link) !== tied[0].lastActiveAt) {
         yield* tied.sort(latestFirst);
         tied = [];
       }
-      const chain = await chainAround(reader, link);
+      const chain = (await unlessUnreadable(link.id, onUnreadable, () => chainAround(reader, link))) ?? [];
       for (const { id } of chain) if (id !== link.id) placed.add(id);
       tied.push(...groupConversations(chain));
     }
@@ -79,12 +84,14 @@ async function* recentConversations(reader: StoreReader, filter: ConversationFil
 export async function* matchingConversations(
   reader: StoreReader,
   filter: ConversationFilter = {},
+  onUnreadable?: OnUnreadable,
 ): AsyncGenerator<Conversation> {
   checkFilter(filter);
   const readsRecords = needsRecords(filter);
-  for await (const conversation of recentConversations(reader, filter)) {
+  for await (const conversation of recentConversations(reader, filter, onUnreadable)) {
     if (!matchesTimes(filter, conversation.root.startedAt, conversation.lastActiveAt)) continue;
-    if (!readsRecords || matchesRecords(filter, await recordsOf(reader, conversation.ids))) yield conversation;
+    const matches = async (): Promise<boolean> => matchesRecords(filter, await recordsOf(reader, conversation.ids));
+    if (!readsRecords || (await unlessUnreadable(conversation.tip.id, onUnreadable, matches))) yield conversation;
   }
 }
 

@@ -12,7 +12,7 @@ import { rowsOfMessages } from "./message-rows.js";
 import { type Row, rowState, STATE_FLAGS } from "./rows.js";
 import type { SessionStore, StoreReader, StoreWriter, TargetReader } from "./store.js";
 import { localStamp } from "./time.js";
-import { cleanTitle, numberedTitle, TitleError } from "./titles.js";
+import { cleanTitle, freeNumberedTitle, TitleError } from "./titles.js";
 import { addUsage, type ModelUsage } from "./usage.js";
 
 /** A stored session as its writer last saw it. Each change takes one and returns the next. */
@@ -90,9 +90,8 @@ export function startSession(store: SessionStore, fields: JsonObject & { id?: st
   const session = { source: "cli", started_at: Date.now() / 1000, ...fields, id: fields.id ?? newSessionId() };
   return store.write(async (writer) => {
     const wanted = asText(fields.title);
-    let title = wanted;
-    for (let number = 2; wanted && title && (await writer.idsTitled(title)).length > 0; number++)
-      title = numberedTitle(wanted, number);
+    const isFree = async (title: string): Promise<boolean> => (await writer.idsTitled(title)).length === 0;
+    const title = !wanted || (await isFree(wanted)) ? wanted : await freeNumberedTitle(wanted, isFree);
     await writer.insertSession(withMarks({ ...session, title }, { started: true }));
     return cursorOf(writer, session.id);
   });

@@ -53,4 +53,5 @@ export type {
 } from "./store.js";
 export { TitleError } from "./titles.js";
 export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
+export type { OnUnreadable, Unreadable } from "./unreadable.js";
 export type { ModelUsage } from "./usage.js";

@@ -17,7 +17,8 @@ export { asTyped, isHidden, isPrompt, readRowText, summaryContent } from "./herm
 export * from "./hermes/set-aside.js";
 export * from "./identity.js";
 export * from "./json.js";
-export { chainOf, isOffshoot, offshootKeyOf, ROTATED } from "./lineage.js";
+export * from "./limits.js";
+export { chainOf, isOffshoot, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 export * from "./lines.js";
 export * from "./listing.js";
 export * from "./marks.js";
@@ -40,4 +41,5 @@ export * from "./titles.js";
 export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
 export * from "./trim.js";
 export * from "./undo-marks.js";
+export * from "./unreadable.js";
 export * from "./usage.js";

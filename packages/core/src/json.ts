@@ -30,7 +30,18 @@ const MAX_UNWRAPPED_NESTING = 100;
 
 export function isShallow(value: Json | undefined, depth: number): boolean {
   if (typeof value !== "object" || value === null) return true;
-  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
+  if (depth <= 0) return false;
+  if (Array.isArray(value)) return value.every((inner) => isShallow(inner, depth - 1));
+  for (const key in value) if (!isShallow(value[key], depth - 1)) return false;
+  return true;
+}
+
+/** About how many characters a value holds, without the cost of spelling it. */
+export function weightOf(value: Json | undefined): number {
+  if (typeof value === "string") return value.length;
+  let weight = 8;
+  if (typeof value === "object" && value !== null) for (const inner of Object.values(value)) weight += weightOf(inner);
+  return weight;
 }
 
 /** Hermes keeps some objects and lists as JSON in a string; this gives the value in either spelling. */

@@ -10,6 +10,7 @@ import { headingOf, readSnapshot } from "./snapshot.js";
 import type { Needle, SessionSource, StoreReader } from "./store.js";
 import { formatCount, withoutTerminalCodes } from "./text.js";
 import type { MessageEntry } from "./transcript.js";
+import { type OnUnreadable, unlessUnreadable } from "./unreadable.js";
 
 export interface SearchHit {
   /** The conversation's tip. */
@@ -132,11 +133,18 @@ async function mayInherit(reader: StoreReader, { root, ids }: Conversation, need
   return false;
 }
 
-/** Each live or archived message that holds the phrase, in any letter case: the latest conversations first. */
+/**
+ * Each live or archived message that holds the phrase, in any letter case: the latest conversations first. With
+ * `onUnreadable`, it goes on past damage.
+ */
 export async function searchMessages(
   source: SessionSource,
   text: string,
-  { limit = Number.POSITIVE_INFINITY, ...filter }: ConversationFilter & { limit?: number } = {},
+  {
+    limit = Number.POSITIVE_INFINITY,
+    onUnreadable,
+    ...filter
+  }: ConversationFilter & { limit?: number; onUnreadable?: OnUnreadable } = {},
 ): Promise<SearchHit[]> {
   const phrase = text.toWellFormed().normalize("NFC");
   if (phrase.trim() === "" || phrase.length > MAX_PHRASE)
@@ -144,10 +152,11 @@ export async function searchMessages(
   const [pattern, needles] = [patternOf(phrase), needlesOf(phrase)];
   const conversations: Conversation[] = [];
   await source.read(async (reader) => {
-    for await (const conversation of matchingConversations(reader, filter)) conversations.push(conversation);
+    for await (const conversation of matchingConversations(reader, filter, onUnreadable))
+      conversations.push(conversation);
   });
   const hits: SearchHit[] = [];
-  await readEach(source, conversations, async (reader, conversation) => {
+  const search = async (reader: StoreReader, conversation: Conversation): Promise<"on" | "narrowed"> => {
     const { ids } = conversation;
     if (hits.length >= limit) return "on";
     const candidates: number[][] = [];
@@ -156,6 +165,11 @@ export async function searchMessages(
       return "on";
     for await (const hit of hitsIn(reader, ids, candidates, pattern)) if (hits.push(hit) >= limit) break;
     return "narrowed";
+  };
+  await readEach(source, conversations, async (reader, conversation) => {
+    const outcome = await unlessUnreadable(conversation.tip.id, onUnreadable, () => search(reader, conversation));
+    // A failure may have come after `narrowTo`, so the next conversation gets a new transaction.
+    return outcome ?? "narrowed";
   });
   return hits;
 }

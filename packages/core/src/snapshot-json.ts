@@ -1,9 +1,13 @@
 /** The canonical snapshot as text. docs/snapshot-format.md describes it. */
 import { randomUUID } from "node:crypto";
-import type { JsonObject } from "./json.js";
+import { type FieldTable, ODD_TAG, SESSION_FIELDS, USAGE_FIELDS } from "./hermes/fields.js";
+import { isObject, isShallow, type Json, type JsonObject } from "./json.js";
+import { fieldSizeOf, MAX_NESTING, MAX_RECORD_SIZE, RecordLimitError } from "./limits.js";
 import { FROM_MEMORY_WARNING } from "./marks.js";
 import type { SaveSnapshot } from "./snapshot.js";
 import { CONTENT_JSON, type EncodedRow } from "./store.js";
+import { formatCount } from "./text.js";
+import { USAGE_FIELD } from "./usage.js";
 
 /** Text, or whole characters of UTF-8. */
 export type Chunk = string | Uint8Array;
@@ -13,19 +17,55 @@ export const FORMAT_VERSION = 2;
 /** The keys of a session object that are not columns of the session. */
 const ENVELOPE_KEYS: readonly string[] = ["turnkeep", "ancestors", "inherited", "messages"];
 
+const TOO_LARGE = `is larger than the limit of ${formatCount(MAX_RECORD_SIZE)} characters`;
+
+function refusal(what: string, problem: string): RecordLimitError {
+  return new RecordLimitError(
+    `${what} ${problem}, so a snapshot with it could not be imported. Save the conversation as md or html.`,
+  );
+}
+
+/** `name` says what the value is, should it be past a limit. */
+function stringify(value: Json, name: () => string): string {
+  if (!isShallow(value, MAX_NESTING)) throw refusal(name(), `nests deeper than the limit of ${MAX_NESTING}`);
+  try {
+    return JSON.stringify(value);
+  } catch (error) {
+    throw error instanceof RangeError ? refusal(name(), TOO_LARGE) : error;
+  }
+}
+
+/** Counters are sums, and may have passed 2^53. A file spells those as a store does. */
+function withOddCounters(record: JsonObject, fields: FieldTable): JsonObject {
+  const spelled = { ...record };
+  for (const [name, value] of Object.entries(record)) {
+    if (fields.get(name) === "integer" && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+      spelled[name] = { [ODD_TAG]: String(value) };
+    else if (name === USAGE_FIELD && Array.isArray(value))
+      spelled[name] = value.map((entry) => (isObject(entry) ? withOddCounters(entry, USAGE_FIELDS) : entry));
+  }
+  return spelled;
+}
+
 function headOf(snapshot: SaveSnapshot, index: number, withNotes: boolean): JsonObject {
   const { notes } = snapshot;
   const columns = Object.entries(snapshot.sessions[index] ?? {}).filter(([key]) => !ENVELOPE_KEYS.includes(key));
   const turnkeep = { version: FORMAT_VERSION, ...notes, warning: notes.from_memory && FROM_MEMORY_WARNING };
-  return { ...Object.fromEntries(columns), ...(withNotes && { turnkeep }) };
+  return { ...withOddCounters(Object.fromEntries(columns), SESSION_FIELDS), ...(withNotes && { turnkeep }) };
 }
 
 /** `newline` is what breaks and indents a line at this depth; empty for JSONL. */
 function openSession(head: JsonObject, newline: string): string {
   const colon = newline ? ": " : ":";
-  const members = Object.entries(head).flatMap(([key, value]) =>
-    value === undefined ? [] : [`${newline}${JSON.stringify(key)}${colon}${JSON.stringify(value)},`],
-  );
+  const name = (): string => `The head of session '${head.id}'`;
+  let size = 0;
+  const members = Object.entries(head).flatMap(([key, value]) => {
+    if (value === undefined) return [];
+    const json = stringify(value, name);
+    size += fieldSizeOf(key, json.length);
+    if (size > MAX_RECORD_SIZE) throw refusal(name(), TOO_LARGE);
+    return `${newline}${JSON.stringify(key)}${colon}${json},`;
+  });
   return `{${members.join("")}`;
 }
 
@@ -33,15 +73,35 @@ function openSession(head: JsonObject, newline: string): string {
 const GAP = `\0${randomUUID()}`;
 const GAP_JSON = JSON.stringify(GAP);
 
-/** A page of rows as UTF-8, each after `lead`, and all but the session's first after a comma. */
-function encodePage(rows: EncodedRow[], lead: string, isFirst: boolean): Uint8Array {
+/** The length that the UTF-8 has as a string. A character of four bytes takes two units. */
+function lengthAsText(bytes: Uint8Array): number {
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte < 0x80 || byte >= 0xc0) length += byte >= 0xf0 ? 2 : 1;
+  }
+  return length;
+}
+
+function isTooLarge(json: string, content: Uint8Array | undefined): boolean {
+  if (!content) return json.length > MAX_RECORD_SIZE;
+  const room = MAX_RECORD_SIZE - json.length + GAP_JSON.length;
+  return content.length > room && lengthAsText(content) > room;
+}
+
+/** A page of rows as UTF-8, each after `lead`, and all but the session's first after a comma. `before` counts those so far. */
+function encodePage(rows: EncodedRow[], lead: string, id: string, before: number): Uint8Array {
+  let number = before;
+  const name = (): string => `Message ${formatCount(number)} of session '${id}'`;
   const pieces: (string | Uint8Array)[] = [];
   let [text, room] = ["", 0];
   for (const row of rows) {
     const content = row[CONTENT_JSON];
     if (content) row.content = GAP;
-    const json = JSON.stringify(row);
-    text += (isFirst && row === rows[0] ? "" : ",") + lead;
+    number++;
+    const json = stringify(row, name);
+    if (isTooLarge(json, content)) throw refusal(name(), TOO_LARGE);
+    text += (number === 1 ? "" : ",") + lead;
     room += 3 * (json.length + lead.length + 1) + (content?.length ?? 0);
     if (content) {
       const gap = json.indexOf(GAP_JSON);
@@ -59,26 +119,27 @@ function encodePage(rows: EncodedRow[], lead: string, isFirst: boolean): Uint8Ar
 }
 
 /** The list of messages, which is an object's last key, and the object's end. */
-async function* closeWithRows(pages: AsyncIterable<EncodedRow[]>, newline: string): AsyncGenerator<Chunk> {
-  let isEmpty = true;
+async function* closeWithRows(pages: AsyncIterable<EncodedRow[]>, id: string, newline: string): AsyncGenerator<Chunk> {
+  let count = 0;
   yield newline ? `${newline}"messages": [` : '"messages":[';
   for await (const page of pages) {
-    yield encodePage(page, newline && `${newline}  `, isEmpty);
-    isEmpty &&= page.length === 0;
+    yield encodePage(page, newline && `${newline}  `, id, count);
+    count += page.length;
   }
-  yield `${isEmpty ? "" : newline}]${newline.slice(0, -2)}}`;
+  yield `${count === 0 ? "" : newline}]${newline.slice(0, -2)}}`;
 }
 
 /** A branch's first session carries the parent's part before its own rows. */
 async function* messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
   const { inherited } = snapshot;
+  const id = snapshot.sessions[index]?.id ?? "";
   if (inherited && index === 0) {
     const inner = newline && `${newline}  `;
     yield `${newline}"inherited":${newline && " "}${openSession({ from: inherited.from, until: inherited.until }, inner)}`;
-    yield* closeWithRows(inherited.rows(), inner);
+    yield* closeWithRows(inherited.rows(), inherited.from ?? id, inner);
     yield ",";
   }
-  yield* closeWithRows(snapshot.rows(index, "encoded"), newline);
+  yield* closeWithRows(snapshot.rows(index, "encoded"), id, newline);
 }
 
 /** One object, with a field or a message on each line. */

@@ -2,6 +2,7 @@
 import type { ConversationFilter } from "./filter.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Row, RowState, SessionRecord } from "./rows.js";
+import type { OnUnreadable } from "./unreadable.js";
 
 /** The fields of a stored session that place it in a conversation and in time. */
 export interface SessionLink {
@@ -69,8 +70,9 @@ export interface StoreReader {
   /**
    * The stored sessions, a page at a time, in descending order of `lastMessageAt ?? startedAt`. The store may leave
    * out whole conversations that cannot pass the filter. The caller checks those that it is given.
+   * With `onUnreadable`, a store may name its damaged sessions there and give the others.
    */
-  recentLinks(filter?: ConversationFilter): AsyncIterable<SessionLink[]>;
+  recentLinks(filter?: ConversationFilter, onUnreadable?: OnUnreadable): AsyncIterable<SessionLink[]>;
   idsStartingWith(prefix: string): Promise<string[]>;
   idsTitled(title: string): Promise<string[]>;
   /** The number of rows in any state. Cheaper than `countRows`. */

@@ -1,10 +1,10 @@
 /** What becomes of the offered session records in the target: its titles, its parent, and the fields that are reset. */
 import {
   asText,
+  freeNumberedTitle,
   hasForeignRoute,
   type JsonObject,
   LOG_TITLE_FIELD,
-  numberedTitle,
   ROUTE_FIELDS,
   ROUTING_FIELDS,
   type SessionRecord,
@@ -98,10 +98,7 @@ export async function planHeads(
     // A rotation moves the title on to the child.
     if (wanted === undefined && sessions.slice(index + 1).some((later) => later.title === title)) title = undefined;
     if (wanted !== undefined && !(await isFree(wanted, id))) {
-      title = fallback;
-      for (let number = 2; title === undefined; number++) {
-        if (await isFree(numberedTitle(wanted, number), id)) title = numberedTitle(wanted, number);
-      }
+      title = fallback ?? (await freeNumberedTitle(wanted, (numbered) => isFree(numbered, id)));
       notes.push(`The title '${wanted}' is taken, so it is '${title}' here.`);
     }
     titles.set(id, title);

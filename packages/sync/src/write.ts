@@ -5,12 +5,13 @@ import {
   type SaveSnapshot,
   type StoreWriter,
   toolCallsOf,
+  weightOf,
 } from "@turnkeep/core/internal";
 import type { Head } from "./heads.js";
 import { type Catchup, noChanges } from "./relation.js";
 
 /** Enough rows for an insert to be fast, and little enough text for memory to stay flat. */
-const BATCH = { rows: 500, pages: 8 };
+const BATCH = { rows: 500, characters: 1024 * 1024 };
 
 async function appendRest(
   writer: StoreWriter,
@@ -18,24 +19,29 @@ async function appendRest(
   pages: AsyncIterable<Row[]>,
   { held, merge }: Catchup,
 ): Promise<number> {
-  let [place, calls, pageCount] = [0, 0, 0];
+  let [place, calls, weight] = [0, 0, 0];
   const batch: Row[] = [];
+  const flush = (): Promise<void> => {
+    weight = 0;
+    return writer.appendRows(id, batch.splice(0));
+  };
   for await (const page of pages) {
     for (const row of page) {
       if (rowState(row) === "live") calls += toolCallsOf(row).length;
       const moved = merge?.added.get(place);
       if (moved?.length) {
-        await writer.appendRows(id, batch.splice(0));
+        await flush();
         await writer.moveToEnd(id, moved);
       }
-      if (merge ? moved : place >= held) batch.push(row);
+      if (merge ? moved : place >= held) {
+        batch.push(row);
+        weight += weightOf(row);
+      }
       place++;
+      if (batch.length >= BATCH.rows || weight >= BATCH.characters) await flush();
     }
-    if (batch.length < BATCH.rows && ++pageCount < BATCH.pages) continue;
-    await writer.appendRows(id, batch.splice(0, BATCH.rows));
-    pageCount = 0;
   }
-  await writer.appendRows(id, batch);
+  await flush();
   if (merge) await writer.moveToEnd(id, merge.moved);
   return calls;
 }

@@ -53,6 +53,7 @@ export function addExport(sessions: Command): void {
       exportFromStore(storeOf(command), { ...request, onProgress }, profileOf(command)),
     );
     show(report, flags);
-    if (report.refused.length > 0) process.exitCode = EXIT.overCap;
+    if (report.refused.length > 0)
+      process.exitCode = report.refused.some(({ failed }) => failed) ? EXIT.failed : EXIT.overCap;
   });
 }

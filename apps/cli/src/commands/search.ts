@@ -2,7 +2,7 @@ import { formatCount, oneLine, plural, type SearchHit, searchMessages } from "@t
 import type { Command } from "commander";
 import { type FilterFlags, limitNumber, withFilters } from "../options.js";
 import { storeOf } from "../stores.js";
-import { localTime, notice, print, printJson } from "../terminal.js";
+import { localTime, notice, onUnreadable, print, printJson } from "../terminal.js";
 
 function linesOf(hit: SearchHit, previous: SearchHit | undefined): string {
   const [open, close] = process.stdout.isTTY && !process.env.NO_COLOR ? ["\x1b[1;33m", "\x1b[0m"] : ["«", "»"];
@@ -24,7 +24,7 @@ export function addSearch(sessions: Command): void {
     .option("--json", "print an array of hits");
   withFilters(command).action(async (words: string[], flags: FilterFlags & { limit: number; json?: boolean }) => {
     const { limit } = flags;
-    const found = await searchMessages(storeOf(command), words.join(" "), { ...flags, limit: limit + 1 });
+    const found = await searchMessages(storeOf(command), words.join(" "), { ...flags, limit: limit + 1, onUnreadable });
     const hits = found.slice(0, limit);
     if (flags.json) printJson(hits);
     else if (hits.length > 0) print(hits.map((hit, at) => linesOf(hit, hits[at - 1])).join("\n"));

@@ -49,6 +49,7 @@ function metLater(work: Promise<void>): Promise<void> {
 /** A file that only its owner can read, and that nobody sees under its real name until it is whole. */
 export class Draft {
   #syncEvery = SYNC_EVERY;
+  #size = 0;
 
   private constructor(
     readonly path: string,
@@ -83,17 +84,33 @@ export class Draft {
     }
   }
 
-  /** Appends. The next chunk is made while the last one is being written. */
+  async #append(bytes: Uint8Array): Promise<void> {
+    for (let done = 0; done < bytes.length; ) {
+      const { bytesWritten } = await this.handle.write(bytes, done, bytes.length - done, this.#size);
+      done += bytesWritten;
+      this.#size += bytesWritten;
+    }
+  }
+
+  /** Appends all of the chunks or, if they end in an error, none. The next is made while the last is being written. */
   async write(chunks: Chunks): Promise<void> {
+    const start = this.#size;
     let [written, synced] = [Promise.resolve(), Promise.resolve()];
     let unsynced = 0;
-    for await (const bytes of encoded(chunks)) {
-      await written;
-      written = metLater(this.handle.appendFile(bytes));
-      unsynced += bytes.length;
-      if (unsynced < this.#syncEvery) continue;
-      synced = metLater(synced.then(() => this.handle.datasync()));
-      unsynced = 0;
+    try {
+      for await (const bytes of encoded(chunks)) {
+        await written;
+        written = metLater(this.#append(bytes));
+        unsynced += bytes.length;
+        if (unsynced < this.#syncEvery) continue;
+        synced = metLater(synced.then(() => this.handle.datasync()));
+        unsynced = 0;
+      }
+    } catch (error) {
+      await Promise.all([written, synced]);
+      await this.handle.truncate(start);
+      this.#size = start;
+      throw error;
     }
     await Promise.all([written, synced]);
   }

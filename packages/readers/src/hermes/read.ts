@@ -6,6 +6,7 @@ import {
   digestInputOf,
   FileError,
   FORMAT_VERSION,
+  fieldSizeOf,
   type InheritedHead,
   isObject,
   type Json,
@@ -134,7 +135,7 @@ class HermesFile {
         for await (const _ of cursor.elements()) chain.push(...(yield* this.#object("chain")));
       } else {
         fields[key] = await cursor.value();
-        size += key.length + cursor.lastSize + 100;
+        size += fieldSizeOf(key, cursor.lastSize);
         if (size > MAX_RECORD_SIZE) throw cursor.tooLarge(line);
         if (key === "turnkeep") this.#checkVersion(fields.turnkeep);
         continue;

@@ -44,3 +44,29 @@ export async function whenUnlocked<T>(patienceMs: number, attempt: () => T): Pro
     await sleep(2 + Math.random() * 20);
   }
 }
+
+export const isDamage = (error: unknown): boolean => codeOf(error).startsWith("SQLITE_CORRUPT");
+
+/** The reader, with damage reported as a `StoreDamagedError` by the call that meets it, so that a caller can go on. */
+export function explainingDamage<Reader extends object>(reader: Reader, name: string): Reader {
+  const rethrow = (error: unknown): never => {
+    throw isDamage(error) ? explainFailure(error, name) : error;
+  };
+  async function* pagesOf(pages: AsyncIterable<unknown>): AsyncGenerator<unknown> {
+    try {
+      yield* pages;
+    } catch (error) {
+      rethrow(error);
+    }
+  }
+  return new Proxy(reader, {
+    get(target, key) {
+      const member: unknown = Reflect.get(target, key);
+      if (typeof member !== "function") return member;
+      return (...given: unknown[]) => {
+        const result = member.apply(target, given);
+        return result instanceof Promise ? result.catch(rethrow) : pagesOf(result);
+      };
+    },
+  });
+}

@@ -3,6 +3,7 @@ import {
   type ConversationFilter,
   type JsonObject,
   type Needle,
+  type OnUnreadable,
   PREVIEW_START,
   type Row,
   type RowChoice,
@@ -16,11 +17,13 @@ import {
 import type { Database, Statement } from "better-sqlite3";
 
 import type { HermesCache } from "../hermes-cache.js";
+import { isDamage } from "./failures.js";
 import { columnOrNull, type Layout, type Table } from "./layout.js";
 import { linkColumns, linkOf, recentSessionsQuery } from "./links.js";
 import { MessagePages } from "./message-pages.js";
 import { inTurns } from "./pages.js";
 import { revisionOf } from "./revision.js";
+import { salvageLinks } from "./salvage.js";
 import { columnsFor, type Decode, decoderOf, expressionOf } from "./selection.js";
 import type { SqlValue } from "./values.js";
 
@@ -93,10 +96,20 @@ export class SqliteReader implements StoreReader {
     return this.#links(`${columnOrNull(this.layout.sessions, "parent_session_id")} = ?`, id);
   }
 
-  async *recentLinks(filter: ConversationFilter = {}): AsyncGenerator<SessionLink[]> {
-    // Hermes has no index by last activity, so SQLite sorts once, and the pages are then fetched by their keys.
-    const { sql, values } = recentSessionsQuery(this.layout, filter);
-    yield* inTurns(this.#linkPages(JSON.parse(String(this.query(sql).get(values)?.[0])) as number[]));
+  async *recentLinks(filter: ConversationFilter = {}, onUnreadable?: OnUnreadable): AsyncGenerator<SessionLink[]> {
+    const given = new Set<string>();
+    try {
+      // Hermes has no index by last activity, so SQLite sorts once, and the pages are then fetched by their keys.
+      const { sql, values } = recentSessionsQuery(this.layout, filter);
+      const keys = JSON.parse(String(this.query(sql).get(values)?.[0])) as number[];
+      for await (const page of inTurns(this.#linkPages(keys))) {
+        for (const { id } of page) given.add(id);
+        yield page;
+      }
+    } catch (error) {
+      if (!onUnreadable || !isDamage(error)) throw error;
+      yield (await salvageLinks(this.db, this.layout, onUnreadable)).filter(({ id }) => !given.has(id));
+    }
   }
 
   *#linkPages(keys: number[]): Generator<SessionLink[]> {

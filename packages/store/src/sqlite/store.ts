@@ -4,7 +4,7 @@ import { type SessionStore, StoreError, type StoreWriter, type TargetReader } fr
 import type { Database } from "better-sqlite3";
 import { HermesCache } from "../hermes-cache.js";
 import type { Profile } from "../home.js";
-import { explainFailure, whenUnlocked } from "./failures.js";
+import { explainFailure, explainingDamage, whenUnlocked } from "./failures.js";
 import { type Layout, readLayout } from "./layout.js";
 import { type Connection, openForReading, openForWriting } from "./open.js";
 import { createSchema, isBlank, SCHEMA_VERSION } from "./schema.js";
@@ -39,7 +39,8 @@ export class SqliteStore implements SessionStore {
       const layout = await whenUnlocked(this.options.patienceMs ?? 5000, () => readLayout(db, this.path));
       db.pragma("cache_size = -2000");
       const blocksWriters = db.pragma("journal_mode", { simple: true }) !== "wal";
-      return use(new SqliteTarget(db, layout, blocksWriters, HermesCache.in(dirname(this.path))));
+      const reader = new SqliteTarget(db, layout, blocksWriters, HermesCache.in(dirname(this.path)));
+      return use(explainingDamage(reader, this.path));
     });
   }
 
