@@ -9,6 +9,7 @@ import type { RowState, SessionRecord } from "./rows.js";
 import { readFirstPrompt } from "./snapshot.js";
 import type { StoreReader } from "./store.js";
 import { titleFromPrompt } from "./titles.js";
+import { type OnUnreadable, unlessUnreadable } from "./unreadable.js";
 
 /** Counts are of rows. Those of a rotated parent have left the context, and count as archived. */
 export interface ConversationSummary extends Record<RowState, number> {
@@ -72,18 +73,23 @@ export async function summarizeConversation(reader: StoreReader, found: Conversa
 
 /**
  * As in Hermes, sessions that a tool started are listed only when the filter asks for that source.
- * `hidden: false` leaves out those that the user has hidden.
+ * `hidden: false` leaves out those that the user has hidden. With `onUnreadable`, it goes on past damage.
  */
 export async function listConversations(
   reader: StoreReader,
-  { limit = 20, hidden = true, ...filter }: ConversationFilter & { limit?: number; hidden?: boolean } = {},
+  {
+    limit = 20,
+    hidden = true,
+    onUnreadable,
+    ...filter
+  }: ConversationFilter & { limit?: number; hidden?: boolean; onUnreadable?: OnUnreadable } = {},
 ): Promise<ConversationSummary[]> {
   const summaries: ConversationSummary[] = [];
-  for await (const found of matchingConversations(reader, filter)) {
+  for await (const found of matchingConversations(reader, filter, onUnreadable)) {
     if (summaries.length >= limit) break;
     if (!filter.source && found.tip.source === "tool") continue;
-    const summary = await summarizeConversation(reader, found);
-    if (hidden || !summary.hidden) summaries.push(summary);
+    const summary = await unlessUnreadable(found.tip.id, onUnreadable, () => summarizeConversation(reader, found));
+    if (summary && (hidden || !summary.hidden)) summaries.push(summary);
   }
   return summaries;
 }

@@ -2,7 +2,7 @@ import { type ConversationSummary, formatCount, listConversations, preview } fro
 import type { Command } from "commander";
 import { type FilterFlags, limitNumber, withFilters } from "../options.js";
 import { storeOf } from "../stores.js";
-import { localTime, notice, printJson, printTable } from "../terminal.js";
+import { localTime, notice, onUnreadable, printJson, printTable } from "../terminal.js";
 
 function cellsOf(found: ConversationSummary): string[] {
   const counts = [found.live, found.archived, found.undone].map(formatCount);
@@ -16,7 +16,7 @@ export function addList(sessions: Command): void {
     .option("-n, --limit <n>", "show at most this many; 0 for all", limitNumber, 20)
     .option("--json", "print an array of objects");
   withFilters(command).action(async (flags: FilterFlags & { limit: number; json?: boolean }) => {
-    const found = await storeOf(command).read((reader) => listConversations(reader, flags));
+    const found = await storeOf(command).read((reader) => listConversations(reader, { ...flags, onUnreadable }));
     if (flags.json) printJson(found);
     else if (found.length === 0) notice("No conversations found.");
     else

@@ -1,0 +1,95 @@
+// Reading a home that is on a full disk, or damaged.
+import { spawnSync } from "node:child_process";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { available, hermesHome, insert, query, tempDir, user, withDatabase } from "../../../testing/homes.js";
+import { turnkeep } from "../../../testing/programs.js";
+
+const UNSHARE = ["unshare", "--map-root-user", "--mount"];
+const canMount = spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "mount", "-t", "tmpfs", "none", tempDir()]).status === 0;
+
+if (available("a mount namespace, for a small disk", canMount))
+  describe("a home on a full disk", () => {
+    /** Saves from a copy of the home on a disk that only this command sees, and that `fill` uses up. */
+    function saveFrom(home, fill, env = {}) {
+      const script = `mount -t tmpfs -o size=1m,nr_inodes=32 none "$DISK" && cp "$FROM"/* "$DISK" || exit 99
+        (cd "$DISK"; ${fill}) 2>/dev/null; exec "$@"`;
+      const disk = tempDir();
+      return turnkeep(disk, ["save", "md", "-"], {
+        via: [...UNSHARE, "sh", "-c", script, "sh"],
+        env: { DISK: disk, FROM: home, ...env },
+      });
+    }
+    const [NO_ROOM, NO_INODES] = ["cat /dev/zero > filler", "touch $(seq 40)"];
+
+    it.each([NO_ROOM, NO_INODES])("is saved after `%s`", async (fill) => {
+      const saved = await saveFrom(hermesHome([{ id: "s", rows: [user("keep me")] }]), fill);
+      expect(saved).toMatchObject({ status: 0, stdout: expect.stringContaining("keep me") });
+    });
+
+    it("is saved with the turns that a crash left in its log", async () => {
+      const [home, crashed] = [hermesHome([{ id: "s", rows: [user("keep me")] }]), tempDir()];
+      withDatabase(home, (db) => {
+        insert(db, "messages", { session_id: "s", timestamp: 1_790_000_000, ...user("in the log") });
+        for (const name of ["state.db", "state.db-wal"]) copyFileSync(join(home, name), join(crashed, name));
+      });
+      expect(await saveFrom(crashed, NO_ROOM)).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining("in the log"),
+      });
+    });
+  });
+
+const IDS = Array.from({ length: 9 }, (_, at) => `s${at}`);
+
+/** Nine conversations over many pages, with a page from the middle of one table or index overwritten. */
+function damagedHome(tree) {
+  const rows = (id) => Array.from({ length: 300 }, (_, at) => user(`hello ${id} ${at} ${"x".repeat(100)}`));
+  const home = hermesHome(IDS.map((id) => ({ id, system_prompt: "p".repeat(3000), rows: rows(id) })));
+  const pages = query(home, "SELECT * FROM dbstat WHERE name = ? AND pagetype = 'leaf' ORDER BY path", tree);
+  const { pgoffset, pgsize } = pages[pages.length >> 1];
+  const file = join(home, "state.db");
+  writeFileSync(file, readFileSync(file).fill(0xff, pgoffset, pgoffset + pgsize));
+  return home;
+}
+
+describe.each(["messages", "by_time", "sessions"])("one damaged page of %s", (tree) => {
+  const home = damagedHome(tree);
+  function expectAllButNamed({ status, stderr }, ids) {
+    const named = Array.from(stderr.matchAll(/Could not read '(\w+)': .* is damaged/g), ([, id]) => id);
+    expect([status, [...new Set(ids), ...named].sort()]).toEqual([1, IDS]);
+    // A page of an index can hold the end of one conversation and the start of the next.
+    expect(named.length).toBeOneOf([1, 2]);
+  }
+
+  it("leaves the other conversations in a list", async () => {
+    const run = await turnkeep(home, ["sessions", "list", "--json"]);
+    expectAllButNamed(
+      run,
+      JSON.parse(run.stdout).map(({ id }) => id),
+    );
+  });
+
+  it("leaves the other conversations in a search", async () => {
+    const run = await turnkeep(home, ["sessions", "search", "hello", "--limit", "0", "--json"]);
+    expectAllButNamed(
+      run,
+      JSON.parse(run.stdout).map((hit) => hit.session_id),
+    );
+  });
+
+  it("leaves the other conversations in an export", async () => {
+    const folder = tempDir();
+    const run = await turnkeep(home, ["sessions", "export", join(folder, "all.jsonl.gz"), "--redact"]);
+    const lines = String(gunzipSync(readFileSync(join(folder, "all.jsonl.gz"))))
+      .trim()
+      .split("\n");
+    expectAllButNamed(
+      run,
+      lines.map((line) => JSON.parse(line).id),
+    );
+    expect(readdirSync(folder)).toEqual(["all.jsonl.gz"]);
+  });
+});
