@@ -28,6 +28,7 @@ export {
 } from "./errors.js";
 export type { ConversationFilter } from "./filter.js";
 export type { Json, JsonObject } from "./json.js";
+export { RecordLimitError } from "./limits.js";
 export { type ConversationSummary, listConversations } from "./listing.js";
 export type { ContentBlock, Message } from "./message.js";
 export { orEmpty } from "./or-empty.js";
