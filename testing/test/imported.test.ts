@@ -14,7 +14,7 @@ const model = await startModel();
 async function imported(log, home) {
   const file = join(tempDir(), "log.jsonl");
   writeFileSync(file, log.lines.join(""));
-  expect(await turnkeep(home, ["sessions", "import", file])).toMatchObject({ status: 0 });
+  expect(await turnkeep(home, ["sessions", "import", file, "--yes"])).toMatchObject({ status: 0 });
   return JSON.parse((await turnkeep(home, ["sessions", "list", "--json"])).stdout)[0].id;
 }
 

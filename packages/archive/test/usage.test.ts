@@ -9,6 +9,7 @@ import {
   undoTurns,
 } from "@turnkeep/core/internal";
 import { listProfiles, openStore } from "@turnkeep/store";
+import { continueInCopy } from "@turnkeep/sync";
 import { describe, expect, it } from "vitest";
 import {
   assistant,
@@ -21,7 +22,7 @@ import {
   user,
   withDatabase,
 } from "../../../testing/homes.js";
-import { backUp, continueInCopy, restore, verifyBackup, verifyFiles } from "../src/index.js";
+import { backUp, restore, verifyBackup, verifyFiles } from "../src/index.js";
 import { at, fileOf, importInto, newHome, saved, savedText } from "./helpers.js";
 
 const BIG = {

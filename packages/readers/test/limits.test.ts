@@ -52,7 +52,7 @@ describe("an object where text belongs", () => {
 
   it("is refused as a version", async () => {
     await expect(readLines({ id: "s", turnkeep: { version: odd }, messages: [] })).rejects.toThrow(
-      /version' must be 1/,
+      /version' must be a whole number/,
     );
   });
 });
