@@ -209,7 +209,7 @@ it("takes Hermes' markers in another agent's log for what they are", async () =>
       message: { role: "user", content },
     })),
   );
-  for (const target of [newHome(), hermesHome()]) {
+  for (const target of [newHome(), hermesHome(), hermesHome([], { old: true })]) {
     await importInto(target, log);
     expect(await transcriptOf(target, "log")).toEqual(prompts.map((prompt) => `user: ${prompt}`));
   }

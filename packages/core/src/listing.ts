@@ -5,7 +5,7 @@ import { type Conversation, matchingConversations, recordsOf, titleOf } from "./
 import type { ConversationFilter } from "./filter.js";
 import { isPrompt, readRowText } from "./hermes/own-text.js";
 import { asText } from "./json.js";
-import type { RowState, SessionRecord } from "./rows.js";
+import { type Row, type RowState, rowState, type SessionRecord } from "./rows.js";
 import { readFirstPrompt } from "./snapshot.js";
 import type { StoreReader } from "./store.js";
 import { titleFromPrompt } from "./titles.js";
@@ -18,7 +18,7 @@ export interface ConversationSummary extends Record<RowState, number> {
   title: string | null;
   /** Whether it was given a title. */
   titled: boolean;
-  /** The start of the transcript's first prompt. */
+  /** The start of the transcript's first prompt or, if it has a title, of the first that the model still sees. */
   preview: string;
   source: string | null;
   model: string | null;
@@ -28,20 +28,27 @@ export interface ConversationSummary extends Record<RowState, number> {
   session_ids: string[];
 }
 
-/** Only an undo or a branch can make the first prompt of the rows differ from that of the transcript. */
-async function firstPromptOf(
+async function firstPromptAmong(pages: AsyncIterable<Row[]>, state?: RowState): Promise<string | undefined> {
+  for await (const page of pages) {
+    const row = page.find((candidate) => (!state || rowState(candidate) === state) && isPrompt(candidate));
+    if (row) return typedTextOf(readRowText(row).own);
+  }
+  return undefined;
+}
+
+/** It is the transcript's first prompt where it stands in for the title. That may take a projection, which is slow. */
+async function openingOf(
   reader: StoreReader,
   sessions: SessionRecord[],
   hasUndone: boolean,
 ): Promise<string | undefined> {
-  // Projecting the parent of each of many branches is slow, and worth it only where the prompt is the title.
-  const lenders = titleOf(sessions) ? [] : await lendersOf(reader, sessions);
+  if (titleOf(sessions)) return firstPromptAmong(reader.rows(sessions.at(-1)?.id ?? "", "outline"), "live");
+  const lenders = await lendersOf(reader, sessions);
+  // Only an undo or a branch can make the first prompt of the rows differ from that of the transcript.
   if (hasUndone || lenders.length > 0) return readFirstPrompt(reader, sessions, lenders);
   for (const { id } of sessions) {
-    for await (const page of reader.rows(id, "outline")) {
-      const row = page.find(isPrompt);
-      if (row) return typedTextOf(readRowText(row).own);
-    }
+    const prompt = await firstPromptAmong(reader.rows(id, "outline"));
+    if (prompt !== undefined) return prompt;
   }
   return undefined;
 }
@@ -55,7 +62,7 @@ export async function summarizeConversation(reader: StoreReader, found: Conversa
     counts.archived += archived;
     counts.undone += undone;
   }
-  const opening = titleFromPrompt(await firstPromptOf(reader, sessions, counts.undone > 0));
+  const opening = titleFromPrompt(await openingOf(reader, sessions, counts.undone > 0));
   return {
     id: found.tip.id,
     title: titleOf(sessions) ?? opening ?? null,

@@ -1,12 +1,12 @@
 /** The stored rows of one conversation, read through its projection. */
 import { StoreDamagedError } from "./errors.js";
 import { amended } from "./hermes/amendments.js";
-import { blankSummary, readRowText, summaryContent } from "./hermes/own-text.js";
+import { asTyped, blankSummary, opensWithRareMarker, readRowText, summaryContent } from "./hermes/own-text.js";
 import { ROTATED } from "./lineage.js";
 import { Marking, type TakenBack } from "./projection/marking.js";
 import { Outline } from "./projection/outline.js";
 import { type InheritedRows, Projection, type UndoTime } from "./projection/project.js";
-import { modelConfigOf, type Row, rowState, type SessionRecord, STATE_FLAGS } from "./rows.js";
+import { isFromOtherAgent, modelConfigOf, type Row, rowState, type SessionRecord, STATE_FLAGS } from "./rows.js";
 import type { RowDetail } from "./store.js";
 import { Transcriber, type TranscriptEntry } from "./transcript.js";
 import { type UndoMark, withUndoMarks } from "./undo-marks.js";
@@ -38,6 +38,20 @@ const bareSummary = (summary: string, timestamp: Row[string]): Row => ({
   timestamp,
 });
 
+/**
+ * A database with no `display_metadata` cannot mark another agent's prompt as typed. Its Hermes writes neither loop
+ * warnings nor the oldest form of summary, so there a row that opens like one is taken at its word.
+ */
+function withPromptsAsTyped(sessions: SessionRecord[], read: ReadRows): ReadRows {
+  const foreign = new Set(sessions.filter(isFromOtherAgent).map(({ id }) => id));
+  const isMisread = (row: Row): boolean => row.display_metadata === undefined && opensWithRareMarker(row);
+  return async function* (id, detail, places) {
+    const mayMark = foreign.has(id) && (detail === "outline" || detail === "transcript");
+    for await (const page of read(id, detail, places))
+      yield mayMark ? page.map((row) => (isMisread(row) ? asTyped(row) : row)) : page;
+  };
+}
+
 export class Projected {
   private constructor(
     readonly sessions: SessionRecord[],
@@ -50,10 +64,11 @@ export class Projected {
   static async of(
     sessions: SessionRecord[],
     rowCount: number,
-    read: ReadRows,
+    stored: ReadRows,
     inherited?: InheritedRows,
     undo?: UndoMark[][],
   ): Promise<Projected> {
+    const read = withPromptsAsTyped(sessions, stored);
     const outline = new Outline(rowCount);
     for (const session of sessions) {
       const mayRepeat = session.end_reason === ROTATED || Boolean(modelConfigOf(session)._branched_from);

@@ -152,6 +152,11 @@ export function asTyped(row: Row): Row {
   return { ...row, display_metadata: { ...metadataOf(row), as_typed: true } };
 }
 
+/** Whether a row opens like a loop warning, or like the summaries of Hermes' oldest releases. */
+export function opensWithRareMarker({ content }: Row): boolean {
+  return typeof content === "string" && (content.startsWith(LOOP_GUARD) || content.startsWith("[CONTEXT SUMMARY]:"));
+}
+
 /** Rows that only the model ever saw. */
 export function isHidden(row: Row): boolean {
   if (row.role === "system" || row.role === "session_meta" || row.display_kind === "hidden") return true;
