@@ -101,17 +101,17 @@ describe.each(["backup", "encrypted-backup"])("%s", (name) => {
     return { folder, identity: recipient ? ["--identity", key] : [], to: recipient ? ["--encrypt-to", recipient] : [] };
   }
 
-  it("restores every profile, and names the earlier file", async () => {
+  it("restores every profile, with the rows that only an earlier file has", async () => {
     const [home, { folder, identity }] = [tempDir(), open()];
     expect(await report(home, "restore", folder, ...identity)).toMatchObject({
       added: 6,
-      warnings: [expect.stringContaining("earlier file of thinned")],
+      warnings: [],
     });
     expect(await exportOf(home)).toMatchObject(SESSIONS);
     const work = join(home, "profiles", "work");
     const textsOf = (id) => query(work, "SELECT content FROM messages WHERE session_id = ? ORDER BY id", id);
     expect(textsOf("pruned").map(({ content }) => content)).toEqual(TURNS.slice(0, 4));
-    expect(textsOf("thinned").map(({ content }) => content)).toEqual(TURNS.slice(0, 2));
+    expect(textsOf("thinned").map(({ content }) => content)).toEqual(TURNS.slice(0, 4));
   });
 
   it("takes a further run, which replaces a changed conversation's file and keeps all else", async () => {
@@ -119,7 +119,9 @@ describe.each(["backup", "encrypted-backup"])("%s", (name) => {
     withDatabase(home, (db) =>
       db.exec("INSERT INTO messages (session_id, role, content, timestamp) VALUES ('in-place', 'user', 'Ask 5', 2e9)"),
     );
-    expect(await report(home, "backup", folder, ...to)).toMatchObject({ written: 1, unchanged: 3, warnings: [] });
+    // Two more have undone rows, which their files of format 1 do not mark.
+    expect(await report(home, "backup", folder, ...to)).toMatchObject({ written: 3, unchanged: 1, warnings: [] });
+    expect(await report(home, "backup", folder, ...to)).toMatchObject({ written: 0, unchanged: 4 });
     expect(["default", "work"].map((profile) => readdirSync(join(folder, "profiles", profile)).length)).toEqual([4, 3]);
     expect((await report(home, "verify", folder, "--against-home", ...identity)).conversations).toHaveLength(7);
   });

@@ -9,7 +9,7 @@ export const storeOf = (command: Command): SessionStore => openStore(profileOf(c
 
 /** The store of the profile that `--profile` names, else those of all the home's profiles. */
 export function storesOf(command: Command): NamedStore[] {
-  return profilesOf(command).map((profile) => ({ name: profile.name, store: openStore(profile) }));
+  return profilesOf(command).map((profile) => ({ name: profile.name, store: openStore(profile), place: profile.dir }));
 }
 
 /** Where an import or a restore writes. */

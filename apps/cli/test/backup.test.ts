@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -86,4 +86,17 @@ it.each([
     args.map((arg) => arg.replace("DATABASE", join(home, "state.db"))),
   );
   expect([run.status, run.stdout + run.stderr]).toEqual([status, expect.stringMatching(reason)]);
+});
+
+it("names the folders that it passes over and the home that it restores into, and exits 1 for a lost file", async () => {
+  const [home, folder, target] = [hermesHome([{ id: "s", rows: [user("one")] }]), tempDir(), tempDir()];
+  hermesHome([], { home: join(home, "profiles", "Old Work") });
+  expect((await turnkeep(home, ["backup", folder])).stderr).toContain(join("profiles", "Old Work"));
+  expect((await turnkeep(target, ["restore", folder])).stdout).toContain(`into ${target}`);
+  expect(JSON.parse((await turnkeep(target, ["restore", folder, "--json"])).stdout).home).toBe(target);
+  rmSync(join(folder, "profiles"), { recursive: true });
+  expect(await turnkeep(hermesHome(), ["backup", folder])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("is missing"),
+  });
 });

@@ -197,5 +197,5 @@ it.each([
   const manifest = manifestOf(folder);
   Object.assign(manifest.conversations[0], claim);
   writeManifest(folder, manifest);
-  await expect(verifyBackup(folder)).rejects.toThrow(field);
+  expect(await verifyBackup(folder)).toMatchObject({ ok: true, warnings: [expect.stringContaining(field)] });
 });

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { listProfiles, tryLock } from "@turnkeep/store";
@@ -8,7 +8,7 @@ import { describe, expect, it } from "vitest";
 import { History, historyStep } from "../../../testing/histories.js";
 import { available, hermesHome, query, result, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { backUp, restore, verifyBackup } from "../src/index.js";
-import { importInto, newHome, transcriptOf } from "./helpers.js";
+import { newHome, transcriptOf } from "./helpers.js";
 
 const backup = (home, folder, more = {}) => backUp(listProfiles(home), folder, more);
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
@@ -98,19 +98,15 @@ describe("a later run", () => {
     expect(textsIn(folder).match(/one"|two"|three"/g)).toEqual(['one"', 'three"']);
   });
 
-  it("keeps the earlier file of rows that vanished, and restore names it", async () => {
+  it("keeps the earlier file of rows that vanished, and restore gives them back", async () => {
     const { home, folder } = await backedUp();
     change(home, "DELETE FROM messages WHERE id = 2");
     expect((await backup(home, folder)).warnings).toEqual([expect.stringContaining("vanished")]);
     change(home, "UPDATE sessions SET title = NULL");
-    await backup(home, folder);
+    expect((await backup(home, folder)).warnings).toEqual([]);
     const target = newHome();
-    const [, earlier] = /import (\S+) --as-copy/.exec((await restore(target, folder)).warnings[0]);
-    const { conversations } = await importInto(target, earlier, { asCopy: true });
-    expect([await transcriptOf(target, "a"), await transcriptOf(target, conversations[0].id)]).toEqual([
-      ["user: one"],
-      ["user: one", "user: two"],
-    ]);
+    expect(await restore(target, folder)).toMatchObject({ added: 2, refused: 0 });
+    expect(await transcriptOf(target, "a")).toEqual(["user: one", "user: two"]);
     expect((await verifyBackup(folder)).conversations).toHaveLength(3);
   });
 
@@ -151,20 +147,16 @@ describe("trouble", () => {
     });
   });
 
-  it("with a second run, or a lost or foreign manifest, changes nothing", async () => {
+  it("with a second run, or another program's manifest, changes nothing", async () => {
     const { home, folder } = await backedUp();
     const release = tryLock(join(folder, ".turnkeep-backup.lock"));
     await expect(backup(home, folder)).rejects.toThrow(/Another backup/);
     release();
-    const manifest = manifestOf(folder);
-    writeFileSync(
-      join(folder, "manifest.json"),
-      JSON.stringify({ ...manifest, conversations: [{ ...manifest.conversations[0], file: "profiles/../../x" }] }),
-    );
-    await expect(restore(newHome(), folder)).rejects.toThrow(/is damaged/);
-    rmSync(join(folder, "manifest.json"));
-    await expect(backup(home, folder)).rejects.toThrow(/no manifest/);
-    expect(filesIn(folder)).toHaveLength(2);
+    const other = tempDir();
+    writeFileSync(join(other, "manifest.json"), '{"name": "an app"}');
+    await expect(backup(home, other)).rejects.toThrow(/not turnkeep's/);
+    await expect(restore(newHome(), other)).rejects.toThrow(/not turnkeep's/);
+    expect(readdirSync(other)).toEqual(["manifest.json"]);
   });
 });
 
@@ -214,7 +206,7 @@ if (available("the age tool", spawnSync("age", ["--version"]).status === 0)) {
       false,
       true,
     ]);
-    expect(await restore(newHome(), folder, { identity: [otherKey] })).toMatchObject({ added: 0, refused: 2 });
+    expect(await restore(newHome(), folder, { identity: [otherKey] })).toMatchObject({ added: 0, refused: 3 });
     expect(await restore(newHome(), folder, { identity: [key] })).toMatchObject({ added: 2 });
   });
 }

@@ -63,11 +63,20 @@ export function profileAt(home: string, givenName: string): Profile {
   );
 }
 
-export function listProfiles(home: string): Profile[] {
+function foldersOfProfiles(home: string): string[] {
   const folder = join(home, "profiles");
-  const names = isFolder(folder) ? readdirSync(folder).sort() : [];
-  const valid = names.filter((name) => NAME.test(name) && ![DEFAULT, ...RESERVED].includes(name));
-  return [DEFAULT, ...valid.filter((name) => isFolder(join(folder, name)))].map((name) => profileAt(home, name));
+  return (isFolder(folder) ? readdirSync(folder).sort() : []).filter((name) => isFolder(join(folder, name)));
+}
+
+const isProfileFolder = (name: string): boolean => NAME.test(name) && ![DEFAULT, ...RESERVED].includes(name);
+
+export function listProfiles(home: string): Profile[] {
+  return [DEFAULT, ...foldersOfProfiles(home).filter(isProfileFolder)].map((name) => profileAt(home, name));
+}
+
+/** The folders in `profiles/` that `listProfiles` leaves out, since no profile can have their names. */
+export function foldersPassedOver(home: string): string[] {
+  return foldersOfProfiles(home).flatMap((name) => (isProfileFolder(name) ? [] : [join(home, "profiles", name)]));
 }
 
 /** The root folder, also when the options name a profile's folder inside it. */

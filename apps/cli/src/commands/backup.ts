@@ -1,6 +1,6 @@
 import { backUpStores, restoreInto } from "@turnkeep/archive";
 import { formatCount, oneLine } from "@turnkeep/core/internal";
-import { profileAt, resolveHome } from "@turnkeep/store";
+import { foldersPassedOver, profileAt, resolveHome } from "@turnkeep/store";
 import type { Command } from "commander";
 import { collect, homeOptionsOf } from "../options.js";
 import { destinationOf, storesOf } from "../stores.js";
@@ -19,6 +19,9 @@ export function addBackup(program: Command): void {
       const report = await withProgress("Backing up", (onProgress) =>
         backUpStores(storesOf(command), dir, { encryptTo, onProgress }),
       );
+      const options = homeOptionsOf(command);
+      for (const path of options.profile === undefined ? foldersPassedOver(resolveHome(options)) : [])
+        report.warnings.push(`Passed over ${path}, since no profile can have that name. Rename it to back it up.`);
       for (const warning of report.warnings) notice(warning);
       for (const { profile, id, reason } of report.failed)
         notice(`${id === null ? "Profile" : `${id} in profile`} ${profile} was not backed up: ${reason}`);
@@ -41,18 +44,20 @@ export function addRestore(program: Command): void {
   const command = program
     .command("restore")
     .summary("import a backup into an empty home or a live one")
-    .description("Import a backup's newest files, and create the profiles that the home lacks. Nothing is deleted.")
+    .description(
+      "Import the furthest state of each conversation, and create the profiles that the home lacks. Nothing is deleted.",
+    )
     .argument("<dir>", "the backup's folder")
     .option("--session-id <id>", "only this conversation: an id, a unique prefix or a title");
   withImportOptions(command).action(async (dir: string, flags: ImportFlags & { sessionId?: string }) => {
     const options = homeOptionsOf(command);
     const home = resolveHome(options);
     const request = { ...flags, profile: options.profile };
-    reportImport(
-      await withProgress("Restoring", (onProgress) =>
-        restoreInto((name) => destinationOf(profileAt(home, name), flags), dir, { ...request, onProgress }),
-      ),
-      flags,
+    const report = await withProgress("Restoring", (onProgress) =>
+      restoreInto((name) => destinationOf(profileAt(home, name), flags), dir, { ...request, onProgress }),
     );
+    const named = { home, ...report };
+    if (!flags.json) print(`${flags.dryRun ? "Would restore" : "Restoring"} into ${oneLine(home)}`);
+    reportImport(named, flags);
   });
 }

@@ -20,14 +20,15 @@ function show(report: VerifyReport, { json, againstHome }: Flags): void {
     if (!json) for (const note of notes) print(oneLine(`${id}: ${note}`));
   }
   const sound = report.conversations.filter(({ problem }) => !problem);
+  const latest = sound.filter(({ earlier }) => !earlier);
   const messages = plural(
-    sound.reduce((sum, verdict) => sum + verdict.messages, 0),
+    latest.reduce((sum, verdict) => sum + verdict.messages, 0),
     "message",
   );
   if (json) printJson(report);
   else if (report.ok)
     print(
-      `OK: ${plural(sound.length, "conversation")} with ${messages} came back whole from an import${againstHome ? ", and the home agrees" : ""}.`,
+      `OK: ${plural(latest.length, "conversation")} with ${messages} came back whole from an import${againstHome ? ", and the home agrees" : ""}.`,
     );
   else if (report.conversations.some(({ id }) => id !== null))
     print(`FAILED: ${report.conversations.length - sound.length} of ${report.conversations.length}.`);

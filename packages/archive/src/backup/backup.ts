@@ -1,19 +1,25 @@
+import { createHash } from "node:crypto";
+import { hostname } from "node:os";
 import {
+  chainOf,
   FileError,
-  loadSaveSnapshot,
   orEmpty,
-  type SessionSource,
+  readSnapshot,
+  recordsOf,
   StoreBusyError,
   TurnkeepError,
   UnknownSessionError,
   UsageError,
-} from "@turnkeep/core";
+} from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import { encryptionTo } from "../files/age.js";
+import { byConversation, isOpened } from "./catalogue.js";
 import { conversationsOf, fingerprintsOf } from "./changes.js";
+import { covers } from "./cover.js";
+import { damageOf } from "./files.js";
 import { BackupFolder } from "./folder.js";
-import { isStillStored } from "./ledger.js";
-import { type BackupFile, damageOf, type Entry } from "./manifest.js";
+import { fingerprintOf, holdsState, shortened } from "./ledger.js";
+import type { BackupFile } from "./manifest.js";
 import { assertAnyExists, type NamedStore } from "./stores.js";
 import { type Destination, writeEntry } from "./write-entry.js";
 
@@ -35,16 +41,32 @@ export interface BackupReport {
   warnings: string[];
 }
 
-const asFile = ({ file, sha256, bytes, live, archived, saved_at }: Entry): BackupFile => ({
-  file,
-  sha256,
-  bytes,
-  live,
-  archived,
-  saved_at,
-});
+/**
+ * The states that a new file holds since it replaces these, so that a machine which is still in one of them does not
+ * write it again. A home can return to a state with the same row ids, when a title or an undo is taken back. So such a
+ * state counts only if it is another home's, and has the very same rows.
+ */
+function statesIn(replaced: BackupFile[], written: BackupFile): string[] | undefined {
+  const differs = (old: BackupFile, key: "last_row_id" | "digest"): boolean =>
+    String(old.sessions.map((ledger) => ledger[key])) !== String(written.sessions.map((ledger) => ledger[key]));
+  const counts = (old: BackupFile): boolean =>
+    differs(old, "last_row_id") ||
+    (old.origin !== undefined && old.origin !== written.origin && !differs(old, "digest"));
+  const states = replaced.flatMap((old) => [
+    ...(old.covers ?? []),
+    ...(old.fingerprint && counts(old) ? [shortened(old.fingerprint)] : []),
+  ]);
+  return states.length > 0 ? [...new Set(states)] : undefined;
+}
 
 class BackupRun {
+  /** The files that this run has written, or found whole. */
+  readonly #sound = new Set<BackupFile>();
+  /** The files of conversations that the home has. */
+  readonly #inHome = new Set<BackupFile>();
+  /** The profiles whose conversations have all been seen. */
+  readonly #finished = new Set<string>();
+
   constructor(
     private readonly folder: BackupFolder,
     private readonly encryption: Destination["encryption"],
@@ -52,41 +74,46 @@ class BackupRun {
     private readonly onProgress: BackupRequest["onProgress"],
   ) {}
 
-  async #isCurrent(entry: Entry | undefined, fingerprint: string | undefined): Promise<boolean> {
-    if (
-      !entry ||
-      entry.fingerprint !== fingerprint ||
-      String(entry.recipients) !== String(this.encryption?.recipients ?? [])
-    )
-      return false;
-    const damage = await damageOf(this.folder.path, entry);
-    if (damage) this.report.warnings.push(`${entry.file} was missing or damaged, and is written again.`);
+  async #isCurrent(files: BackupFile[], fingerprint: string | undefined): Promise<boolean> {
+    const recipients = String(this.encryption?.recipients ?? []);
+    const current = files.findLast((file) => holdsState(file, fingerprint) && String(file.recipients) === recipients);
+    // Only a new file can show that an adopted one is no longer needed.
+    if (!current || files.some((file) => this.folder.found.adopted.has(file) && isOpened(file))) return false;
+    const damage = await damageOf(this.folder.path, current);
+    if (damage) this.report.warnings.push(`${current.file} was missing or damaged, and is written again.`);
+    else this.#sound.add(current);
     return !damage;
   }
 
-  #write(store: SessionSource, profile: string, id: string): Promise<void> {
+  async #write({ name: profile, store, place }: NamedStore, id: string): Promise<void> {
     const { folder, encryption, report } = this;
-    return loadSaveSnapshot(store, { id }, async (snapshot) => {
-      const entry = await writeEntry(snapshot, { folder: folder.path, profile, encryption });
-      const replaced = folder.holding(
-        profile,
-        snapshot.sessions.map((session) => session.id),
-      );
-      for (const old of replaced) {
-        entry.earlier.push(...old.earlier);
-        let isCovered = true;
-        for (const ledger of old.sessions) isCovered &&= await isStillStored(snapshot, ledger);
-        if (isCovered) continue;
-        entry.earlier.push(asFile(old));
-        report.warnings.push(
-          `Rows of ${entry.id} in profile ${profile} vanished without being undone. The earlier file stays: ${old.file}`,
-        );
+    const { file, replaced } = await store.read(async (reader) => {
+      const ids = await chainOf(reader, id);
+      if (ids.length === 0) throw new UnknownSessionError(`No stored session has the id '${id}'.`);
+      // A snapshot's sessions also have the marks of their rows, and the next run compares the stored ones.
+      const [stored, snapshot] = [await recordsOf(reader, ids), await readSnapshot(reader, ids)];
+      const fingerprint = await fingerprintOf(stored, snapshot.storedRows);
+      const file = await writeEntry(snapshot, fingerprint, { folder: folder.path, profile, encryption });
+      const [held, replaced] = [folder.holding(profile, ids), [] as BackupFile[]];
+      for (const old of held) {
+        if (old.file === file.file || (await covers(folder.path, { file, snapshot }, old))) replaced.push(old);
+        else if (old === byConversation(held).flat().findLast(isOpened) && !(await damageOf(folder.path, old))) {
+          report.warnings.push(
+            `Rows of ${file.id} in profile ${profile} vanished without being undone, or another machine has changed it. The earlier file stays: ${old.file}`,
+          );
+        }
       }
-      return { replaced, entry };
-    }).then(({ replaced, entry }) => folder.replace(replaced, entry));
+      return { file, replaced };
+    });
+    file.origin = place && shortened(createHash("sha256").update(`${hostname()} ${place}`).digest("hex"));
+    file.covers = statesIn(replaced, file);
+    this.#sound.add(file);
+    this.#inHome.add(file);
+    await folder.replace(replaced, file);
   }
 
-  async backUp({ name: profile, store }: NamedStore): Promise<void> {
+  async backUp(named: NamedStore): Promise<void> {
+    const { name: profile, store } = named;
     const { folder, report } = this;
     const conversations = await conversationsOf(orEmpty(store));
     const fingerprints = await fingerprintsOf(
@@ -95,13 +122,12 @@ class BackupRun {
     );
     for (const [done, conversation] of conversations.entries()) {
       this.onProgress?.(done, conversations.length);
-      const [entry] = folder.holding(profile, [conversation.tip.id]);
+      const files = folder.holding(profile, conversation.ids);
+      for (const file of files) this.#inHome.add(file);
       try {
-        if (entry && (await this.#isCurrent(entry, fingerprints.get(conversation)))) {
-          folder.confirm(entry);
-          report.unchanged++;
-        } else {
-          await this.#write(store, profile, conversation.tip.id);
+        if (await this.#isCurrent(files, fingerprints.get(conversation))) report.unchanged++;
+        else {
+          await this.#write(named, conversation.tip.id);
           report.written++;
         }
       } catch (error) {
@@ -113,10 +139,24 @@ class BackupRun {
         report.failed.push({ profile, id: conversation.tip.id, reason: error.message });
       }
     }
-    const present = new Set(conversations.flatMap(({ ids }) => ids));
-    report.kept += folder.entries.filter(
-      (entry) => entry.profile === profile && !entry.sessions.some(({ id }) => present.has(id)),
-    ).length;
+    this.#finished.add(profile);
+  }
+
+  /** Checks the files that the home cannot give again. */
+  async checkTheRest(): Promise<void> {
+    const { folder, report } = this;
+    for (const files of byConversation(folder.files)) {
+      const failures = report.failed.length;
+      for (const file of files.filter((one) => !this.#sound.has(one))) {
+        const reason = await damageOf(folder.path, file);
+        if (reason) report.failed.push({ profile: file.profile, id: file.id, reason });
+      }
+      const isPruned = files.every((file) => this.#finished.has(file.profile) && !this.#inHome.has(file));
+      if (isPruned && report.failed.length === failures) report.kept++;
+    }
+    const named = new Set(folder.files.map(({ file }) => file));
+    for (const { file, profile, id, reason } of folder.found.damaged)
+      if (!named.has(file)) report.failed.push({ profile, id, reason });
   }
 }
 
@@ -140,6 +180,7 @@ export async function backUpStores(
     warnings: [],
   };
   await BackupFolder.use(report.folder, encryption !== undefined, async (folder) => {
+    report.warnings.push(...folder.found.warnings);
     const run = new BackupRun(folder, encryption, report, request.onProgress);
     for (const named of stores) {
       await run.backUp(named).catch((error) => {
@@ -148,6 +189,7 @@ export async function backUpStores(
       });
     }
     await folder.commit();
+    await run.checkTheRest();
   });
   return { ...report, ok: report.failed.length === 0 };
 }

@@ -1,33 +1,33 @@
-/** A backup folder while one run holds it. At every moment, the manifest on disk names only whole, proven files. */
+/** A backup folder while one run holds it. At every moment, the manifest on disk names only whole files. */
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { FileError, UsageError } from "@turnkeep/core";
 import { tryLock } from "@turnkeep/store";
 import { isDraftName } from "../files/draft.js";
 import { writing } from "../files/failures.js";
-import { fileSafeId } from "../files/names.js";
-import { type BackupFile, type Entry, FILES, hasManifest, LOCK, readManifest, writeManifest } from "./manifest.js";
+import { byConversation, type Catalogue, catalogueOf, keyOf, keysOf } from "./catalogue.js";
+import { FILES, filesIn } from "./files.js";
+import { type BackupFile, hasManifest, isForeign, LOCK, writeManifest } from "./manifest.js";
 
 /** How much of a long run a kill can cost. */
 const CHECKPOINT_MS = 30_000;
 
-const keyOf = (profile: string, id: string): string => `${profile}/${fileSafeId(id)}`;
-
 export class BackupFolder {
-  readonly #entries: Set<Entry>;
-  readonly #bySession = new Map<string, Entry>();
-  /** The sessions that this run has found or made current. */
-  readonly #confirmed = new Set<string>();
+  readonly #files = new Map<string, BackupFile>();
+  readonly #bySession = new Map<string, Set<BackupFile>>();
+  /** Files that are deleted once the manifest no longer names them. */
+  readonly #replaced = new Set<string>();
   #savedAt = performance.now();
-  #isDirty = false;
+  #isDirty: boolean;
 
   private constructor(
     readonly path: string,
     private readonly encrypted: boolean,
-    entries: Entry[],
+    /** What the folder held when the run began. */
+    readonly found: Catalogue,
   ) {
-    this.#entries = new Set(entries);
-    for (const entry of entries) this.#index(entry);
+    for (const file of found.files) this.#add(file);
+    this.#isDirty = found.isStale;
   }
 
   static async use<T>(path: string, encrypted: boolean, use: (folder: BackupFolder) => Promise<T>): Promise<T> {
@@ -35,70 +35,66 @@ export class BackupFolder {
       if (statSync(path, { throwIfNoEntry: false })?.isFile()) throw new FileError(`${path} is a file. Name a folder.`);
       mkdirSync(path, { recursive: true, mode: 0o700 });
     });
-    // Without the manifest we cannot tell which files are someone's only copy.
-    if (hasManifest(path) || existsSync(join(path, FILES))) readManifest(path);
+    if (isForeign(path))
+      throw new FileError(
+        `${path} has a manifest.json or a ${FILES} folder that is not turnkeep's. Use another folder.`,
+      );
     const release = tryLock(join(path, LOCK));
     if (!release) throw new FileError(`Another backup into ${path} is running. Wait for it to finish.`);
     try {
-      if (!hasManifest(path)) await writeManifest(path, { encrypted, conversations: [] });
-      const manifest = readManifest(path);
-      if (manifest.encrypted !== encrypted && manifest.conversations.length > 0) {
+      if (!hasManifest(path) && filesIn(path).found.length === 0) await writeManifest(path, encrypted, []);
+      const found = await catalogueOf(path);
+      if (found.encrypted !== encrypted && found.files.length > 0) {
         const wayOut = encrypted
           ? "is not encrypted, and its files would stay readable. Use a new folder"
           : "is encrypted. Pass --encrypt-to, or use another folder";
         throw new UsageError(`The backup in ${path} ${wayOut}.`);
       }
-      return await use(new BackupFolder(path, encrypted, manifest.conversations));
+      return await use(new BackupFolder(path, encrypted, found));
     } finally {
       release();
     }
   }
 
-  #index(entry: Entry): void {
-    for (const { id } of entry.sessions) this.#bySession.set(keyOf(entry.profile, id), entry);
+  #add(file: BackupFile): void {
+    this.#files.set(file.file, file);
+    this.#replaced.delete(file.file);
+    for (const key of keysOf(file)) this.#bySession.set(key, (this.#bySession.get(key) ?? new Set()).add(file));
   }
 
-  get entries(): Entry[] {
-    return [...this.#entries];
+  get files(): BackupFile[] {
+    return [...this.#files.values()];
   }
 
-  /** The entries that hold any of these sessions. A rotation changes a conversation's id, but not its first session. */
-  holding(profile: string, ids: string[]): Entry[] {
-    const found = ids.flatMap((id) => this.#bySession.get(keyOf(profile, id)) ?? []);
-    return [...new Set(found)].filter((entry) => this.#entries.has(entry));
+  /** The files that hold any of these sessions. A rotation changes a conversation's id, but not its first session. */
+  holding(profile: string, ids: string[]): BackupFile[] {
+    const found = ids.flatMap((id) => [...(this.#bySession.get(keyOf(profile, id)) ?? [])]);
+    return [...new Set(found)].filter((file) => this.#files.get(file.file) === file);
   }
 
-  confirm({ profile, sessions }: Entry): void {
-    for (const { id } of sessions) this.#confirmed.add(keyOf(profile, id));
-  }
-
-  async replace(old: Entry[], entry: Entry): Promise<void> {
-    for (const replaced of old) this.#entries.delete(replaced);
-    this.#entries.add(entry);
-    this.#index(entry);
-    this.confirm(entry);
+  async replace(old: BackupFile[], written: BackupFile): Promise<void> {
+    for (const { file } of old) {
+      this.#files.delete(file);
+      this.#replaced.add(file);
+    }
+    this.#add(written);
     this.#isDirty = true;
     if (performance.now() - this.#savedAt > CHECKPOINT_MS) await this.commit();
   }
 
   async commit(): Promise<void> {
-    if (this.#isDirty) await writeManifest(this.path, { encrypted: this.encrypted, conversations: this.entries });
+    if (this.#isDirty) await writeManifest(this.path, this.encrypted, byConversation(this.files));
     [this.#isDirty, this.#savedAt] = [false, performance.now()];
     await writing(this.path, async () => this.#sweep());
   }
 
-  /** Removes replaced files and what a killed run left. A stray file of any other conversation stays. */
+  /** Removes the replaced files, and the drafts that a killed run left. */
   #sweep(): void {
-    const named = new Set(
-      this.entries.flatMap((entry): BackupFile[] => [entry, ...entry.earlier]).map(({ file }) => file),
-    );
     const inside = existsSync(join(this.path, FILES))
-      ? readdirSync(join(this.path, FILES), { recursive: true, encoding: "utf8" })
+      ? readdirSync(join(this.path, FILES), { recursive: true, encoding: "utf8" }).map((name) => join(FILES, name))
       : [];
-    for (const file of [...readdirSync(this.path), ...inside.map((name) => `${FILES}/${name.replaceAll("\\", "/")}`)]) {
-      const [, key = ""] = /^profiles\/([^/]+\/[^.]+)\.[0-9a-f]{16}\.json\.gz(?:\.age)?$/.exec(file) ?? [];
-      if (isDraftName(basename(file)) || (this.#confirmed.has(key) && !named.has(file)))
-        rmSync(join(this.path, file), { force: true });
-    }
+    const drafts = [...readdirSync(this.path), ...inside].filter((file) => isDraftName(basename(file)));
+    for (const file of [...drafts, ...this.#replaced]) rmSync(join(this.path, file), { force: true });
+    this.#replaced.clear();
   }
 }

@@ -2,25 +2,30 @@
 import { createHash, type Hash } from "node:crypto";
 import {
   asNumber,
+  asText,
   digestInputOf,
   eachStoredRow,
+  markKeyOf,
   type Row,
   type SaveSnapshot,
   type SessionRecord,
+  undoMarksOf,
   wholeContentOf,
   withoutWholeContent,
-  withUndoMarks,
 } from "@turnkeep/core/internal";
-import type { SessionLedger } from "./manifest.js";
+import type { BackupFile, SessionLedger } from "./manifest.js";
 
-/** Of every field of every row, so that any change shows. An emptied cache is none: the file is then the better copy. */
+/**
+ * Of every field of the stored sessions and of their rows, so that any change shows. An emptied cache is none: the file
+ * is then the better copy.
+ */
 export async function fingerprintOf(
   sessions: SessionRecord[],
   rowsOf: (index: number) => AsyncIterable<Row[]>,
 ): Promise<string> {
   const hash = createHash("sha256");
   for (const [index, session] of sessions.entries()) {
-    hash.update(JSON.stringify(withUndoMarks(session, [])));
+    hash.update(JSON.stringify(session));
     for await (const page of rowsOf(index)) {
       for (const row of page.map(withoutWholeContent)) {
         // Text is hashed as it is, which is much quicker than escaping it.
@@ -41,7 +46,7 @@ function add(hash: Hash, row: Row): void {
   if (whole !== undefined) hash.update(JSON.stringify(whole));
 }
 
-export async function ledgerOf(snapshot: SaveSnapshot, index: number): Promise<SessionLedger> {
+async function ledgerOf(snapshot: SaveSnapshot, index: number): Promise<SessionLedger> {
   const ledger = {
     id: snapshot.sessions[index]?.id ?? "",
     rows: 0,
@@ -58,7 +63,38 @@ export async function ledgerOf(snapshot: SaveSnapshot, index: number): Promise<S
     else ledger.left_out.push([id, id]);
     ledger.last_row_id = id;
   });
-  return { ...ledger, digest: hash.digest("hex") };
+  const marks = undoMarksOf(snapshot.sessions[index]).map((mark) =>
+    createHash("sha256").update(markKeyOf(mark)).digest("hex").slice(0, 12),
+  );
+  return { ...ledger, digest: hash.digest("hex"), marks };
+}
+
+type Contents = Pick<BackupFile, "id" | "parent_id" | "live" | "archived" | "sessions" | "inherited">;
+
+/** What the manifest says of the file of this snapshot. */
+export async function contentsOf(snapshot: SaveSnapshot): Promise<Contents> {
+  const { tip, counts, sessions, inherited } = snapshot;
+  const [ledgers, hash] = [[] as SessionLedger[], createHash("sha256")];
+  for (const index of sessions.keys()) ledgers.push(await ledgerOf(snapshot, index));
+  for await (const page of inherited?.rows() ?? []) for (const row of page) add(hash, row);
+  return {
+    id: tip.id,
+    parent_id: asText(sessions[0]?.parent_session_id) ?? null,
+    live: counts.live,
+    archived: counts.archived,
+    sessions: ledgers,
+    inherited: inherited && hash.digest("hex"),
+  };
+}
+
+/** How `covers` in the manifest spells a fingerprint. */
+export const shortened = (fingerprint: string): string => fingerprint.slice(0, 16);
+
+/** Whether a file was written from the state with this fingerprint, or has taken the place of one that was. */
+export function holdsState(file: BackupFile, fingerprint: string | undefined): boolean {
+  // A file of format 1 does not say what was undone.
+  if (!fingerprint || file.sessions.some(({ marks, left_out }) => !marks && left_out.length > 0)) return false;
+  return file.fingerprint === fingerprint || (file.covers?.includes(shortened(fingerprint)) ?? false);
 }
 
 /**

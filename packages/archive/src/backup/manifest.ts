@@ -1,24 +1,13 @@
 /** The manifest of a backup folder. docs/backup.md describes it. */
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FileError, isObject, messageOf, parseJson } from "@turnkeep/core/internal";
 import * as z from "zod/mini";
 import { Output } from "../files/output.js";
+import { FILES, filesIn } from "./files.js";
 
 const VERSION = 1;
 export const LOCK = ".turnkeep-backup.lock";
-export const FILES = "profiles";
-
-const backupFile = z.object({
-  /** The path within the backup. A backup may come from anywhere, so it must not name a file outside itself. */
-  file: z.string().check(z.regex(/^profiles\/[\w-]+\/[\w+-][\w+.-]*$/)),
-  sha256: z.string(),
-  bytes: z.number(),
-  live: z.number(),
-  archived: z.number(),
-  saved_at: z.string(),
-});
 
 const sessionLedger = z.object({
   id: z.string(),
@@ -27,20 +16,43 @@ const sessionLedger = z.object({
   last_row_id: z.number(),
   /** The first and last id of each range of rows that were undone, and so are not in the file. */
   left_out: z.array(z.tuple([z.number(), z.number()])),
+  /** A hash of each undo mark. A file of format 1 has no such list. */
+  marks: z.optional(z.array(z.string())),
 });
 
-const entry = z.extend(backupFile, {
-  profile: z.string(),
+const onDisk = {
+  /** The path within the backup. A backup may come from anywhere, so it must not name a file outside itself. */
+  file: z.string().check(z.regex(/^profiles\/[\w-]+\/[\w+-][\w+.-]*$/)),
+  sha256: z.string(),
+  bytes: z.number(),
+  live: z.number(),
+  archived: z.number(),
+  saved_at: z.string(),
+};
+
+const contents = z.object({
   /** The id of the conversation's tip. */
   id: z.string(),
   /** The parent of the conversation's first session. */
   parent_id: z.nullable(z.string()),
-  /** A hash of all that the database held of the conversation. */
+  /** A hash of all that the database held of the conversation. It is empty for an adopted file. */
   fingerprint: z.string(),
+  /** The start of the fingerprint of each other state of the conversation that this file is proven to hold. */
+  covers: z.optional(z.array(z.string())),
+  /** A hash of the machine's name and the store's place. */
+  origin: z.optional(z.string()),
+  /** It is empty for a file that could not be opened. */
   sessions: z.array(sessionLedger),
+  /** A hash of the rows that a branch takes from its parent. */
+  inherited: z.optional(z.string()),
   recipients: z.array(z.string()),
-  /** Files that hold rows which later vanished, oldest first. */
-  earlier: z.array(backupFile),
+});
+
+const entry = z.extend(contents, {
+  ...onDisk,
+  profile: z.string(),
+  /** The conversation's other files, oldest first. */
+  earlier: z.array(z.extend(z.partial(contents), onDisk)),
 });
 
 const manifest = z.object({
@@ -49,76 +61,72 @@ const manifest = z.object({
   conversations: z.array(entry),
 });
 
-export type BackupFile = z.infer<typeof backupFile>;
+/** One state of one conversation. */
+export type BackupFile = Omit<z.infer<typeof entry>, "earlier">;
 /** A ledger tells, without opening the file, whether the database still has all the rows in it. */
 export type SessionLedger = z.infer<typeof sessionLedger>;
-export type Entry = z.infer<typeof entry>;
-
-export interface Manifest {
-  encrypted: boolean;
-  conversations: Entry[];
-}
 
 const manifestPath = (folder: string): string => join(folder, "manifest.json");
 
 export const hasManifest = (folder: string): boolean => existsSync(manifestPath(folder));
 
-/** A backup that has lost its manifest still counts, so that it cannot pass for a folder of sound files. */
+/** A backup that has lost its manifest still counts. */
 export function isBackup(folder: string): boolean {
   return (
     existsSync(join(folder, LOCK)) ||
-    (hasManifest(folder) && (existsSync(join(folder, FILES)) || textOf(folder).includes('"turnkeep_backup"')))
+    (hasManifest(folder) && textOf(folder).includes('"turnkeep_backup"')) ||
+    filesIn(folder).found.length > 0
   );
 }
+
+/** Whether something else has put a file or a folder where a backup has its own. */
+export const isForeign = (folder: string): boolean =>
+  (hasManifest(folder) || existsSync(join(folder, FILES))) && !isBackup(folder);
 
 function textOf(folder: string): string {
   try {
     return readFileSync(manifestPath(folder), "utf8");
   } catch (error) {
-    if (hasManifest(folder)) throw new FileError(`Cannot read ${manifestPath(folder)}: ${messageOf(error)}.`);
-    const wayOut = existsSync(join(folder, FILES))
-      ? `\`turnkeep sessions import\` can still read the files in ${FILES}/.`
-      : "Name the folder that `turnkeep backup` wrote.";
-    throw new FileError(`${folder} has no manifest.json. ${wayOut}`);
+    throw new FileError(`Cannot read ${manifestPath(folder)}: ${messageOf(error)}.`);
   }
 }
 
-export function readManifest(folder: string): Manifest {
+/** The files that the manifest names. If it is lost or damaged, there are none, and `problem` says so. */
+export function readManifest(folder: string): { files: BackupFile[]; problem?: string } {
+  if (!hasManifest(folder)) {
+    if (filesIn(folder).found.length > 0) return { files: [], problem: `${folder} has no manifest.json.` };
+    throw new FileError(
+      `${folder} has no manifest.json and no backup files. Name the folder that \`turnkeep backup\` wrote.`,
+    );
+  }
   const value = parseJson(textOf(folder));
   if (isObject(value) && Number(value.turnkeep_backup) > VERSION)
     throw new FileError(`${folder} was written by a newer turnkeep. Update turnkeep.`);
   const { data, error } = manifest.safeParse(value);
-  if (data) return { encrypted: data.encrypted, conversations: data.conversations };
+  if (data) {
+    const files = data.conversations.flatMap(({ earlier, ...last }) => {
+      const { profile, id, parent_id } = last;
+      const unknown = { profile, id, parent_id, fingerprint: "", sessions: [], recipients: [] };
+      return [...earlier.map((file) => ({ ...unknown, ...file })), last];
+    });
+    // Two machines may each have listed the same file.
+    return { files: [...new Map(files.map((file) => [file.file, file])).values()] };
+  }
   const field = z.core.toDotPath(error.issues[0]?.path ?? []);
   const cause = field ? `${field} is missing or wrong` : "it holds no JSON object";
-  throw new FileError(
-    `${manifestPath(folder)} is damaged, or is not turnkeep's: ${cause}. Use another folder; \`turnkeep sessions import\` can still read the files in ${FILES}/.`,
-  );
+  if (isBackup(folder)) return { files: [], problem: `${manifestPath(folder)} is damaged: ${cause}.` };
+  throw new FileError(`${manifestPath(folder)} is not turnkeep's. Name the folder that \`turnkeep backup\` wrote.`);
 }
 
-/** Replaces the manifest in one step. That step is what makes new files part of the backup. */
-export function writeManifest(folder: string, { encrypted, conversations }: Manifest): Promise<unknown> {
-  const entries = conversations.map((each) => `\n    ${JSON.stringify(each)}`).join(",");
+/** Replaces the manifest in one step. Each conversation is a list of its files, the last written at the end. */
+export function writeManifest(folder: string, encrypted: boolean, conversations: BackupFile[][]): Promise<unknown> {
+  const entries = conversations
+    .map((files) => `\n    ${JSON.stringify({ ...files.at(-1), earlier: files.slice(0, -1) })}`)
+    .join(",");
   return Output.to(manifestPath(folder), true, async (output) => {
     await output.write([
       `{\n  "turnkeep_backup": ${VERSION},\n  "encrypted": ${encrypted},\n  "conversations": [${entries}\n  ]\n}\n`,
     ]);
     return output.finish("");
   });
-}
-
-export async function sha256Of(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path)) hash.update(chunk);
-  return hash.digest("hex");
-}
-
-/** What is wrong with a file of the backup, if anything. */
-export async function damageOf(folder: string, { file, sha256 }: BackupFile): Promise<string | undefined> {
-  const path = join(folder, file);
-  if (!existsSync(path)) return `${path} is missing. Get it from another copy of the backup.`;
-  const actual = await sha256Of(path).catch(messageOf);
-  return actual === sha256
-    ? undefined
-    : `${path} is damaged: it does not have the manifest's SHA-256. Get it from another copy of the backup.`;
 }

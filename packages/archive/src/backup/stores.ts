@@ -4,6 +4,8 @@ import { type SessionStore, StoreMissingError } from "@turnkeep/core";
 export interface NamedStore {
   name: string;
   store: SessionStore;
+  /** Where it lies. With the machine's name, this tells the stores apart that back up into one folder. */
+  place?: string;
 }
 
 /** One profile may have no store yet. If none has one, the user has most likely named the wrong home. */

@@ -8,9 +8,12 @@ import {
   type VerifyRequest,
   verifyConversation,
 } from "../verify/verify.js";
-import { conversationsOf } from "./changes.js";
-import { type BackupFile, damageOf, type Entry, readManifest } from "./manifest.js";
-import { entriesIn, entriesOf, needsIdentity, withBackupFile } from "./reading.js";
+import { byConversation, catalogueOf, isOpened, keyOf, keysOf } from "./catalogue.js";
+import { conversationsOf, fingerprintsOf } from "./changes.js";
+import { damageOf } from "./files.js";
+import { holdsState } from "./ledger.js";
+import type { BackupFile } from "./manifest.js";
+import { assertHasProfile, inProfile, needsIdentity, withBackupFile } from "./reading.js";
 import type { NamedStore } from "./stores.js";
 
 export interface BackupVerifyRequest extends VerifyRequest {
@@ -18,26 +21,34 @@ export interface BackupVerifyRequest extends VerifyRequest {
   profile?: string;
 }
 
-/** Finds the store of each entry that is still in the home, and the conversations that have no entry. */
+/** The files of one conversation, the last written at the end. */
+type Entry = BackupFile[];
+
+/**
+ * Finds the file to compare with each conversation of the home, and the conversations that have none. Of several, it
+ * is the one that was written from the home's state. A file that has gone on from that state is not compared.
+ */
 async function matchWithHome(
   folder: string,
   entries: Entry[],
   stores: NamedStore[],
-): Promise<{ homes: Map<Entry, SessionSource>; lacking: Verdict[] }> {
-  const homes = new Map<Entry, SessionSource>();
+): Promise<{ homes: Map<BackupFile, SessionSource>; lacking: Verdict[] }> {
+  const homes = new Map<BackupFile, SessionSource>();
   const lacking: Verdict[] = [];
+  const bySession = new Map(entries.flatMap((entry) => entry.flatMap(keysOf).map((key) => [key, entry] as const)));
   for (const { name, store } of stores) {
-    const own = entries.filter((entry) => entry.profile === name);
-    const bySession = new Map(own.flatMap((entry) => entry.sessions.map(({ id }) => [id, entry] as const)));
     // One profile among several may have no store yet. If the only one has none, reading it gives the error.
-    for (const { ids, tip } of await conversationsOf(stores.length === 1 ? store : orEmpty(store))) {
-      const entry = ids.map((id) => bySession.get(id)).findLast(Boolean);
-      if (entry) homes.set(entry, store);
-      else
-        lacking.push({
-          ...failedVerdict(folder, `The backup lacks this conversation of profile ${name}.`),
-          id: tip.id,
-        });
+    const conversations = await conversationsOf(stores.length === 1 ? store : orEmpty(store));
+    const fingerprints = await fingerprintsOf(store, conversations);
+    for (const conversation of conversations) {
+      const entry = conversation.ids.map((id) => bySession.get(keyOf(name, id))).findLast(Boolean);
+      const fingerprint = fingerprints.get(conversation);
+      const holder = entry?.findLast((file) => holdsState(file, fingerprint));
+      const file = holder ?? entry?.at(-1);
+      if (!file) {
+        const problem = `The backup lacks this conversation of profile ${name}.`;
+        lacking.push({ ...failedVerdict(folder, problem), id: conversation.tip.id });
+      } else if (!holder || holder.fingerprint === fingerprint) homes.set(file, store);
     }
   }
   return { homes, lacking };
@@ -49,36 +60,40 @@ export async function verifyBackupAgainst(
   folder: string,
   request: BackupVerifyRequest = {},
 ): Promise<VerifyReport> {
-  const manifest = readManifest(folder);
   const decrypt = await decryptionWith(request.identity);
-  const entries = against ? entriesIn(manifest, request.profile) : entriesOf(manifest, request.profile);
-  const files = entries.flatMap((entry) => [entry, ...entry.earlier].map((file): [Entry, BackupFile] => [entry, file]));
+  const { damaged, encrypted, warnings, ...catalogue } = await catalogueOf(folder, decrypt);
+  if (!against) assertHasProfile([...catalogue.files, ...damaged], request.profile);
+  const files = inProfile(catalogue.files, request.profile);
+  const entries = byConversation(files);
+  const earlier = new Set(entries.flatMap((entry) => entry.slice(0, -1)));
   const { homes, lacking } = await matchWithHome(folder, entries, against ?? []);
-  const conversations: Verdict[] = [];
-  const isClosed = manifest.encrypted && !decrypt;
+  const conversations = inProfile(damaged, request.profile).map(
+    ({ file, id, reason }): Verdict => ({ ...failedVerdict(join(folder, file), reason), id }),
+  );
+  const isClosed = encrypted && !decrypt;
 
-  for (const [done, [entry, file]] of files.entries()) {
+  for (const [done, file] of files.entries()) {
     request.onProgress?.(done, files.length);
-    const fail = (problem: string): Verdict => ({ ...failedVerdict(join(folder, file.file), problem), id: entry.id });
+    const fail = (problem: string): Verdict => ({ ...failedVerdict(join(folder, file.file), problem), id: file.id });
     if (isClosed) {
       const damage = await damageOf(folder, file);
       if (damage) conversations.push(fail(damage));
       continue;
     }
-    const home = file === entry ? homes.get(entry) : undefined;
+    const home = homes.get(file);
     const verdict = await withBackupFile(
       folder,
       file,
       decrypt,
-      (staged, found) => verifyConversation(staged, found, home),
+      (staged, found) => verifyConversation(staged, found, home, { rowsOnly: true }),
       fail,
     );
+    if (earlier.has(file)) verdict.earlier = true;
     const isMiscounted =
-      !verdict.problem &&
-      ((verdict.id !== entry.id && file === entry) || verdict.messages !== file.live + file.archived);
+      !verdict.problem && isOpened(file) && (verdict.id !== file.id || verdict.messages !== file.live + file.archived);
     conversations.push(isMiscounted ? fail(`${file.file} does not hold what the manifest says.`) : verdict);
   }
   if (isClosed) conversations.push(failedVerdict(folder, `Only the hashes were checked. ${needsIdentity(folder)}`));
   conversations.push(...lacking);
-  return { ok: conversations.every(({ problem }) => !problem), conversations, warnings: [] };
+  return { ok: conversations.every(({ problem }) => !problem), conversations, warnings };
 }

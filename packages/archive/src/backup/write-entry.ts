@@ -1,7 +1,7 @@
 /** One conversation into a backup: written, proven, perhaps encrypted, and only then given its name. */
 import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { asText, isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core/internal";
+import { isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core/internal";
 import { bytesInput } from "@turnkeep/readers";
 import { Staging } from "@turnkeep/store";
 import type { Encryption } from "../files/age.js";
@@ -13,8 +13,9 @@ import { stageInput } from "../import/stage.js";
 import { firstDifference } from "../verify/difference.js";
 import { findDroppedRow } from "../verify/dropped-rows.js";
 import { afterImport, NOT_RESTORED } from "../verify/round-trip.js";
-import { fingerprintOf, ledgerOf } from "./ledger.js";
-import { type Entry, FILES, sha256Of } from "./manifest.js";
+import { FILES, sha256Of } from "./files.js";
+import { contentsOf } from "./ledger.js";
+import type { BackupFile } from "./manifest.js";
 
 export interface Destination {
   folder: string;
@@ -31,7 +32,12 @@ async function prove(draft: Draft, snapshot: SaveSnapshot): Promise<void> {
     );
     const conversation = staged.conversations.find(({ ids }) => ids.length === snapshot.sessions.length);
     if (!conversation) return "Its sessions do not import as one conversation.";
-    const how = { other: "the import of its snapshot", ignoredInSessions: NOT_RESTORED, ignoreUnset: true };
+    const how = {
+      other: "the import of its snapshot",
+      ignoredInSessions: NOT_RESTORED,
+      ignoreUnset: true,
+      rowsOnly: true,
+    };
     return (
       (await afterImport(staged, conversation, (imported) => firstDifference(snapshot, imported, how))) ??
       findDroppedRow(snapshot)
@@ -47,7 +53,7 @@ async function prove(draft: Draft, snapshot: SaveSnapshot): Promise<void> {
 async function writeFile(
   snapshot: SaveSnapshot,
   { folder, profile, encryption }: Destination,
-): Promise<Pick<Entry, "file" | "sha256" | "bytes">> {
+): Promise<Pick<BackupFile, "file" | "sha256" | "bytes">> {
   const place = join(folder, FILES, profile);
   await mkdir(place, { recursive: true, mode: 0o700 });
   // With encryption, no plain byte touches the backup's disk.
@@ -70,22 +76,18 @@ async function writeFile(
   }
 }
 
-export async function writeEntry(snapshot: SaveSnapshot, destination: Destination): Promise<Entry> {
-  const { tip, counts, sessions } = snapshot;
+export async function writeEntry(
+  snapshot: SaveSnapshot,
+  fingerprint: string,
+  destination: Destination,
+): Promise<BackupFile> {
   const file = await writing(`a file in ${destination.folder}`, () => writeFile(snapshot, destination));
-  const ledgers = [];
-  for (const index of sessions.keys()) ledgers.push(await ledgerOf(snapshot, index));
   return {
     profile: destination.profile,
-    id: tip.id,
+    ...(await contentsOf(snapshot)),
     ...file,
-    live: counts.live,
-    archived: counts.archived,
     saved_at: isoTime(Date.now() / 1000) ?? "",
-    earlier: [],
-    parent_id: asText(sessions[0]?.parent_session_id) ?? null,
     recipients: destination.encryption?.recipients ?? [],
-    fingerprint: await fingerprintOf(sessions, snapshot.storedRows),
-    sessions: ledgers,
+    fingerprint,
   };
 }

@@ -1,6 +1,6 @@
 /** Encryption in the age format, which the standard `age` tool opens. */
 import { createReadStream, existsSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { FileError, UsageError } from "@turnkeep/core";
 import { expandPath, readTextFile } from "@turnkeep/store";
@@ -13,6 +13,8 @@ export interface Encryption {
 }
 
 const MAGIC = "age-encryption.org/";
+/** `age --armor` writes text, which may have gained blank lines or a byte order mark on its way through a mail. */
+const ARMOR = /^\s*-----BEGIN AGE ENCRYPTED FILE-----/;
 
 const webStreamOf = (bytes: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> =>
   Readable.toWeb(Readable.from(bytes)) as ReadableStream<Uint8Array>;
@@ -29,12 +31,17 @@ function keysIn(path: string): string[] {
     .filter((line) => line !== "" && !line.startsWith("#"));
 }
 
-export async function isEncrypted(path: string): Promise<boolean> {
+async function startOf(path: string): Promise<string> {
   // A file that cannot be opened gets its error from whoever reads it next.
   const file = await open(path).catch(() => undefined);
-  const read = await file?.read(Buffer.alloc(MAGIC.length)).catch(() => undefined);
+  const read = await file?.read(Buffer.alloc(1024)).catch(() => undefined);
   await file?.close();
-  return read?.buffer.toString() === MAGIC;
+  return read?.buffer.toString() ?? "";
+}
+
+export async function isEncrypted(path: string): Promise<boolean> {
+  const start = await startOf(path);
+  return start.startsWith(MAGIC) || ARMOR.test(start);
 }
 
 /** Each of `given` is a recipient, or a file of them. */
@@ -63,7 +70,7 @@ class OtherKeyError extends Error {}
 
 export async function decryptionWith(identityFiles: string[] = []): Promise<Decrypt | undefined> {
   if (identityFiles.length === 0) return undefined;
-  const { Decrypter } = await import("age-encryption");
+  const { armor, Decrypter } = await import("age-encryption");
   const decrypter = new Decrypter();
   const identities = identityFiles.flatMap(keysIn);
   try {
@@ -75,7 +82,11 @@ export async function decryptionWith(identityFiles: string[] = []): Promise<Decr
   decrypter.addIdentity({ unwrapFileKey: () => Promise.reject(new OtherKeyError()) });
   return async function* (path) {
     try {
-      yield* await decrypter.decrypt(webStreamOf(createReadStream(path)));
+      const isArmored = ARMOR.test(await startOf(path));
+      const bytes = isArmored
+        ? Readable.from([armor.decode((await readFile(path, "utf8")).trim())])
+        : createReadStream(path);
+      yield* await decrypter.decrypt(webStreamOf(bytes));
     } catch (cause) {
       const isOtherKey = cause instanceof OtherKeyError;
       throw new FileError(

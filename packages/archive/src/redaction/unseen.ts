@@ -5,6 +5,7 @@ const UNSEEN = new Set([
   ...ROUTING_FIELDS,
   "system_prompt",
   "system_prompt_hash",
+  "tool_names",
   "api_content",
   "platform_message_id",
 ]);

@@ -18,6 +18,8 @@ export interface Comparison {
   ignoreUnset?: boolean;
   /** A home may since have pruned a branch's parent or emptied its cache, and a file need not have had either. */
   ignoreBorrowed?: boolean;
+  /** Without its undone rows, a transcript may show a message twice. Nothing is lost by that. */
+  rowsOnly?: boolean;
 }
 
 /** `name` says whose rows they are. */
@@ -66,6 +68,7 @@ export async function firstDifference(
     const difference = await differenceInRows(from, file.inherited.rows(), actual.inherited.rows(), how);
     if (difference) return difference;
   }
+  if (how.rowsOnly && (actual.inherited || !file.inherited)) return undefined;
   const shown = ({ counts }: SaveSnapshot): string =>
     `${counts.messages} messages and ${counts.compactions} compactions`;
   return shown(file) === shown(actual)

@@ -34,6 +34,8 @@ export interface Verdict {
   problem: string | null;
   /** What a sound file still lacks. */
   notes: string[];
+  /** In a backup: the conversation has a later file too. */
+  earlier?: true;
 }
 
 export interface VerifyReport {
@@ -74,6 +76,7 @@ function compareWithHome(
   home: SessionSource,
   { reader: staged, owns }: Staged,
   file: SaveSnapshot,
+  rowsOnly: boolean,
 ): Promise<string | undefined> {
   return home.read(async (reader) => {
     const ids = await chainOf(reader, file.tip.id);
@@ -86,6 +89,7 @@ function compareWithHome(
       ignoredInSessions: isEarlyImport ? [...BOOKKEEPING, ...READ_ANEW] : BOOKKEEPING,
       ignoreTime,
       ignoreBorrowed: true,
+      rowsOnly,
     });
     if (!difference) return findDroppedRow(stored);
     const missing = stored.counts.messages - file.counts.messages;
@@ -100,10 +104,12 @@ export async function verifyConversation(
   staged: Staged,
   conversation: Conversation,
   against?: SessionSource,
+  { rowsOnly = false } = {},
 ): Promise<Verdict> {
   const file = await readSnapshot(staged.reader, conversation.ids);
   const problem =
-    (await roundTrip(staged, conversation, file)) ?? (against && (await compareWithHome(against, staged, file)));
+    (await roundTrip(staged, conversation, file)) ??
+    (against && (await compareWithHome(against, staged, file, rowsOnly)));
   const messages = file.counts.live + file.counts.archived;
   return {
     id: file.tip.id,

@@ -74,12 +74,16 @@ export class SqliteReader implements StoreReader {
     if (!row) return undefined;
     const counted = this.layout.usage ? this.#records(this.layout.usage, "session_id = ? ORDER BY rowid", id) : [];
     const session: SessionRecord = takeBack({ ...row, id }, counted);
-    if (asText(session.system_prompt_hash) && this.layout.tableNames.has("system_prompts")) {
-      const [prompt] =
-        this.query("SELECT prompt FROM system_prompts WHERE hash = ?").get(session.system_prompt_hash) ?? [];
-      session.system_prompt = asText(prompt) ?? session.system_prompt;
-    }
+    const [prompt, tools] = [this.#sharedText(session.system_prompt_hash), this.#sharedText(session.tool_names)];
+    if (prompt) session.system_prompt = prompt;
+    if (tools) session.tool_names = tools;
     return session;
+  }
+
+  /** Hermes keeps each system prompt and each list of tools once, and a session names them by their hashes. */
+  #sharedText(hash: JsonObject[string]): string | undefined {
+    if (!asText(hash) || !this.layout.tableNames.has("system_prompts")) return undefined;
+    return asText(this.query("SELECT prompt FROM system_prompts WHERE hash = ?").get(hash)?.[0]);
   }
 
   #links(condition: string, id: string): SessionLink[] {

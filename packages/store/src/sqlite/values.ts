@@ -17,8 +17,21 @@ const STRUCTURED = "\0json:";
 
 const isNumeric = (type: FieldType | undefined): boolean => type === "integer" || type === "real" || type === "flag";
 
+const TAGGED_INTEGER = /\{"\$odd":"(-?[1-9]\d{15,})"\}/g;
+
+/** JSON in which each integer that JavaScript would round has become a tagged string of its digits. */
+function withLargeIntegersTagged(json: string): string {
+  if (!/[:,[]\s*-?\d{16}/.test(json)) return json;
+  let isInString = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]{15,}/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    const isLarge = !isInString && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+    return isLarge ? JSON.stringify({ [ODD_TAG]: token }) : token;
+  });
+}
+
 function parseStored(text: string): Json | undefined {
-  const value = unwrapJson(text);
+  const value = unwrapJson(withLargeIntegersTagged(text));
   return value === null || typeof value === "number" || typeof value === "boolean" ? undefined : value;
 }
 
@@ -46,7 +59,7 @@ export function encodeValue(value: Json, type: FieldType | undefined): SqlValue 
     if (typeof value[ODD_TAG] === "string" && type !== "content" && type !== "json") return value[ODD_TAG];
   }
   if (type === "content" && (typeof value !== "string" || value.startsWith(STRUCTURED))) {
-    return STRUCTURED + JSON.stringify(value);
+    return STRUCTURED + JSON.stringify(value).replace(TAGGED_INTEGER, "$1");
   }
   // Half a character would be stored as bytes that make Hermes fail to read the row.
   if (typeof value === "string") return value.toWellFormed();

@@ -95,14 +95,24 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
     }
   }
 
-  /** From 0.20 on, Hermes keeps each distinct system prompt once, under its hash. */
-  #withSharedPrompt(fields: JsonObject): JsonObject {
-    if (!fields.system_prompt_hash || !this.layout.tableNames.has("system_prompts")) return fields;
-    const prompt = asText(fields.system_prompt)?.toWellFormed();
+  /** Stores a text under its hash, and returns that. */
+  #share(given: string): string {
+    const text = given.toWellFormed();
+    const hash = createHash("sha256").update(text).digest("hex");
+    this.db.prepare("INSERT OR IGNORE INTO system_prompts (hash, prompt) VALUES (?, ?)").run(hash, text);
+    return hash;
+  }
+
+  /** From 0.20 on, Hermes keeps each distinct system prompt once, under its hash. Later releases do so with tools. */
+  #withSharedPrompt(given: JsonObject): JsonObject {
+    if (!this.layout.tableNames.has("system_prompts")) return given;
+    const [prompt, tools, fields] = [asText(given.system_prompt), asText(given.tool_names), { ...given }];
+    // A file may have only the hash.
+    if (tools && !/^[0-9a-f]{64}$/.test(tools) && this.layout.sessions.columns.has("tool_names"))
+      fields.tool_names = this.#share(tools);
+    if (!fields.system_prompt_hash) return fields;
     if (prompt === undefined) return { ...fields, system_prompt_hash: null };
-    const hash = createHash("sha256").update(prompt).digest("hex");
-    this.db.prepare("INSERT OR IGNORE INTO system_prompts (hash, prompt) VALUES (?, ?)").run(hash, prompt);
-    return { ...fields, system_prompt: null, system_prompt_hash: hash };
+    return { ...fields, system_prompt: null, system_prompt_hash: this.#share(prompt) };
   }
 
   /** Parts a session into its row and its rows of Hermes' usage table, setting aside what can stand in neither. */
