@@ -92,6 +92,14 @@ describe("a snapshot that could not be imported", () => {
     await expect(jsonOf([], { more: nested(core.MAX_NESTING + 1) })).rejects.toThrow(/head .* nests deeper/);
   });
 
+  it("does not come of the deepest file that imports, which is saved as it came", async () => {
+    const [home, more] = [newHome(), nested(core.MAX_NESTING - 1)];
+    const messages = [user([{ type: "text", text: "hi", more: nested(core.MAX_NESTING - 3) }], { more })];
+    await importInto(home, fileOf({ id: "s", more: [more], messages }));
+    expect(JSON.parse(await savedText(home))).toMatchObject({ more: [more], messages });
+    expect(await importInto(newHome(), await saved(home))).toMatchObject({ added: 1 });
+  });
+
   it("does not come of counters that have passed 2^53", async () => {
     const counted = { input_tokens: 2 ** 53 + 2 };
     const text = await jsonOf([user("hi")], { ...counted, session_model_usage: [{ model: "m", ...counted }] });

@@ -45,11 +45,11 @@ export function weightOf(value: Json | undefined): number {
 }
 
 /** Hermes keeps some objects and lists as JSON in a string; this gives the value in either spelling. */
-export function unwrapJson(value: Json | undefined): Json | undefined {
+export function unwrapJson(value: Json | undefined, depth: number = MAX_UNWRAPPED_NESTING): Json | undefined {
   if (typeof value !== "string") return value;
   const inner = parseJson(value);
   // A short text cannot nest deeply, and most are short.
-  return value.length < 2 * MAX_UNWRAPPED_NESTING || isShallow(inner, MAX_UNWRAPPED_NESTING) ? inner : undefined;
+  return value.length < 2 * depth || isShallow(inner, depth) ? inner : undefined;
 }
 
 function hasRoundedNumber(value: Json | undefined): boolean {

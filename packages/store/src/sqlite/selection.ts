@@ -1,4 +1,4 @@
-import { type FieldType, isObject, type JsonObject, unwrapJson } from "@turnkeep/core/internal";
+import { type FieldType, isObject, type JsonObject, MAX_NESTING, unwrapJson } from "@turnkeep/core/internal";
 import { quoted, type Table } from "./layout.js";
 import { EXTRA_COLUMN } from "./schema.js";
 import { decodeValue, type SqlValue } from "./values.js";
@@ -40,7 +40,7 @@ export function decoderOf(table: Table, columns: string[], selected: string[], l
       if (value !== null && at !== extraAt) record[selected[at] ?? ""] = decodeValue(value, types[at]);
     }
     const stored = extraAt < 0 ? null : values[extraAt];
-    const extra = typeof stored === "string" ? unwrapJson(stored) : undefined;
+    const extra = typeof stored === "string" ? unwrapJson(stored, MAX_NESTING + 1) : undefined;
     return isObject(extra) ? { ...record, ...extra } : record;
   };
 }

@@ -6,6 +6,7 @@ import {
   isObject,
   type Json,
   jsonFieldOf,
+  MAX_NESTING,
   ODD_TAG,
   unwrapJson,
 } from "@turnkeep/core/internal";
@@ -31,7 +32,8 @@ function withLargeIntegersTagged(json: string): string {
 }
 
 function parseStored(text: string): Json | undefined {
-  const value = unwrapJson(withLargeIntegersTagged(text));
+  // Content can nest as deeply as an import allows, less the level of its message.
+  const value = unwrapJson(withLargeIntegersTagged(text), MAX_NESTING - 1);
   return value === null || typeof value === "number" || typeof value === "boolean" ? undefined : value;
 }
 
