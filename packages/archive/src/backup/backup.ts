@@ -115,7 +115,9 @@ class BackupRun {
   async backUp(named: NamedStore): Promise<void> {
     const { name: profile, store } = named;
     const { folder, report } = this;
-    const conversations = await conversationsOf(orEmpty(store));
+    const conversations = await conversationsOf(orEmpty(store), ({ id, reason }) =>
+      report.failed.push({ profile, id, reason }),
+    );
     const fingerprints = await fingerprintsOf(
       store,
       conversations.filter(({ ids }) => folder.holding(profile, ids).length > 0),

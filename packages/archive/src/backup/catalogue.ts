@@ -72,7 +72,7 @@ const mayReplace = (later: BackupFile, old: BackupFile): boolean =>
   !isOpened(later) || later.live + later.archived >= old.live + old.archived || marksIn(later) > marksIn(old);
 
 export async function catalogueOf(folder: string, decrypt?: Decrypt): Promise<Catalogue> {
-  const manifest = readManifest(folder);
+  const manifest = await readManifest(folder);
   const { found, passedOver } = filesIn(folder);
   const named = new Set(manifest.files.map(({ file }) => file));
   const [adopted, damaged] = [new Set<BackupFile>(), [] as Catalogue["damaged"]];

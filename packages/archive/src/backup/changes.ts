@@ -1,6 +1,7 @@
 import {
   type Conversation,
   matchingConversations,
+  type OnUnreadable,
   readEach,
   recordsOf,
   type SessionSource,
@@ -11,10 +12,10 @@ import { fingerprintOf } from "./ledger.js";
 const LARGE = 20_000;
 
 /** The least recently active come first. */
-export function conversationsOf(source: SessionSource): Promise<Conversation[]> {
+export function conversationsOf(source: SessionSource, onUnreadable?: OnUnreadable): Promise<Conversation[]> {
   return source.read(async (reader) => {
     const found: Conversation[] = [];
-    for await (const conversation of matchingConversations(reader)) found.push(conversation);
+    for await (const conversation of matchingConversations(reader, {}, onUnreadable)) found.push(conversation);
     return found.reverse();
   });
 }

@@ -2,69 +2,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FileError, isObject, messageOf, parseJson } from "@turnkeep/core/internal";
-import * as z from "zod/mini";
 import { Output } from "../files/output.js";
 import { FILES, filesIn } from "./files.js";
+import type { BackupFile } from "./manifest-schema.js";
 
 const VERSION = 1;
 export const LOCK = ".turnkeep-backup.lock";
 
-const sessionLedger = z.object({
-  id: z.string(),
-  rows: z.number(),
-  digest: z.string(),
-  last_row_id: z.number(),
-  /** The first and last id of each range of rows that were undone, and so are not in the file. */
-  left_out: z.array(z.tuple([z.number(), z.number()])),
-  /** A hash of each undo mark. A file of format 1 has no such list. */
-  marks: z.optional(z.array(z.string())),
-});
-
-const onDisk = {
-  /** The path within the backup. A backup may come from anywhere, so it must not name a file outside itself. */
-  file: z.string().check(z.regex(/^profiles\/[\w-]+\/[\w+-][\w+.-]*$/)),
-  sha256: z.string(),
-  bytes: z.number(),
-  live: z.number(),
-  archived: z.number(),
-  saved_at: z.string(),
-};
-
-const contents = z.object({
-  /** The id of the conversation's tip. */
-  id: z.string(),
-  /** The parent of the conversation's first session. */
-  parent_id: z.nullable(z.string()),
-  /** A hash of all that the database held of the conversation. It is empty for an adopted file. */
-  fingerprint: z.string(),
-  /** The start of the fingerprint of each other state of the conversation that this file is proven to hold. */
-  covers: z.optional(z.array(z.string())),
-  /** A hash of the machine's name and the store's place. */
-  origin: z.optional(z.string()),
-  /** It is empty for a file that could not be opened. */
-  sessions: z.array(sessionLedger),
-  /** A hash of the rows that a branch takes from its parent. */
-  inherited: z.optional(z.string()),
-  recipients: z.array(z.string()),
-});
-
-const entry = z.extend(contents, {
-  ...onDisk,
-  profile: z.string(),
-  /** The conversation's other files, oldest first. */
-  earlier: z.array(z.extend(z.partial(contents), onDisk)),
-});
-
-const manifest = z.object({
-  turnkeep_backup: z.literal(VERSION),
-  encrypted: z.boolean(),
-  conversations: z.array(entry),
-});
-
-/** One state of one conversation. */
-export type BackupFile = Omit<z.infer<typeof entry>, "earlier">;
-/** A ledger tells, without opening the file, whether the database still has all the rows in it. */
-export type SessionLedger = z.infer<typeof sessionLedger>;
+export type { BackupFile, SessionLedger } from "./manifest-schema.js";
 
 const manifestPath = (folder: string): string => join(folder, "manifest.json");
 
@@ -92,7 +37,7 @@ function textOf(folder: string): string {
 }
 
 /** The files that the manifest names. If it is lost or damaged, there are none, and `problem` says so. */
-export function readManifest(folder: string): { files: BackupFile[]; problem?: string } {
+export async function readManifest(folder: string): Promise<{ files: BackupFile[]; problem?: string }> {
   if (!hasManifest(folder)) {
     if (filesIn(folder).found.length > 0) return { files: [], problem: `${folder} has no manifest.json.` };
     throw new FileError(
@@ -102,6 +47,7 @@ export function readManifest(folder: string): { files: BackupFile[]; problem?: s
   const value = parseJson(textOf(folder));
   if (isObject(value) && Number(value.turnkeep_backup) > VERSION)
     throw new FileError(`${folder} was written by a newer turnkeep. Update turnkeep.`);
+  const { manifest, pathOf } = await import("./manifest-schema.js");
   const { data, error } = manifest.safeParse(value);
   if (data) {
     const files = data.conversations.flatMap(({ earlier, ...last }) => {
@@ -112,7 +58,7 @@ export function readManifest(folder: string): { files: BackupFile[]; problem?: s
     // Two machines may each have listed the same file.
     return { files: [...new Map(files.map((file) => [file.file, file])).values()] };
   }
-  const field = z.core.toDotPath(error.issues[0]?.path ?? []);
+  const field = pathOf(error.issues[0]?.path ?? []);
   const cause = field ? `${field} is missing or wrong` : "it holds no JSON object";
   if (isBackup(folder)) return { files: [], problem: `${manifestPath(folder)} is damaged: ${cause}.` };
   throw new FileError(`${manifestPath(folder)} is not turnkeep's. Name the folder that \`turnkeep backup\` wrote.`);
