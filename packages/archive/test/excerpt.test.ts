@@ -52,6 +52,10 @@ it("keeps a title that the user gave, and none that was made from another turn",
   const titled = (title_source) => hermesHome([{ id: "s", title: "On alpha", title_source, rows }], { sql });
   const made = await saved(titled("llm"), "md", { turns: "3" });
   expect(wordsIn(basename(made) + readFileSync(made, "utf8"))).toEqual(["charlie"]);
+  // An agent's log does not say who made its title, or from which turns.
+  expect(await savedText(titled(null), "md", { turns: "3" })).not.toContain("On alpha");
+  expect(await savedText(titled(null), "md", { turns: "1" })).not.toContain("On alpha");
+  expect(await savedText(titled(null), "md", { turns: "1-" })).toMatch(/^# On alpha/);
   expect(await savedText(titled("user"), "md", { turns: "3" })).toMatch(/^# On alpha/);
 });
 

@@ -52,9 +52,9 @@ async function* entriesIn(snapshot: SaveSnapshot, { from, to }: TurnRange): Asyn
   }
 }
 
-/** A title that no user gave was made from the first turn. */
+/** Agents make titles from any turn and seldom say so, so only one that is known to be the user's stays. */
 function withoutDerivedTitle(session: SessionRecord): SessionRecord {
-  return session.title_source && session.title_source !== "user" ? { ...session, title: null } : session;
+  return session.title_source === "user" ? session : { ...session, title: null };
 }
 
 /** The snapshot with a transcript of just those turns. Its rows are still the whole, so it is no use as JSON. */
@@ -74,7 +74,8 @@ export async function excerptOf(snapshot: SaveSnapshot, range: TurnRange): Promi
       if (entry.role === "user" && ++counts.prompts === 1) firstPrompt = typedTextOf(entry.parts);
     }
   }
-  const sessions = range.from > 1 ? snapshot.sessions.map(withoutDerivedTitle) : snapshot.sessions;
+  const isWhole = range.from === 1 && range.to >= total;
+  const sessions = isWhole ? snapshot.sessions : snapshot.sessions.map(withoutDerivedTitle);
   return {
     ...snapshot,
     sessions,

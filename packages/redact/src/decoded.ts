@@ -7,11 +7,15 @@ import { decodeHTMLStrict } from "entities/decode";
 /** Each begins with a fixed character, which keeps the search quick. */
 const ENCODINGS = [
   // Escapes of JSON, Markdown and shells. The rules know escaped quotes, and JSON is decoded before it gets here.
-  /\\{1,4}u[\da-fA-F]{4}|\\x[2-7][\da-fA-F]|\\{1,4}[!#-&(-/:-@[\]-`{-~]/,
+  /\\{1,4}u[\da-fA-F]{4}|\\x[2-7][\da-fA-F]|\\{1,4}[!#-&(-\-/:-@[\]-`{-~]/,
+  // After a home folder of Windows, this is the start of a folder such as `.ssh`.
+  /\\{1,4}\.(?<![Uu]sers\\{1,4}[^\\\n]{1,40}\\{1,4}\.)/,
   /&(?:amp;)?(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,30});/,
   /%(?:25)?[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}/,
   // Characters that take no room
   /[\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]|\u034f|[\ufe00-\ufe0f]|\udb40[\udc00-\uddef]/,
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters, and those between the letters of UTF-16
+  /\x08|\x9b[0-?]{0,40}[@-~]|[\x01-\x07\x0e-\x1a\x7f]|\0(?:(?=[ -~]\0)|(?<=\0[ -~]\0))/,
   // Emphasis, code marks, links and tags inside a word
   /[*`~](?<=[^\s*`~([{"'=].)(?:[*`]|~~?){0,12}(?<![^~]~)(?=[^\s*`\w]{0,2}\w|[!?#$%])/,
   /_(?<=-_)_?(?=[A-Za-z\d]{1,100}__?(?!\w))|_(?<=-__?[A-Za-z\d]{1,100}_)_?(?!\w)/,

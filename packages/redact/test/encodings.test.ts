@@ -33,3 +33,11 @@ it("masks a key that a long terminal code parts", async () => {
   const key = KEYS["github-token"]();
   expect(await plain([`${key.slice(0, 9)}\x1b]0;${"t".repeat(3000)}\x07${key.slice(9)}`])).toEqual(["§"]);
 });
+
+it.each([
+  ["a bell", (key) => `${key.slice(0, 9)}\x07${key.slice(9)}`],
+  ["a colour in eight bits", (key) => `${key.slice(0, 9)}\x9b31m${key.slice(9)}`],
+  ["UTF-16", (key) => [...key].join("\0")],
+])("masks a key that is split by %s", async (_, spell) => {
+  expect(await plain([`use ${spell(KEYS["npm-token"]())} now`])).toEqual(["use § now"]);
+});

@@ -45,6 +45,29 @@ it("masks a name that is also a word only where it stands as an account", async 
   expect(await plain([...filled(texts, "mark"), prose], PERSONAL)).toEqual([...texts, prose]);
 });
 
+it.each(["entire", "pilot", "coffee"])(
+  "masks the account %s in paths and owner columns, and not in prose or code",
+  async (name) => {
+    const texts = [
+      "/home/§/a /run/media/§/disk /var/mail/§",
+      "Laptop:shop §$ ls\nssh §@192.0.2.7",
+      "§     4121     1  0 10:02 ?  00:00:01 node\nnode 4121 §   23u  IPv4\n§  pts/0  May 1",
+      "§:x:1000:1000::/home/§:/bin/sh\n-rw-r--r-- §/§ 12 May 1 a",
+      " Name | Owner  | Encoding\n------+--------+---\n shop | § | UTF8",
+    ];
+    const ordinary = filled(
+      ["Run § now.", "npm i §@latest §@1.2.3", "cmd/§/main.go", "const § = 1;", "| Name | Use |\n| § | a |"],
+      name,
+    );
+    expect(await plain([...filled(texts, name), ...ordinary], PERSONAL)).toEqual([...texts, ...ordinary]);
+  },
+);
+
+it("keeps a hidden folder in a home of Windows", async () => {
+  const texts = ["C:\\Users\\§\\.cursor\\rules", "C:\\Users\\USER\\.ssh"];
+  expect(await plain(filled(texts, "quillon"), PERSONAL)).toEqual(texts);
+});
+
 it.each([
   ["ann.quill+news@mail.example", ["Ann <§>", "mailto:§?subject=a", '{"to":"a\\n§"}', "写给§。", "To §."]],
   ["192.168.4.17", ["ssh root@§", "http://§:8080/", "inet §/24", "host-§"]],
@@ -56,8 +79,12 @@ it.each([
 });
 
 it("takes a name for a word once the conversation uses it as one", async () => {
-  const texts = ["/home/§/a", "§@box", "Read the whole file, a whole page and the whole log. Whole files are fine."];
-  expect(await plain(filled(texts, "whole"), PERSONAL)).toEqual(texts);
+  const texts = [
+    "/home/§/a",
+    "§@box",
+    "Light the lantern now, a lantern there and the lantern here. Lantern light is fine.",
+  ];
+  expect(await plain(filled(texts, "lantern"), PERSONAL)).toEqual(texts);
 });
 
 it("keeps hosts, ids and structure", async () => {

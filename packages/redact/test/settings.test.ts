@@ -11,6 +11,8 @@ const uuid = () => `${hex(8)}-${hex(4)}-4${hex(3)}-a${hex(3)}-${hex(12)}`;
 
 const SETTINGS = [
   [password, "Das Kennwort lautet §"],
+  [digest, "here's my weather key: §"],
+  [password, "DB_PASSWORD: $\x7bDB_PASSWORD:-§}"],
   [password, "Passwort: §"],
   [password, "contraseña: §"],
   [password, "La contraseña es § y el usuario es ana"],

@@ -1,5 +1,6 @@
 /** Account names. They are learned from home folders, and then found wherever they stand as that name. */
 import type { Finding } from "../finding.js";
+import { isOrdinaryWord } from "./words.js";
 
 const set = (words: string): Set<string> => new Set(words.split(" "));
 
@@ -9,22 +10,16 @@ const GENERIC = set(
     "myuser someone somebody foo bar xxx example test tester testuser demo guest default public shared all home " +
     "runner runneradmin ubuntu debian centos ec2-user azureuser vagrant docker node app appuser www www-data git " +
     "postgres deploy dev developer vscode codespace coder gitpod circleci jenkins travis linuxbrew jovyan nonroot " +
-    "pi agent sandbox claude codex hermes opencode index dashboard page settings profile src dir directory project",
+    "pi agent sandbox claude codex hermes opencode index dashboard page settings profile src dir directory project " +
+    "dist staging node_modules onedrive",
 );
-/** Names that are also words. Like very short names, they are masked only where an account is expected. */
-const ORDINARY = set(
-  "mark will bill jack john grace hope rose frank chase drew grant hunter mason miles page penny rich robin ruby " +
-    "rust swift dawn faith joy lily iris ivy jade june april august summer autumn sky river rain storm stone wood " +
-    "brook cliff dean earl gene guy king lane pat ray rob sue victor wade ward young brown green white black gray " +
-    "blue fox wolf bear bird cat tiger carol chuck cole dale don harry heath holly hunt jean nick norm pearl reed " +
-    "sandy smith cook baker carter main master work worker data code build server client local host media music " +
-    "game games student office owner family laptop desktop linux apple python java system service support backup " +
-    "cloud chat model shell terminal builder operator manager player ghost shadow zero void null echo delta alpha",
-);
-/** No list has every word. A name that has an article this often, as in "the entire file", is taken for one too. */
+/** No list has every word. A name that has an article this often, as in "the lantern is lit", is taken for one too. */
 const USES_AS_WORD = 3;
 /** Further names are masked only in their home folders, since each one slows the search. */
 const MOST_NAMES = 200;
+
+/** A column's heading is looked for this many characters above its cell. */
+const LONGEST_TABLE = 4000;
 
 const NAME = String.raw`[\p{L}\d_](?:[\p{L}\d_.-]{0,38}[\p{L}\d_])?`;
 const SLASH = String.raw`(?:\\{0,4}/|\\{1,8})`;
@@ -40,19 +35,51 @@ const HOME = new RegExp(
   "gu",
 );
 
-/** What stands before or after an account: in a prompt, a path, a command, or the output of `ls -l`, `id` and `ps`. */
-const BEFORE =
-  /(?:~|(?:Users|home|-of)[\\/-]+|\b(?:user(?:name)?|logname|login|owner|author)["']?[:=] ?["']?|(?:chown(?: -R)?|su(?: -)?|-u|--user) |id=\d+\(|[-dl][-rwxsStT]{9}[@+.]? +\d+ +(?:\S+ +)?)$/i;
-const AFTER = /^(?:@[A-Za-z\d]| +\d+ +\d+\.\d +\d)/;
+const anyOf = (...patterns: RegExp[]): string => `(?:${patterns.map(({ source }) => source).join("|")})`;
+
+const BEFORE_ACCOUNT = new RegExp(
+  `${anyOf(
+    // In a path
+    /~|(?:Users|home|-of)[\\/-]+|(?:\/var\/(?:spool\/)?mail|(?:\s|^|\/run)\/media|\/per-user|\/crontabs)\//,
+    // In a setting or a command
+    /\b(?:user(?:name)?|logname|login|owner|author)["']?[:=] ?["']?|(?:chown(?: -R)?|su(?: -)?|-u|--user) /,
+    // In what `id`, `ls -l`, `tar -tv` and `sshd` print
+    /(?:id|groups)=\d+\(|[-dlcbps][-rwxsStT]{9}[@+.]? +(?:\d+ +(?:\S+ +)?|[\w.-]+\/)?|(?:publickey|password|opened|closed) for (?:user )?/,
+  )}$`,
+  "i",
+);
+const AFTER_ACCOUNT = new RegExp(
+  `^${anyOf(
+    // In a prompt or a login. `name@latest` and `name@1.2.3` are packages.
+    /@(?!(?:latest|next|v?\d+(?:\.\d+){0,2})(?![\w-]|\.\d))[A-Za-z\d]|\$ /,
+    // In what `ps aux`, `ps -ef`, `top`, `lsof` and `who` print, and in the file of accounts
+    / +\d+ +(?:\d+[.,]\d +\d|\d+ +\d+ +\w+:?\d)| {2,}(?:\d+ +-?\d+ +\d|(?:\d+[rwu]|cwd|txt) )| +(?:pts\/|ttys?)\d| {2,}console |:[x*]:\d/,
+  )}`,
+);
+
+/** A cell under a heading such as `Owner`, as `psql` and `kubectl` print them. */
+function isInOwnerColumn(text: string, start: number, end: number): boolean {
+  const above = text.slice(Math.max(0, start - LONGEST_TABLE), start);
+  if (!/(?:^|\n|[|│] *| {2})$/.test(above.slice(-20)) || !/^(?: *[|│]| {2}|\r?\n|$)/.test(text.slice(end, end + 20)))
+    return false;
+  const lines = above.slice(above.lastIndexOf("\n\n") + 1).split("\n");
+  const column = lines.pop()?.length ?? 0;
+  return lines.some((line) =>
+    /(?:^|[ |│])(?:Owner|OWNER|User(?:name)?|USER|UID)(?: *[|│]| {2}|\r?$)/.test(
+      line.slice(Math.max(0, column - 2), column + 20),
+    ),
+  );
+}
 
 function standsAsAccount(text: string, start: number, end: number): boolean {
   const [before, name] = [text.slice(Math.max(0, start - 60), start), text.slice(start, end)];
   const isAlone = text.length <= name.length + 2 && text.trim() === name;
   return (
     isAlone ||
-    BEFORE.test(before) ||
+    BEFORE_ACCOUNT.test(before) ||
     [":", "@"].some((mark) => before.endsWith(name + mark)) ||
-    AFTER.test(text.slice(end, end + 30))
+    AFTER_ACCOUNT.test(text.slice(end, end + 40)) ||
+    isInOwnerColumn(text, start, end)
   );
 }
 
@@ -120,7 +147,7 @@ export class Accounts {
         (/[\p{sc=Latin}\d]$/u.test(before) && !/\\[nrt]/.test(before)) || /[\p{sc=Latin}\d]/u.test(text.charAt(end));
       const mayBeWord =
         name.length <= 3 ||
-        ORDINARY.has(name.toLowerCase()) ||
+        isOrdinaryWord(name) ||
         hasArticle(text, start, end) ||
         (this.#usesAsWord.get(name.toLowerCase()) ?? 0) >= USES_AS_WORD;
       if (!isInWord && (!mayBeWord || standsAsAccount(text, start, end))) found.push({ start, end, kind: "user" });

@@ -31,9 +31,10 @@ const IPV6 =
   /:(?<=(?<![A-Za-z\d]|\b[\da-f]{1,4}:)([23][\da-f]{3}|f[cd][\da-f]{2}|fe80):)(?:[\da-f]{0,4}:){1,6}[\da-f]{1,4}(?!\w)/gi;
 /** The same everywhere: loopback, documentation, link-local, multicast and netmasks, whole networks, public resolvers. */
 const NOBODYS =
-  /^(?:0|127|192\.0\.2|198\.51\.100|203\.0\.113|169\.254|22[4-9]|2[3-5]\d)\.|\.0\.0$|^(?:1\.1\.1\.1|1\.0\.0\.1|8\.8\.8\.8|8\.8\.4\.4|9\.9\.9\.9)$|^(?:2001:0?db8|3fff):|^fe80::1$/i;
+  /^(?:0|127|192\.0\.2|198\.51\.100|203\.0\.113|169\.254|22[4-9]|2[3-5]\d)\.|\.0\.0$|^(?:1\.1\.1\.1|1\.0\.0\.1|8\.8\.8\.8|8\.8\.4\.4|9\.9\.9\.9)$|^(?:2001:0?db8|3fff):|^fe80::1$|^(?:2606:4700:4700|2001:4860:4860)::/i;
 const PRIVATE = /^(?:192\.168|172\.(?:1[6-9]|2\d|3[01]))\./;
-const BEFORE_VERSION = /(?:version|\bver|release|build|section|chapter|firmware|§)\W{0,5}$|[=~<>!]= ?$|[A-Za-z][-/_]$/i;
+const BEFORE_VERSION =
+  /(?:version|\bver|release|build|section|step|chapter|firmware|§)\W{0,5}$|[=~<>!]= ?$|[A-Za-z][-/_]$/i;
 const BEFORE_ADDRESS =
   /(?:\/\/|\b(?:ip|ips|inet|addr|address|hosts?|server|nameserver|dns|ssh|ping|root|tcp|udp)\W{1,4})$/i;
 

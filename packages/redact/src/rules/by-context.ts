@@ -40,6 +40,16 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
       ["url-token", /[?&;](?:code|jwt|sid|sessionid|key|appid)=(?<secret>[\w%+/=~.-]{16,})(?<!\.)/dgi, true],
     ],
   ],
+  // A bare "key" is seldom a secret, but is when someone calls it theirs.
+  [
+    / key(?::| is)/,
+    [
+      [
+        "api-key",
+        /\b(?:[Mm]y|[Oo]ur) (?:[\w.-]{1,30} ){0,2}(?<!(?:primary|public|cache) )key(?::| is:?)\s{1,4}["'`]?(?<secret>[\da-f][\da-f-]{19,200})\b/dg,
+      ],
+    ],
+  ],
   [/earer /, [["token", /[Bb]earer +(?<secret>[\w.~+/=-]{8,})(?<!\.)/dg, true]]],
   [
     / -(?:[upPabwU]|-body|-user|-proxy-user|-cookie)/,

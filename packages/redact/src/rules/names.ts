@@ -18,7 +18,7 @@ const DESCRIBING = set(
     "expiry expires expiration at lifetime env var header field prefix policy format enabled required mode method " +
     "provider usage budget index arn ref label hint prompt input error regex pattern version algorithm fingerprint " +
     "source cmd command helper stdin sock store ring code domain model user users audience issuer scope scopes " +
-    "re rate ratio title text message placeholder description class",
+    "re rate ratio title text message placeholder description class address addresses mint program contract symbol",
 );
 /** Before "token" or "key", they make it something else: a model's token, a cursor, a key of a table. */
 const HARMLESS = set(

@@ -2,7 +2,7 @@
 import { judgeName, NAME_HINT, type SecretName } from "./names.js";
 
 const QUOTE = String.raw`\\{0,3}["'\`]`;
-const OPERATOR = String.raw`:[ \t]?(?:&'static |&)?[\w.[\]<>|? ]{1,30}? = |As \w{1,20} = |<- |={1,3}>?|:=|\?=|:(?!:)`;
+const OPERATOR = String.raw`:[ \t]?(?:&'static |&)?[\w.[\]<>|? ]{1,30}? = |As \w{1,20} = |<- |={1,3}>?|:=|:-(?<=\$\{\w{1,60}:-)|\?=|:(?!:)`;
 /** What stands before a line when a tool shows a file: its number, grep's place, a diff's mark or a log's source. */
 const GUTTER = String.raw` {0,8}\d{1,6}[|→\t]|(?:[\w./-]{1,100}[:-])?\d{1,6}[:-](?=[ \t])|[+-](?=[ \t])|[\w.-]{1,40}[-_]\d{1,3} {1,20}\| `;
 const BREAK = String.raw`[ \t]{0,40}\r?\n(?:${GUTTER})?[ \t]{0,40}`;
@@ -28,7 +28,7 @@ const LINKS = {
   words: String.raw`(?: (?:for|of|to)(?: [\w.@-]{1,30}){1,4}?)? (?:is|was)(?: \w{1,20} for [\w.@-]{1,60}(?=:))?:? `,
   column: String.raw` {0,40}\| {1,40}|\t{1,4}| {3,60}`,
   // --name …, ENV NAME …, PASSWORD '…'
-  space: String.raw` {1,2}\\${BREAK}| {1,2}(?=["'\`]|[^\s=:]{0,24}[\d_]|[a-z]{0,24}[A-Z]|(?<=--[\w-]{1,40} ))`,
+  space: String.raw`(?<=--[\w-]{1,40}) {1,2}\\${BREAK}| {1,2}(?=["'\`]|[^\s=:]{0,24}[\d_]|[a-z]{0,24}[A-Z]|(?<=--[\w-]{1,40} ))`,
 };
 
 export type Link = keyof typeof LINKS | "next-line";

@@ -4,6 +4,7 @@ import { judgeName } from "./names.js";
 import { matchAt, type Site } from "./sites.js";
 import {
   hasLetterAndDigit,
+  isNumberedName,
   isSecretValue,
   isWordy,
   looksGenerated,
@@ -62,12 +63,26 @@ const isYamlValue = (word: string, after: string, site: Site): boolean =>
   /^[a-z]/.test(word) &&
   /^ *(?:#.*)?(?:$|\r?\n(?!\s*(?:\d+\|\s*)?[)}]))/.test(after);
 
+/** People forget the quotes around a key that they paste. */
+const isUnquotedKey = (word: string): boolean => /^[\w+=-]+$/.test(word) && looksRandom(word) && !isWordy(word);
+
 /** Whether an unquoted word is code: a call, a member, a variable or a type. */
 function isCode(word: string, after: string, site: Site): boolean {
   const { name, before, between } = site;
   const [opens, callee = ""] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [];
   const isPlainCall = /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) && !looksRandom(callee);
   if (isPlainCall && !isPlainSetting(site)) return true;
+  // Programming languages quote their strings, so all but a number is code in a declaration or after a subscript.
+  const isDeclared = /(?:\b(?:const|let|var)|\b(?:my|our) [$@%]|^\*|\n\*) ?$/.test(before) && between.includes(" = ");
+  if ((isDeclared || /^\\*["']\] = /.test(between)) && !/^\d/.test(word) && !isUnquotedKey(word)) return true;
+  if (
+    /^ *[;,)}]/.test(after) &&
+    !isPlainSetting(site) &&
+    site.link === "operator" &&
+    /\d/.test(word) &&
+    isNumberedName(word)
+  )
+    return true;
   // A variable ends a literal of code, or is assigned to a member.
   if (between !== "=" && /^[a-z]{4,}\}/.test(word) && before.includes("{")) return true;
   if (between === " = " && /^\w+\.[A-Z]/.test(name) && /^[A-Za-z]+$/.test(word)) return true;
@@ -118,6 +133,8 @@ export function unquotedValue(text: string, site: Site): [start: number, end: nu
   const block = between.includes(":") ? matchAt(INDENTED_BLOCK, text, at)?.indices?.[2] : undefined;
   if (block) return block;
   const ahead = text.slice(at, at + SAMPLE);
+  // The shell's `${NAME:?…}` holds an error message.
+  if (site.before.endsWith("${") && between === ":") return undefined;
   if (secret.kind === "cookie" && /^[^\s=;(]+=[^\s=>]/.test(ahead))
     return [at, at + (matchAt(REST_OF_LINE, text, at)?.[0].length ?? 0)];
 

@@ -8,22 +8,22 @@ export const SAMPLE = 200;
 const UUID_OR_HASH = /^(?:[a-z0-9]+[-:])?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}$/i;
 const NOT_A_SECRET = [
   // References: $NAME, ${NAME}, $(cmd), %NAME%, {{ name }}, {name}, %s, <name>, op://vault/item
-  /^\\?\$(?:[A-Z_][A-Z0-9_]*(?:\/[\w./-]*)?$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|env:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
+  /^\\?\$(?:[A-Z_][A-Z0-9_]*(?:\/[\w./-]*)?$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|[Ee]nv:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
   /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.(?:environ|getenv)|process\.env|[au]rn:|base64(?:url)?\()/,
   /^-?[A-Z][A-Z\d]{0,11}(?:_[A-Z][A-Z\d]{0,11})*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
   // Elements of lists, templates and regular expressions
   /^[a-z_]+\[-?\d\](?:\.[a-z_]+)*$/,
-  /^%[-+#]?[a-z](?:$|,")|^[#$]?\{[a-z_A-Z.]+(?:![rs]\}?)?$|^[a-z_:/ -]*[#$]?\{[a-z_]{2}[\w.:[\]]*\}|^\/\^|\(\?:|\[(?:a-z|A-Z|0-9)|\[\^.{0,9}\][*+]|^\\\(|\\[dsw][*+{]|^\/\\b/,
+  /^%[-+#]?[a-z](?:$|,")|^[#$]?\{[a-z_A-Z.]+(?:![rs]\}?)?$|^[a-z_:/. -]*[#$]?\{[a-z_]{2}[\w.:[\]-]*(?:\}|\[-?\d$)|^\/\^|\(\?:|\[(?:a-z|A-Z|0-9)|\[\^.{0,9}\][*+]|^\\\(|\\[dsw][*+{]|^\/\\b/,
   // Instructions to fill it in, the bare start of a key, and mere punctuation
-  /^(?:[a-z]{1,8}[-_]){1,3}your[-_][a-z]|[a-z][-_]here$|^[\w:-]{0,11}(?:\.{3}|…)$|^(?:[a-z]{2,4}[-_]){1,2}$|^[^\p{L}\d]{1,5}$/iu,
+  /^(?:[a-z]{1,8}[-_]){1,3}your[-_][a-z]|[a-z][-_]here$|^your[a-z]+here$|^[\w:-]{0,11}(?:\.{3}|…)$|^(?:[a-z]{2,4}[-_]){1,2}$|^[^\p{L}\d]{1,5}$/iu,
   // Stand-ins, and our own masks
   /^(?:[\w-]{0,12}[-_])?(?:[*•.…#_-]+|x{3,}|X{3,})$|^\[?REDACTED|^(?:your|insert|enter)[-_ ]/i,
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|(?:dis|en)abled|empty|unset|unused|missing|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
-  /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|void|varchar|char)$/i,
+  /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|function|void|varchar|char)$/i,
   // Versions and port mappings
   /^[\^~v]?\d+\.\d+\.\d+(?:[-+][\w.]+)?$|^\d+:\d+$/,
-  // Public keys
-  /^(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2|-----BEGIN|pk_(?:live|test)_|age1[a-z0-9]{58})/,
+  // Public keys, and the addresses of wallets and contracts
+  /^(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2|-----BEGIN|pk_(?:live|test)_|age1[a-z0-9]{58}|0x[\da-fA-F]{40}$)/,
 ];
 const PROSE = /(?:^| )(?:the|an?|to|of|is|are|be|must|for|your|if|or|and|not|with|in|that|this|was|has|please)(?: |$)/i;
 
@@ -49,7 +49,13 @@ export function isWordy(value: string): boolean {
   return letters >= 0.75 * parts.join("").length && letters >= 3.5 * parts.length - 2 && letters * 2 >= value.length;
 }
 
-const CODE = /^[A-Za-z_][\w.]*(?:\([\w:]+\)|(?::[\w<>]+){2})/;
+const CODE = /^[A-Za-z_][\w.]*(?:\([\w:]*\)|(?::[\w<>]+){2})/;
+
+/** Words with a single digit between some of them, as in `round1Secret` or `v2Reply.token`. People put theirs last. */
+export const isNumberedName = (value: string): boolean =>
+  /^[a-z][\w.]*$/.test(value) &&
+  !/\d(?![A-Z][a-z]{2}|[._][A-Za-z]{2})/.test(value) &&
+  isWordy(value.replace(/\d/g, ""));
 
 /** An identifier, a member, an option or a setting: words, with nothing that people add to make a password. */
 function isName(value: string): boolean {
@@ -88,7 +94,7 @@ export function isMadeOfWords(value: string): boolean {
 
 function isPath(value: string): boolean {
   return (
-    /^(?:~|\.{0,2})\/[\w.@/ -]*$|^[A-Za-z]:\\|^[\w./-]+\.(?:pem|key|json|ya?ml|txt|env|crt|p12|md|[jt]sx?|py|go)(?::\d+)?$|^[\w.-]+(?:[/\\][\w.-]+)+\.[a-z]{2,4}$/.test(
+    /^(?:~|\.{0,2})\/[\w.@/ -]*(?:\?[a-z_]+=)?$|^[A-Za-z]:\\|^[\w./-]+\.(?:pem|key|json|ya?ml|txt|env|crt|p12|md|[jt]sx?|py|go)(?::\d+)?$|^[\w.-]+(?:[/\\][\w.-]+)+\.[a-z]{2,4}$/.test(
       value,
     ) &&
     (value.includes(".") || !looksRandom(value))
@@ -115,7 +121,7 @@ export function isUnlikeAName(value: string): boolean {
 }
 
 /** Words in a row, as in the key of a cache, or a login. */
-const NOT_A_KEY = /(?:[-_.:/][a-z]{3,}){2}|^[a-z]{4,}\/|^[a-z]{2,}-.*-[a-z]{4,}-|@[\d.]+$/;
+const NOT_A_KEY = /(?:[-_.:/][a-z]{3,}){2}|:[a-z]{4,}(?::|$)|^[a-z]{4,}\/|^[a-z]{2,}-.*-[a-z]{4,}-|@[\d.]+$/;
 
 /** A label or a sentence about the secret, as in a form, a translation or a docstring. */
 function isLabel(value: string): boolean {
@@ -129,6 +135,13 @@ function isLabel(value: string): boolean {
 export function isSecretValue({ kind, certainty }: SecretName, literal: string): boolean {
   const value = literal.slice(0, SAMPLE);
   if (isStandIn(value)) return false;
+  // Where the name leaves doubt, a member or a word of a sentence is no secret for having a digit.
+  if (certainty !== "sure" && /[._]/.test(value) && isNumberedName(value)) return false;
+  if (
+    kind !== "password" &&
+    (value.startsWith(" ") || (certainty !== "sure" && /[^ -~]/.test(value) && /^\p{L}{4,}\P{L}*$/u.test(value)))
+  )
+    return false;
   if (certainty === "maybe")
     return (
       looksRandom(value) && value.length >= 20 && !UUID_OR_HASH.test(value) && !isWordy(value) && !NOT_A_KEY.test(value)
