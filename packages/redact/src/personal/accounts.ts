@@ -11,7 +11,7 @@ const GENERIC = set(
     "runner runneradmin ubuntu debian centos ec2-user azureuser vagrant docker node app appuser www www-data git " +
     "postgres deploy dev developer vscode codespace coder gitpod circleci jenkins travis linuxbrew jovyan nonroot " +
     "pi agent sandbox claude codex hermes opencode index dashboard page settings profile src dir directory project " +
-    "dist staging node_modules onedrive",
+    "dist staging node_modules onedrive github gitlab",
 );
 /** No list has every word. A name that has an article this often, as in "the lantern is lit", is taken for one too. */
 const USES_AS_WORD = 3;
@@ -93,7 +93,7 @@ function* homesIn(text: string): Generator<Finding> {
     const name = match[1] ?? match[2] ?? match[3] ?? "";
     const end = match.index + match[0].length;
     const isStandIn =
-      /^(?:.|\d+|(?:your|my|some|other|test)[-_]?(?:user)?(?:name)?)$|\.(?:[jt]sx?|html?|md|txt|py|json)$/i;
+      /^(?:.|\d+|(?:your|my|some|other|test)[-_]?(?:user)?(?:name)?)$|\.(?:[jt]sx?|html?|md|txt|log|sh|py|json)$/i;
     if (!GENERIC.has(name.toLowerCase()) && !isStandIn.test(name))
       yield { start: end - name.length, end, kind: "user" };
   }

@@ -54,14 +54,25 @@ const isNextName = (value: string, { link, name, before }: Site): boolean =>
     ? /^--?[a-z]/.test(value)
     : !/\(\s*\w?\\*["'`]$/.test(before) && isMadeOfWords(value.slice(0, SAMPLE)));
 
+const lettersOf = (text: string): string => text.replace(/[_.-]/g, "").toLowerCase();
+
+/** A constant such as `AUTH_TOKEN = "auth_token"` names a field. Only `password` itself is ever used as one. */
+const spellsItsName = (value: string, { name, secret }: Site): boolean =>
+  value.length <= SAMPLE &&
+  (secret.kind !== "password" || isMadeOfWords(value)) &&
+  lettersOf(name).endsWith(lettersOf(value));
+
 function valueAt(text: string, site: Site): { secret: SecretName; start: number; end: number } | undefined {
   const opening = matchAt(OPENING, text, site.at);
   const secret = certaintyAt(site, opening !== null);
   if (!secret || (opening && closesString(text, opening, site))) return undefined;
   const [start, end] = (opening ? quotedValue(text, opening) : unquotedValue(text, { ...site, secret })) ?? [0, 0];
-  // On a line of its own, a quoted text before a colon is the next key.
-  const isKey = opening && site.link === "next-line" && text[end + 1] === ":";
-  return end === 0 || isKey || isNextName(text.slice(start, end), site) ? undefined : { secret, start, end };
+  // A quoted text before an arrow, or on a line of its own before a colon, is the next key.
+  const isKey = opening && (text.startsWith(" =>", end + 1) || (site.link === "next-line" && text[end + 1] === ":"));
+  const value = text.slice(start, end);
+  return end === 0 || isKey || isNextName(value, site) || spellsItsName(value, site)
+    ? undefined
+    : { secret, start, end };
 }
 
 /** Returns where to go on looking. */

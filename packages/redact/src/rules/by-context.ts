@@ -23,7 +23,11 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
         "url-token",
         /\.(?:infura\.io\/(?:ws\/)?v3|alchemy(?:api)?\.(?:com|io)\/v2|quiknode\.pro)\/(?<secret>[\w-]{20,})/dg,
       ],
-      ["url-token", /:\/\/(?<secret>[\w.~%+=-]{16,400})(?::(?:x-oauth-basic)?)?@[\w[]/dg, true],
+      [
+        "url-token",
+        /:\/\/(?<!(?:ssh|sftp|remote):\/\/)(?<secret>[\w.~%+=-]{16,400})(?::(?:x-oauth-basic)?)?@[\w[]/dg,
+        true,
+      ],
       ["webhook-url", /hooks\.slack\.com\/(?:services|workflows|triggers|commands|actions)\/(?<secret>[\w/-]{16,})/dg],
       ["webhook-url", /discord(?:app)?\.com\/api\/(?:v\d+\/)?webhooks\/\d+\/(?<secret>[\w-]{16,})/dg],
       ["webhook-url", /(?:\.webhook\.office\.com\/webhookb2|outlook\.office\.com\/webhook)\/(?<secret>[\w@/-]{16,})/dg],

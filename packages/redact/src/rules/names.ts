@@ -66,6 +66,10 @@ function judgeWord(word: string, before: string | undefined, isEnvName: boolean)
 
 const HINT = new RegExp(NAME_HINT, "i");
 
+/** The key of a text in an interface, such as `form.login.password`. Its value is a label in some language. */
+const MESSAGE_KEY =
+  /(?:^|\.)(?:forms?|labels?|pages?|errors?|hints?|alerts?|menu|dialog|fields?|messages?|validation|ui)\./i;
+
 function judge(name: string): SecretName | undefined {
   // Test runners print PASS before a name.
   if (name === "PASS" || /^1password$/i.test(name)) return undefined;
@@ -77,7 +81,7 @@ function judge(name: string): SecretName | undefined {
     const judged = judgeWord(words[at] ?? "", words[at - 1], name === name.toUpperCase());
     if (!judged) continue;
     // API_KEY_STAGING, secret_key_base: more follows, so the value has to speak too.
-    if (at === words.length - 1) return judged;
+    if (at === words.length - 1 && !MESSAGE_KEY.test(name)) return judged;
     const isWeak = judged.kind === "secret" && judged.certainty !== "sure";
     return { ...judged, certainty: isWeak || judged.certainty === "maybe" ? "maybe" : "likely" };
   }

@@ -23,7 +23,7 @@ const WORDS = {
   plain: wordUpTo(String.raw`&&|[;&] ?[A-Za-z_][\w ]{0,30}=`),
 };
 const LINE_END = /\r?\n|$/y;
-const REST_OF_LINE = /(?:(?! #)[^\r\n"'`\\]|\\(?![nr"'\\]))*/y;
+const REST_OF_LINE = /(?:(?! #)[^\r\n"'`\\]|\\(?![nr"'\\])|'(?=s ))*/y;
 const INDENTED_BLOCK = /[|>][-+]?\r?\n([ \t]+)(\S.*(?:\r?\n\1.*){0,200})/dy;
 const KNOWN_ROOT = /^(?:self|this|process|os|config|req|env|settings|args|var|secrets)\./;
 
@@ -70,7 +70,7 @@ const isUnquotedKey = (word: string): boolean => /^[\w+=-]+$/.test(word) && look
 function isCode(word: string, after: string, site: Site): boolean {
   const { name, before, between } = site;
   const [opens, callee = ""] = /^([A-Za-z_$][\w$.?]*)?(?:[([<{]|::|->)/.exec(word) ?? [];
-  const isPlainCall = /^[A-Za-z_$][\w$.]*\([\w$.,()[\]]*$/.test(word) && !looksRandom(callee);
+  const isPlainCall = /^[A-Za-z_$][\w$.]*\((?:[@:](?=[a-z_]+$))?[\w$.,()[\]]*$/.test(word) && !looksRandom(callee);
   if (isPlainCall && !isPlainSetting(site)) return true;
   // Programming languages quote their strings, so all but a number is code in a declaration or after a subscript.
   const isDeclared = /(?:\b(?:const|let|var)|\b(?:my|our) [$@%]|^\*|\n\*) ?$/.test(before) && between.includes(" = ");
@@ -83,11 +83,15 @@ function isCode(word: string, after: string, site: Site): boolean {
     isNumberedName(word)
   )
     return true;
+  // A single letter, a variable that is passed under a name like its own, and the last argument before a member.
+  if (/^[a-z]$|^[a-z_]+\)+\.[a-z_]{3,}$/.test(word) && !isPlainSetting(site)) return true;
+  if (/[(,] ?$/.test(before) && /^[,)]/.test(after) && /^[a-z_]+\d?$/.test(word) && word.includes(name)) return true;
   // A variable ends a literal of code, or is assigned to a member.
   if (between !== "=" && /^[a-z]{4,}\}/.test(word) && before.includes("{")) return true;
   if (between === " = " && /^\w+\.[A-Z]/.test(name) && /^[A-Za-z]+$/.test(word)) return true;
   // So is what is compared, and a plain word for the working directory.
-  if (/^[A-Za-z_]+$/.test(word) && (between.includes("==") || (/^pwd$/i.test(name) && between === " = "))) return true;
+  if (/^[A-Za-z_]+\d?$/.test(word) && (between.includes("==") || (/^pwd$/i.test(name) && between === " = ")))
+    return true;
   // The value is empty, and the next setting follows.
   if (between.endsWith(" ") && isWordy(/^[A-Za-z_]{4,}(?==[^=])/.exec(word)?.[0] ?? "-")) return true;
   if ((looksGenerated(word) && !isWordy(word)) || (site.link === "words" && /^[A-Za-z]+$/.test(word))) return false;
@@ -99,7 +103,11 @@ function isCode(word: string, after: string, site: Site): boolean {
   if (opens) return !looksRandom(callee) && !/^[\w$.]*[([<{][^()[\]{}<>]*[!@#%^&][^()[\]{}<>]*$/.test(word);
   if (word === name.split(".").at(-1) || (/^[:@][a-z_]+$/i.test(word) && judgeName(word))) return true;
   if (isMember) return !hasLetterAndDigit(word) || KNOWN_ROOT.test(word);
-  if (/^=|^[&*!]+[A-Za-z_.]+$/.test(word)) return true;
+  if (
+    /^=|^[&*!]+[A-Za-z_.]+$/.test(word) ||
+    (/^[&*][A-Z]\w+\{?$/.test(word) && !/\d/.test(withoutTerms(word)) && isWordy(word))
+  )
+    return true;
   // In a name, a digit is part of a term such as Uint8, or stands for "to".
   const letters = withoutTerms(word).replace(/(?<=^[a-z]+[A-Z][a-z]+)2(?=[A-Z][a-z])/, "");
   if (!/^[A-Za-z_]+$/.test(letters) || (looksRandom(word) && !isWordy(word))) return false;

@@ -8,7 +8,7 @@ export const SAMPLE = 200;
 const UUID_OR_HASH = /^(?:[a-z0-9]+[-:])?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}$/i;
 const NOT_A_SECRET = [
   // References: $NAME, ${NAME}, $(cmd), %NAME%, {{ name }}, {name}, %s, <name>, op://vault/item
-  /^\\?\$(?:[A-Z_][A-Z0-9_]*(?:\/[\w./-]*)?$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d$|[{(]|[Ee]nv:)|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
+  /^\\?\$(?:[A-Z_][A-Z0-9_]*(?:\/[\w./-]*)?$|[a-z_]+$|[a-z]+[A-Z][A-Za-z]*$|\d{1,3}$|\$?[{(]|[Ee]nv:)|^#\{[A-Za-z][\w.:]*\(|^%(?:\w+%$|\(?\w*\)?s(?:\W%s)*$)|^#?\{(?:\{|[\w.[\]"'()]+\}$)|^<[^>]*>$|^<[A-Za-z_-]*$|^<%/,
   /^(?:[a-z][a-z0-9+]*:\/\/|env[:.]|os\.(?:environ|getenv)|process\.env|[au]rn:|base64(?:url)?\()/,
   /^-?[A-Z][A-Z\d]{0,11}(?:_[A-Z][A-Z\d]{0,11})*_(?:KEY|TOKEN|SECRET|PASSWORD|PASS|HERE)$/,
   // Elements of lists, templates and regular expressions
@@ -17,11 +17,13 @@ const NOT_A_SECRET = [
   // Instructions to fill it in, the bare start of a key, and mere punctuation
   /^(?:[a-z]{1,8}[-_]){1,3}your[-_][a-z]|[a-z][-_]here$|^your[a-z]+here$|^[\w:-]{0,11}(?:\.{3}|…)$|^(?:[a-z]{2,4}[-_]){1,2}$|^[^\p{L}\d]{1,5}$/iu,
   // Stand-ins, and our own masks
-  /^(?:[\w-]{0,12}[-_])?(?:[*•.…#_-]+|x{3,}|X{3,})$|^\[?REDACTED|^(?:your|insert|enter)[-_ ]/i,
+  /^(?:[\w-]{0,12}[-_])?(?:[*•.…#_-]+|x{3,}|X{3,})$|^\\?\[?REDACTED|^\[[a-z]+\]$|^(?:your|insert|enter)[-_ ]/i,
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|(?:dis|en)abled|empty|unset|unused|missing|required|optional|include|omit|same-origin|n\/a|todo|await|async|new|options?|flag|[01])$/i,
-  /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|function|void|varchar|char)$/i,
-  // Versions and port mappings
-  /^[\^~v]?\d+\.\d+\.\d+(?:[-+][\w.]+)?$|^\d+:\d+$/,
+  /^(?:str|string|number|int|integer|bool|boolean|bytes|text|any|unknown|object|function|void|varchar|char)[!?]?$/i,
+  // Options, and rules of validation
+  /^--[a-z]{2,}(?:-[a-z]+\d?)*$|^(?:required|nullable|sometimes)\|/,
+  // Versions, also of a package, and port mappings
+  /^(?:[a-z][a-z.-]*:)?[\^~v]?\d+\.\d+\.\d+(?:[-+][\w.]+)?$|^\d+:\d+$/,
   // Public keys, and the addresses of wallets and contracts
   /^(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2|-----BEGIN|pk_(?:live|test)_|age1[a-z0-9]{58}|0x[\da-fA-F]{40}$)/,
 ];
@@ -126,7 +128,8 @@ const NOT_A_KEY = /(?:[-_.:/][a-z]{3,}){2}|:[a-z]{4,}(?::|$)|^[a-z]{4,}\/|^[a-z]
 /** A label or a sentence about the secret, as in a form, a translation or a docstring. */
 function isLabel(value: string): boolean {
   if (/\d{2}/.test(value)) return false;
-  const isAboutSecret = FOREIGN_WORD.test(value) || /(?:^| )(?:password|secret|token|key)s?\b/i.test(value);
+  const isAboutSecret =
+    FOREIGN_WORD.test(value.normalize()) || /(?:^|[ /])(?:password|secret|token|key)s?\b/i.test(value);
   if (!value.includes(" ")) return isAboutSecret && /^(?:\p{Lu}\p{Ll}+:?|[^!-~]+)$/u.test(value);
   return PROSE.test(value) || /\p{L}[.?:…]$|[^ -~][.,] /u.test(value) || (isAboutSecret && !/^[a-z ]+$/.test(value));
 }
