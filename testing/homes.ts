@@ -1,5 +1,15 @@
 // Homes for tests: scratch folders, databases shaped like Hermes', and the recorded ones where they are at hand.
-import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -126,3 +136,15 @@ export const LATER_SCHEMA = `
     ${["input", "output", "cache_read", "cache_write", "reasoning"].map((kind) => `${kind}_tokens INTEGER NOT NULL DEFAULT 0`)},
     api_call_count INTEGER NOT NULL DEFAULT 0, estimated_cost_usd REAL NOT NULL DEFAULT 0, first_seen REAL,
     PRIMARY KEY (session_id, model, billing_provider, billing_base_url, billing_mode, task));`;
+
+/** The conversations s0 to s8 over many pages, with a page from the middle of one table or index overwritten. */
+export function damagedHome(tree) {
+  const ids = Array.from({ length: 9 }, (_, at) => `s${at}`);
+  const rows = (id) => Array.from({ length: 300 }, (_, at) => user(`hello ${id} ${at} ${"x".repeat(100)}`));
+  const home = hermesHome(ids.map((id) => ({ id, system_prompt: "p".repeat(3000), rows: rows(id) })));
+  const pages = query(home, "SELECT * FROM dbstat WHERE name = ? AND pagetype = 'leaf' ORDER BY path", tree);
+  const { pgoffset, pgsize } = pages[pages.length >> 1];
+  const file = join(home, "state.db");
+  writeFileSync(file, readFileSync(file).fill(0xff, pgoffset, pgoffset + pgsize));
+  return home;
+}

@@ -1,10 +1,10 @@
 // Reading a home that is on a full disk, or damaged.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { hermesHome, insert, query, tempDir, user, withDatabase } from "../../../testing/homes.js";
+import { damagedHome, hermesHome, insert, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { turnkeep } from "../../../testing/programs.js";
 
 const UNSHARE = ["unshare", "--map-root-user", "--mount"];
@@ -43,17 +43,6 @@ describe.runIf(canMount)("a home on a full disk", () => {
 });
 
 const IDS = Array.from({ length: 9 }, (_, at) => `s${at}`);
-
-/** Nine conversations over many pages, with a page from the middle of one table or index overwritten. */
-function damagedHome(tree) {
-  const rows = (id) => Array.from({ length: 300 }, (_, at) => user(`hello ${id} ${at} ${"x".repeat(100)}`));
-  const home = hermesHome(IDS.map((id) => ({ id, system_prompt: "p".repeat(3000), rows: rows(id) })));
-  const pages = query(home, "SELECT * FROM dbstat WHERE name = ? AND pagetype = 'leaf' ORDER BY path", tree);
-  const { pgoffset, pgsize } = pages[pages.length >> 1];
-  const file = join(home, "state.db");
-  writeFileSync(file, readFileSync(file).fill(0xff, pgoffset, pgoffset + pgsize));
-  return home;
-}
 
 describe.each(["messages", "by_time", "sessions"])("one damaged page of %s", (tree) => {
   const home = damagedHome(tree);

@@ -107,7 +107,10 @@ export interface Methods {
     Opened & { stored_session_id: string }
   >;
   "session.resume": Method<Live & { profile?: string; omit_messages?: boolean }, Resumed>;
-  "session.list": Method<{ limit?: number; profile?: string; include_hidden?: boolean }, { sessions: ListedSession[] }>;
+  "session.list": Method<
+    { limit?: number; profile?: string; include_hidden?: boolean },
+    { sessions: ListedSession[]; unreadable?: { id: string; reason: string }[] }
+  >;
   "session.history": Method<Live, { count: number; messages: WireMessage[] }>;
   "session.save": Method<
     Live & {

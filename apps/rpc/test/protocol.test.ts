@@ -3,7 +3,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import WebSocket from "ws";
-import { hermesHome, insert, query, result, call as toolCall, user, withDatabase } from "../../../testing/homes.js";
+import {
+  damagedHome,
+  hermesHome,
+  insert,
+  query,
+  result,
+  call as toolCall,
+  user,
+  withDatabase,
+} from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { connect, found, startServer, TOKEN } from "../../../testing/rpc-client.js";
 
@@ -211,3 +220,10 @@ it.runIf(process.platform === "linux")(
     expect(query(home, "SELECT content FROM messages").at(-1)).toEqual({ content: "unanswered" });
   },
 );
+
+it("lists the conversations beside a damaged page, and names that one", async () => {
+  const { call } = await connect(model.configure({}, damagedHome("messages")));
+  const { sessions, unreadable } = await call("session.list");
+  expect(sessions).toHaveLength(8);
+  expect(unreadable).toEqual([{ id: "s4", reason: expect.stringContaining("damaged") }]);
+});

@@ -9,6 +9,7 @@ import {
   archived,
   assistant,
   call,
+  damagedHome,
   hermesHome,
   query,
   result,
@@ -133,6 +134,16 @@ describe("a turn", () => {
 });
 
 describe("commands", () => {
+  it("list the conversations beside a damaged page, and name that one only to those who may reach it", async () => {
+    const session = open(model.configure({}, damagedHome("messages")));
+    const { text } = await run(session, "/sessions");
+    expect(text).toMatch(/\n8\. .*\nCould not read: s4\./);
+    expect((await run(session, "/sessions", { ownOnly: true, own: ["s0"] })).text).toMatch(/^1\. .* s0$/);
+    expect((await run(session, "/sessions", { ownOnly: true, own: ["s0", "s4"] })).text).toMatch(
+      /s0\nCould not read: s4/,
+    );
+  });
+
   it("undo, retry and edit mark rows, and the model gets live rows only", async () => {
     const home = model.configure();
     const session = await chat(home, "one", "two", "three");

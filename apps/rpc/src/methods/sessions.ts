@@ -1,6 +1,6 @@
 /** Opening, listing and closing sessions. */
 import { readModelSettings } from "@turnkeep/chat";
-import { chainOf, findConversation, listConversations, newSessionId } from "@turnkeep/core/internal";
+import { chainOf, findConversation, listConversations, newSessionId, type Unreadable } from "@turnkeep/core/internal";
 import type { Profile } from "@turnkeep/store";
 import { z } from "zod";
 import { notFound, RpcError } from "../errors.js";
@@ -94,12 +94,15 @@ export const SESSION_METHODS: Handlers<
 
   "session.list": method({ limit: count, profile: text, include_hidden: flag }, async (params, { gateway }) => {
     const store = storeOf(gateway.profile(params.profile));
-    const query = { limit: params.limit || 200, hidden: params.include_hidden ?? false };
+    const unreadable: Unreadable[] = [];
+    const onUnreadable = (one: Unreadable): number => unreadable.push(one);
+    const query = { limit: params.limit || 200, hidden: params.include_hidden ?? false, onUnreadable };
     const found = await store.read((reader) => listConversations(reader, query));
     return {
       sessions: found.map(({ id, title, titled, preview, started_at, live, source }) => {
         return { id, title: (titled && title) || "", preview, started_at, message_count: live, source: source ?? "" };
       }),
+      ...(unreadable.length > 0 && { unreadable }),
     };
   }),
 

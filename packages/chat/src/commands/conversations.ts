@@ -7,6 +7,7 @@ import {
   listConversations,
   matchingConversations,
   matchReference,
+  type OnUnreadable,
   oneLine,
   plural,
   preview,
@@ -14,28 +15,45 @@ import {
   summarizeConversation,
   UnknownSessionError,
   UsageError,
+  unlessUnreadable,
 } from "@turnkeep/core/internal";
 import type { LiveSession } from "../live-session.js";
 import { isGuest, output, type SlashCommand, type Surface } from "./types.js";
 
 const LISTED = 20;
 
-async function listReachable(reader: StoreReader, reachable: string[], limit: number): Promise<ConversationSummary[]> {
+async function listReachable(
+  reader: StoreReader,
+  reachable: string[],
+  limit: number,
+  onUnreadable: OnUnreadable,
+): Promise<ConversationSummary[]> {
   const allowed = new Set(reachable);
   const found: ConversationSummary[] = [];
-  for await (const conversation of matchingConversations(reader)) {
+  for await (const conversation of matchingConversations(reader, {}, onUnreadable)) {
     if (found.length >= limit) break;
-    if (conversation.ids.some((id) => allowed.has(id))) found.push(await summarizeConversation(reader, conversation));
+    if (!conversation.ids.some((id) => allowed.has(id))) continue;
+    const summary = await unlessUnreadable(conversation.tip.id, onUnreadable, () =>
+      summarizeConversation(reader, conversation),
+    );
+    if (summary) found.push(summary);
   }
   return found;
 }
 
+/** Goes on past a damaged conversation, and adds its id to `unreadable` if the user may know of it. */
 async function list(
   { store }: LiveSession,
   { own = [], ownOnly }: Surface,
   limit: number,
+  unreadable: string[] = [],
 ): Promise<ConversationSummary[]> {
-  return store.read((reader) => (ownOnly ? listReachable(reader, own, limit) : listConversations(reader, { limit })));
+  const onUnreadable: OnUnreadable = ({ id }) => {
+    if (!ownOnly || own.includes(id)) unreadable.push(id);
+  };
+  return store.read((reader) =>
+    ownOnly ? listReachable(reader, own, limit, onUnreadable) : listConversations(reader, { limit, onUnreadable }),
+  );
 }
 
 /** Looks only at what the user may reach, so that not even an error tells of another conversation. */
@@ -72,9 +90,12 @@ export const sessions: SlashCommand = {
   usage: "",
   description: "List recent conversations",
   async run(session, _, surface) {
-    const lines = (await list(session, surface, LISTED)).map(({ id, title }, at) => {
+    const unreadable: string[] = [];
+    const lines = (await list(session, surface, LISTED, unreadable)).map(({ id, title }, at) => {
       return `${at + 1}. ${preview(title ?? "(empty)", 60)} · ${oneLine(id)}${id === session.id ? " (this one)" : ""}`;
     });
+    if (unreadable.length > 0)
+      lines.push(`Could not read: ${unreadable.map((id) => oneLine(id)).join(", ")}. The database may be damaged.`);
     return output(lines.join("\n") || "There are no conversations yet.");
   },
 };
