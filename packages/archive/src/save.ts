@@ -13,6 +13,7 @@ import {
   loadSaveSnapshot,
   parseTurns,
   plural,
+  RecordLimitError,
   resolveConversation,
   type SaveSnapshot,
   type SessionSource,
@@ -206,15 +207,17 @@ export async function saveFromStore(
 
 /**
  * The last resort for turns that the store would not take. Nothing may refuse it, so it has no cap, reads no settings,
- * and goes to the temporary folder if the profile's cannot be written. Returns the file.
+ * and goes to the temporary folder if the profile's cannot be written. What is too large for a snapshot is saved as
+ * Markdown. Returns the file.
  */
 export async function rescueSession(source: SessionSource, held: Required<Held>, profile: Profile): Promise<string> {
+  const saveAs = (format: FileFormat, folder: string): Promise<Saved> =>
+    saveFrom(source, { id: held.memory.id, ...held }, { format, redaction: undefined, target: asFolder(folder) });
   const saveIn = (folder: string): Promise<Saved> =>
-    saveFrom(
-      source,
-      { id: held.memory.id, ...held },
-      { format: "json", redaction: undefined, target: asFolder(folder) },
-    );
+    saveAs("json", folder).catch((error) => {
+      if (!(error instanceof RecordLimitError)) throw error;
+      return saveAs("md", folder);
+    });
   const { file = "" } = await saveIn(savedFolderOf(profile)).catch(() => saveIn(tmpdir()));
   return file;
 }

@@ -7,7 +7,7 @@ import { openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
 import { assistant, hermesHome, query, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { joined, snapshotOf } from "../../../testing/snapshots.js";
-import { Destination, exportFromStore, importInto as importIntoStore } from "../src/index.js";
+import { Destination, exportFromStore, importInto as importIntoStore, rescueSession } from "../src/index.js";
 import { at, fileOf, importInto, newHome, saved, savedText } from "./helpers.js";
 
 const threeSessions = () => hermesHome(["a", "b", "c"].map((id) => ({ id, rows: [user(`hello ${id}`)] })));
@@ -77,6 +77,18 @@ describe("a snapshot that could not be imported", () => {
     const target = tempDir();
     await expect(saved(home, "json", { target })).rejects.toThrow(/Message 2 of session 's' is larger.*md or html/);
     expect(readdirSync(target)).toEqual([]);
+  });
+
+  it("gives way to Markdown when unsaved turns must be rescued", async () => {
+    const home = hermesHome([{ id: "s", rows: [user("stored")] }]);
+    const unstored = [user("precious", { more: nested(core.MAX_NESTING) })];
+    const file = await rescueSession(
+      openStore(at(home)),
+      { memory: { id: "s", messages: unstored }, unstored },
+      at(home),
+    );
+    expect(file).toMatch(/\.md$/);
+    expect(readFileSync(file, "utf8")).toMatch(/stored.*precious/s);
   });
 
   it("is not saved with a session's fields over the limit together", async () => {
