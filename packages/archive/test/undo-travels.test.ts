@@ -54,6 +54,23 @@ describe("a snapshot's marks", () => {
     expect(await savedText(home)).not.toContain("prompt 2");
   });
 
+  it("spare a prompt that was joined to a task list, when an edit takes that list back", async () => {
+    const tasks = "[Your active task list was preserved across context compression]\n- [ ] 1. Survey (pending)";
+    const context = (time) => [
+      assistant(summaryText("So far."), { timestamp: T + 3 }),
+      user(`${tasks}\n\nprompt 2`, { timestamp: T + time }),
+      turn(2)[1],
+    ];
+    const [past, edited] = [
+      [...turn(1), user(tasks, { timestamp: T + 1.7 }), ...turn(2)].map(archived),
+      [...context(3.5), ...turn(4)],
+    ];
+    const home = homeWith(past, edited);
+    const newer = await saveOf(past, edited.map(undone), context(5), turn(6));
+    expect(await outcomeOf(home, newer, { offline: true })).toMatchObject({ outcome: "updated", undone: 1 });
+    expect(await promptsIn(home)).toBe("1,2,6");
+  });
+
   it("tell two equal prompts of one second apart", async () => {
     const [ok, one, two] = [user("ok", { timestamp: T + 1 }), ...[2, 3].map((n) => turn(n)[1])];
     for (const [rows, left] of [

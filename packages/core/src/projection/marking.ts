@@ -49,13 +49,20 @@ export class Marking {
     for (const message of hit) messages.takeBack(message);
     if (hit.size > 0) this.takenBack = this.#describe(hit, messages);
 
-    const isUndone = (row: number): boolean => messages.isUndone(messages.of(row));
+    const isUndone = (row: number): boolean => this.#isUndone(row, messages);
     const undoneTimes = new Set<number>();
     for (let row = 0; row < this.outline.length; row++) if (isUndone(row)) undoneTimes.add(this.outline.time(row));
     const found = this.sessions.map((): UndoMark[] => []);
     for (const { row, session, mark } of this.#marksAt(undoneTimes, messages))
       if (isUndone(row)) found[session]?.push(mark);
     this.marks = this.sessions.map((session, index) => uniteMarks(undoMarksOf(session), found[index] ?? []));
+  }
+
+  /** A mark takes back all parts of a joined row, so a row that still shows a kept message gets none. */
+  #isUndone(row: number, messages: Messages): boolean {
+    for (let part = row + 1; this.outline.has(part, Trait.joined); part++)
+      if (this.outline.has(part, Trait.visible) && !messages.isUndone(messages.of(part))) return false;
+    return messages.isUndone(messages.of(row));
   }
 
   /** Each stored row with its session and place. A joined row is given as its first part. */
@@ -84,7 +91,7 @@ export class Marking {
         // A remembered mark holds the number of a message that this store never got.
         const isHeld = (): boolean =>
           remembered[session]?.has(markKeyOf({ role, timestamp, ordinal: group.next })) ?? false;
-        while (!messages.isUndone(message) && isHeld()) group.next++;
+        while (!this.#isUndone(row, messages) && isHeld()) group.next++;
         group.ordinals.set(message, group.next++);
       }
       yield { row, session, mark: { role, timestamp, ordinal: group.ordinals.get(message) ?? 0 } };
