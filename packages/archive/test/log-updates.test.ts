@@ -162,6 +162,18 @@ describe("a stored row", () => {
     });
   });
 
+  it("that came through a snapshot is not revived by a log from before its rewind", async () => {
+    const log = new ClaudeCodeLog().turn("one").turn("two");
+    const older = log.save(tempDir());
+    log.rewind();
+    log.note("last-prompt", { rewound: true, leafUuid: log.leaf });
+    const home = await imported(await saved(await imported(log.save(tempDir()))));
+    const before = said(home);
+    expect(await importInto(home, older)).toMatchObject({ refused: 1 });
+    expect(said(home)).toEqual(before);
+    await expectUpdate(home, log.turn("three").save(tempDir()));
+  });
+
   it("that came through a snapshot gets no undone rows before it", async () => {
     const [folder, log] = [tempDir(), new ClaudeCodeLog().turn("one").turn("mistake")];
     log.rewind();

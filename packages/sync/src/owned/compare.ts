@@ -13,6 +13,7 @@ import {
   type SessionRecord,
   type StoreReader,
   sameValue,
+  slotOf,
   type UndoMark,
   undoMarksOf,
 } from "@turnkeep/core/internal";
@@ -46,13 +47,14 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
   if (unfinished && !goesOn) return { kind: "behind", where: `the log ends inside ${nameOf(id, unfinished)}` };
 
   // A log that has gone on is no older copy, so it has the last word, also on a branch that it takes up again.
-  const isNewer = log.some(({ home: ours, place, state }) =>
-    ours ? state === "undone" && ours.state !== "undone" : place > lastPair,
+  const isNewer = log.some(({ home: ours, place, state, isMarked }) =>
+    ours ? state === "undone" && ours.state !== "undone" : place > lastPair && !isMarked,
   );
   if (isNewer) return undefined;
   const proven = new Set(facts.provenKept);
   const revived = log.find(
-    ({ home, state, place }) => home?.state === "undone" && state !== "undone" && !proven.has(place),
+    ({ home, state, place, isMarked }) =>
+      (isMarked || home?.state === "undone") && state !== "undone" && !proven.has(place),
   );
   return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the home` };
 }
@@ -136,11 +138,13 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     const [ours, facts] = [stored.get(id), source.factsOf?.(id) ?? NO_FACTS];
     const logPages = (): AsyncIterable<Row[]> => log.storedRows(index);
     const sides = { id, facts, ...(await pairRows(() => reader.rows(id, "full"), logPages)) };
+    const remembered = undoMarksOf(ours);
+    const marked = new Set(remembered.map(slotOf));
+    for (const theirs of sides.log) theirs.isMarked = !theirs.home && marked.has(theirs.slot);
     const obstacle = obstacleOf(sides);
     if (obstacle) return obstacle;
     const catchup = await catchupOf(sides, logPages);
     catchups.set(id, catchup);
-    const remembered = undoMarksOf(ours);
     if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
     turnsUndone += sides.log.filter(
       ({ home, isUndonePrompt }) => isUndonePrompt && home && home.state !== "undone",

@@ -37,6 +37,8 @@ export interface LogEntry extends Entry {
   home?: HomeEntry;
   reading?: Reading;
   isUndonePrompt?: boolean;
+  /** The home never got the row, but remembers that it was undone. */
+  isMarked?: boolean;
 }
 
 const entryOf = (row: Row, place: number): Entry => ({
