@@ -125,6 +125,47 @@ describe.each([
     });
   });
 
+  it("brings the copy of a parted side up to date, and adds no other", async () => {
+    const [mine, theirs] = [homeWith(turn(1), turn(2)), homeWith(turn(1), turn(3))];
+    const folder = await backedUp(mine, theirs);
+    await restored(folder, mine);
+    add(theirs, turn(4));
+    await backup(theirs, folder);
+    expect(await restore(mine, folder, { identity, dryRun: true })).toMatchObject({ added: 0, updated: 1 });
+    expect(await promptsIn(await restored(folder, mine))).toEqual(["1,2", "1,3,4"]);
+    change(theirs, "UPDATE messages SET active = 0 WHERE id > 4");
+    await backup(theirs, folder);
+    expect(await promptsIn(await restored(folder, mine))).toEqual(["1,2", "1,3"]);
+  });
+
+  it("restores a turn that was taken up again in the place of a later one", async () => {
+    const home = homeWith(turn(1), gone(2), turn(3));
+    const folder = await backedUp(home);
+    change(home, "UPDATE messages SET active = id <= 4");
+    await backup(home, folder);
+    expect(await promptsIn(await restored(folder))).toEqual(["1,2", "1,3"]);
+  });
+
+  it.each([
+    [1, "1,2,3,4,5"],
+    [2, "1,2,3,4"],
+  ])("takes a conversation that was rotated, edited, and then had %i undone", async (count, expected) => {
+    const at = (rows) => rows.map((row, n) => ({ ...row, timestamp: T + 10 + n / 1e6 }));
+    const context = at([...turn(1), user("prompt 2"), assistant(summaryText("So far.")), ...turn(5)]);
+    const rows = [...context, ...turn(11)];
+    const home = hermesHome([
+      { id: "p", started_at: T, end_reason: "compression", ended_at: T + 9, rows: [1, 2, 3, 4, 5, 6].flatMap(turn) },
+      {
+        id: "s",
+        started_at: T + 10,
+        parent_session_id: "p",
+        rows: rows.map((row, n) => (n < rows.length - 2 * count ? row : undone(row))),
+      },
+    ]);
+    expect((await promptsIn(home))[0]).toBe(expected);
+    expect(await promptsIn(await restored(await backedUp(home)))).toEqual([expected, expected]);
+  });
+
   it("does not take the file of a machine that is behind again, while the other goes on", async () => {
     const [ahead, behind] = [homeWith(turn(1), turn(2)), homeWith(turn(1))];
     const folder = await backedUp(behind, ahead);

@@ -1,6 +1,12 @@
 /** A conversation under other ids. */
 import { createHash } from "node:crypto";
-import { digestInputOf, isOffshoot, type SaveSnapshot, type SessionLink } from "@turnkeep/core/internal";
+import {
+  digestInputOf,
+  isOffshoot,
+  type SaveSnapshot,
+  type SessionLink,
+  type StoreReader,
+} from "@turnkeep/core/internal";
 
 /** `root` is the link of its first session. */
 export function renamed(snapshot: SaveSnapshot, root: SessionLink, newId: (id: string) => string): SaveSnapshot {
@@ -14,11 +20,23 @@ export function renamed(snapshot: SaveSnapshot, root: SessionLink, newId: (id: s
   return { ...snapshot, sessions, tip: sessions.at(-1) ?? snapshot.tip };
 }
 
+const COPY = "_copy_";
+
+/** The snapshot under the ids of each copy that the store has of its conversation. */
+export async function asStoredCopies(
+  reader: StoreReader,
+  snapshot: SaveSnapshot,
+  root: SessionLink,
+): Promise<SaveSnapshot[]> {
+  const suffixes = (await reader.idsStartingWith(root.id + COPY)).map((id) => id.slice(root.id.length)).sort();
+  return suffixes.map((suffix) => renamed(snapshot, root, (id) => id + suffix));
+}
+
 /** The ids come from the rows, so that copying the same file twice makes one copy. */
 export async function asCopy(snapshot: SaveSnapshot, root: SessionLink): Promise<SaveSnapshot> {
   const hash = createHash("sha256");
   for (const index of snapshot.sessions.keys())
     for await (const page of snapshot.rows(index)) for (const row of page) hash.update(digestInputOf(row, "copyId"));
-  const suffix = `_copy_${hash.digest("hex").slice(0, 8)}`;
+  const suffix = COPY + hash.digest("hex").slice(0, 8);
   return renamed(snapshot, root, (id) => id + suffix);
 }

@@ -7,7 +7,7 @@ import {
   UnknownSessionError,
 } from "@turnkeep/core/internal";
 import { expandPath, Staging } from "@turnkeep/store";
-import { asCopy, type Offer, parentsFirst } from "@turnkeep/sync";
+import { type Offer, parentsFirst } from "@turnkeep/sync";
 import { type Decrypt, decryptionWith } from "../files/age.js";
 import type { Destination, ImportOptions } from "../import/import.js";
 import { type ImportedConversation, type ImportReport, refusedFile, reportOf } from "../import/report.js";
@@ -80,10 +80,7 @@ async function choose(
 
 /** The line that keeps the conversation's ids: the first from which the destination has not parted. */
 async function mainOf(destination: Destination, lines: Line[]): Promise<Line | undefined> {
-  for (const line of lines.length > 1 ? lines : []) {
-    const expected = await destination.take(line.offers, { dryRun: true, offline: true });
-    if (expected.every(({ outcome }) => outcome !== "refused")) return line;
-  }
+  for (const line of lines.length > 1 ? lines : []) if (await destination.agreesWith(line.offers)) return line;
   return lines[0];
 }
 
@@ -98,7 +95,7 @@ async function restoreLines(
   const results = await destination.take(options.asCopy ? [main.fullest] : main.offers, options);
   for (const { fullest } of lines.filter((line) => line !== main)) {
     const note = `It has parted from ${main.fullest.snapshot.tip.id}, so both are restored.`;
-    const offer = { ...fullest, snapshot: await asCopy(fullest.snapshot, fullest.root) };
+    const offer = await destination.copyFor(fullest);
     for (const result of await destination.take([offer], { ...options, asCopy: false })) {
       results.push(result.outcome === "added" ? { ...result, notes: [note, ...result.notes] } : result);
     }

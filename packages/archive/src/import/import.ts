@@ -1,7 +1,18 @@
 /** Files into a store: they are staged, and then offered to the copy engine. */
-import { offshootKeyOf, orEmpty, type SessionStore } from "@turnkeep/core/internal";
+import { offshootKeyOf, orEmpty, type SaveSnapshot, type SessionStore } from "@turnkeep/core/internal";
 import { ScratchStore, Staging } from "@turnkeep/store";
-import { apply, type CopyOptions, copy, inOrder, type Offer, offersOf, plan, type Result } from "@turnkeep/sync";
+import {
+  apply,
+  asCopy,
+  asStoredCopies,
+  type CopyOptions,
+  copy,
+  inOrder,
+  type Offer,
+  offersOf,
+  plan,
+  type Result,
+} from "@turnkeep/sync";
 import { decryptionWith } from "../files/age.js";
 import type { Arrival } from "./arrival.js";
 import { type ImportedConversation, type ImportReport, refusedFile, reportOf } from "./report.js";
@@ -41,6 +52,19 @@ export class Destination {
       const resume = goesOn && this.arrival?.resumeCommand(id);
       return { id, title, file: source.name, ...rest, ...(resume && { resume }) };
     });
+  }
+
+  /** Whether the store has not parted from these offers. */
+  async agreesWith(offers: Offer[]): Promise<boolean> {
+    const expected = await this.take(offers, { dryRun: true, offline: true });
+    return expected.every(({ outcome }) => outcome !== "refused");
+  }
+
+  /** The offer as a copy: one that the store has and that agrees with it, or else a new one. */
+  async copyFor(offer: Offer & { snapshot: SaveSnapshot }): Promise<Offer> {
+    const stored = await orEmpty(this.store).read((reader) => asStoredCopies(reader, offer.snapshot, offer.root));
+    for (const snapshot of stored) if (await this.agreesWith([{ ...offer, snapshot }])) return { ...offer, snapshot };
+    return { ...offer, snapshot: await asCopy(offer.snapshot, offer.root) };
   }
 
   /** Copies the offers, or in a dry run says what that would do. `confirm` is as in `ImportRequest`. */

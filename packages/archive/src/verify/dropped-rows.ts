@@ -5,6 +5,7 @@
  * - A later row that says the same, or that Hermes joined it into, is marked as undone.
  * - The kept row before it says the same at the same time.
  * - It was replaced by an edit after a rotation: the continuation repeats the row before it, and goes on from there.
+ *   Those rows of the continuation may have been undone since.
  */
 import {
   asText,
@@ -23,8 +24,8 @@ interface Dropped {
   place: string;
   /** The text of a `user` row, which Hermes may have joined to others. */
   text: string | undefined;
-  /** If it stands in a stretch of left-out rows that opens with a prompt: what the kept row before that says. */
-  after: string | undefined;
+  /** Whether a prompt in its stretch of left-out rows, at or before it, follows a row that says this. */
+  follows(saying: string): boolean;
   session: number;
 }
 
@@ -43,22 +44,30 @@ export async function findDroppedRow(snapshot: SaveSnapshot): Promise<string | u
   };
   for (const [session, { id }] of snapshot.sessions.entries()) {
     let lastKept: Row | undefined;
-    let after: string | undefined;
-    let isDropping = false;
+    let [last, lastNotUndone]: (Row | undefined)[] = [];
+    /** For the current stretch of left-out rows: what the row before a prompt says → that prompt's number. */
+    let openings = new Map<string, number>();
     await eachStoredRow(snapshot, session, (row, isKept, number) => {
+      for (const before of unexplained.size > 0 && isPrompt(row) ? new Set([lastKept, last]) : []) {
+        const saying = before && sayingOf(before);
+        if (saying) explain((dropped) => dropped.session < session && dropped.follows(saying));
+      }
       if (rowState(row) === "undone") {
         unexplained.delete(keyOf(row));
         const joined = unexplained.size > 0 && row.role === "user" ? asText(row.content) : undefined;
         if (joined) explain(({ text }) => text !== undefined && joined.includes(text));
       } else if (isKept) {
-        const before = unexplained.size > 0 && lastKept && isPrompt(row) ? sayingOf(lastKept) : undefined;
-        if (before) explain((dropped) => dropped.session < session && dropped.after === before);
-        [lastKept, isDropping] = [row, false];
+        lastKept = row;
+        if (openings.size > 0) openings = new Map();
       } else if (!lastKept || keyOf(lastKept) !== keyOf(row) || lastKept.timestamp !== row.timestamp) {
-        if (!isDropping) after = lastKept && isPrompt(row) ? sayingOf(lastKept) : undefined;
-        isDropping = true;
-        unexplained.set(keyOf(row), { place: placeOf(id, number, row), text: promptTextOf(row), after, session });
+        const before = lastNotUndone && isPrompt(row) ? sayingOf(lastNotUndone) : undefined;
+        if (before && !openings.has(before)) openings.set(before, number);
+        const own = openings;
+        const follows = (saying: string): boolean => (own.get(saying) ?? Number.POSITIVE_INFINITY) <= number;
+        unexplained.set(keyOf(row), { place: placeOf(id, number, row), text: promptTextOf(row), follows, session });
       }
+      last = row;
+      if (rowState(row) !== "undone") lastNotUndone = row;
     });
   }
   const [dropped] = unexplained.values();

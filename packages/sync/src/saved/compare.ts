@@ -150,6 +150,8 @@ export async function relateSaved(reader: StoreReader, incoming: Incoming): Prom
   const stored = await readSnapshot(reader, storedIds, { undo: storedIds.map((id) => marksIn(incoming.snapshot, id)) });
   const unknown = ids.map((id) => marksBeyond(marksIn(incoming.snapshot, id), marksIn(stored, id)));
   const file = unknown.some((marks) => marks.length > 0) ? await incoming.without(unknown) : incoming.snapshot;
+  // This follows a redo, and nothing says which side is the later. Both undos together would lose the turns of each.
+  if (stored.takenBack && file.takenBack) return { kind: "apart", where: "each has a turn that the other has undone" };
 
   const catchups = new Map<string, Catchup>();
   const all: Signs = {};
