@@ -23,7 +23,18 @@ const T = 1_780_000_000;
 const rowsOf = (n) => [user(`prompt ${n}`, { timestamp: T + n }), assistant(`answer ${n}`, { timestamp: T + n + 0.5 })];
 const linesOf = (turns) => turns.flatMap(rowsOf).map(({ role, content }) => `${role}: ${content}`);
 
-const WEIGHTS = { turn: 5, undo: 3, compact: 2, prune: 1, save: 3, import: 3, backup: 6, restore: 3, spoil: 2 };
+const WEIGHTS = {
+  turn: 5,
+  undo: 3,
+  compact: 2,
+  rotate: 2,
+  prune: 1,
+  save: 3,
+  import: 3,
+  backup: 6,
+  restore: 3,
+  spoil: 2,
+};
 const step = fc.record({
   type: fc.oneof(...Object.entries(WEIGHTS).map(([type, weight]) => ({ weight, arbitrary: fc.constant(type) }))),
   machine: fc.nat(1),
@@ -40,6 +51,9 @@ async function conversationsIn(home) {
   }
   return found;
 }
+
+const tipOf = (home) =>
+  query(home, "SELECT id FROM sessions WHERE id NOT LIKE '%copy%' ORDER BY started_at DESC")[0]?.id;
 
 class World {
   /** `undone` has the turns whose undo has arrived. */
@@ -60,18 +74,18 @@ class World {
     this.keys = keys;
   }
 
-  #write({ home }, sql, rows = []) {
+  #write({ home }, sql, rows = [], session_id = tipOf(home)) {
     withDatabase(home, (db) => {
       db.pragma("synchronous = OFF");
       db.exec(sql);
-      for (const row of rows) insert(db, "messages", { session_id: "s", ...row });
+      for (const row of rows) insert(db, "messages", { session_id, ...row });
     });
   }
 
   /** The last turn, if the model still sees it. */
   #lastLive({ home, turns }) {
-    const sql = "SELECT 1 FROM messages WHERE session_id = 's' AND active AND content = ?";
-    return query(home, sql, `prompt ${turns.at(-1)}`).length > 0 ? turns.at(-1) : undefined;
+    const sql = "SELECT 1 FROM messages WHERE session_id = ? AND active AND content = ?";
+    return query(home, sql, tipOf(home), `prompt ${turns.at(-1)}`).length > 0 ? turns.at(-1) : undefined;
   }
 
   turn(machine) {
@@ -84,7 +98,10 @@ class World {
     const last = this.#lastLive(machine);
     if (!last) return;
     const ofTurn = `content IN ('prompt ${last}', 'answer ${last}')`;
-    this.#write(machine, `UPDATE messages SET active = 0 WHERE session_id = 's' AND active AND ${ofTurn}`);
+    this.#write(
+      machine,
+      `UPDATE messages SET active = 0 WHERE session_id = '${tipOf(machine.home)}' AND active AND ${ofTurn}`,
+    );
     for (const set of [machine.undone, this.everUndone]) set.add(last);
     machine.turns.pop();
     this.states.add(String(machine.turns));
@@ -93,8 +110,17 @@ class World {
   compact(machine, pick) {
     const tail = pick % 2 ? this.#lastLive(machine) : undefined;
     const summary = assistant(summaryText(`Summary ${++this.clock}`), { timestamp: T + this.clock });
-    const archive = "UPDATE messages SET active = 0, compacted = 1 WHERE session_id = 's' AND active";
+    const archive = `UPDATE messages SET active = 0, compacted = 1 WHERE session_id = '${tipOf(machine.home)}' AND active`;
     this.#write(machine, archive, [summary, ...(tail ? rowsOf(tail) : [])]);
+  }
+
+  rotate(machine, pick) {
+    const [parent, tail] = [tipOf(machine.home), pick % 2 ? this.#lastLive(machine) : undefined];
+    const [child, timestamp] = [`r${++this.clock}`, T + this.clock];
+    const sql = `UPDATE sessions SET end_reason = 'compression', ended_at = ${timestamp} WHERE id = '${parent}';
+      INSERT INTO sessions (id, source, parent_session_id, started_at) VALUES ('${child}', 'cli', '${parent}', ${timestamp})`;
+    const summary = assistant(summaryText(`Summary ${this.clock}`), { timestamp });
+    this.#write(machine, sql, [summary, ...(tail ? rowsOf(tail) : [])], child);
   }
 
   prune(machine) {
@@ -126,7 +152,7 @@ class World {
     const { conversations } = await restore(machine.home, this.folder, { ...this.keys, offline: true });
     for (const { outcome, notes } of conversations) if (outcome === "refused") expect(notes.join()).toContain("differ");
     // An undo does not apply to a conversation that has parted.
-    if (conversations.every(({ id, outcome }) => id === "s" && outcome !== "refused"))
+    if (conversations.every(({ id, outcome }) => !id.includes("copy") && outcome !== "refused"))
       for (const turn of this.backedUp.undone) machine.undone.add(turn);
   }
 
@@ -150,7 +176,7 @@ class World {
 
   async play({ type, machine: number, pick }) {
     const machine = this.machines[number];
-    if (!machine.turns && ["turn", "undo", "compact", "save"].includes(type)) return;
+    if (!machine.turns && ["turn", "undo", "compact", "rotate", "save"].includes(type)) return;
     await this[type](machine, pick);
     if (type === "import" || type === "restore") await this.check(machine);
   }
