@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { parseTurns } from "@turnkeep/core/internal";
+import { appendMessages, parseTurns, startSession } from "@turnkeep/core/internal";
+import { openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
 import { archived, assistant, call, hermesHome, result, summaryText, tempDir, user } from "../../../testing/homes.js";
 import { exportSessions } from "../src/index.js";
@@ -57,6 +58,10 @@ it("keeps a title that the user gave, and none that was made from another turn",
   expect(await savedText(titled(null), "md", { turns: "1" })).not.toContain("On alpha");
   expect(await savedText(titled(null), "md", { turns: "1-" })).toMatch(/^# On alpha/);
   expect(await savedText(titled("user"), "md", { turns: "3" })).toMatch(/^# On alpha/);
+  const own = tempDir();
+  const store = openStore(at(own));
+  await appendMessages(store, await startSession(store, { title: "Mine" }), [user("one"), user("two")]);
+  expect(await savedText(own, "md", { turns: "2" })).toMatch(/^# Mine/);
 });
 
 it("is refused where it would have no effect or be empty", async () => {

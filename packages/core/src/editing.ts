@@ -92,7 +92,9 @@ export function startSession(store: SessionStore, fields: JsonObject & { id?: st
     const wanted = asText(fields.title);
     const isFree = async (title: string): Promise<boolean> => (await writer.idsTitled(title)).length === 0;
     const title = !wanted || (await isFree(wanted)) ? wanted : await freeNumberedTitle(wanted, isFree);
-    await writer.insertSession(withMarks({ ...session, title }, { started: true }));
+    await writer.insertSession(
+      withMarks({ ...(title && { title_source: "user" }), ...session, title }, { started: true }),
+    );
     return cursorOf(writer, session.id);
   });
 }
