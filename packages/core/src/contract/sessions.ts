@@ -30,7 +30,7 @@ export const SESSION_CHECKS: StoreCheck[] = [
   {
     name: "gives a session back as it was written, and updates only the fields that are given",
     async run(store) {
-      const fields = { title: "Plans", cwd: "/work/café", started_at: START + 0.123456, input_tokens: 7 };
+      const fields = { title: "Plans", cwd: "/home/ada/café", started_at: START + 0.123456, input_tokens: 7 };
       await addSession(store, "s", [], { ...fields, end_reason: "done" });
       await store.write((writer) => writer.updateSession("s", { input_tokens: 9, end_reason: null }));
       const session = await store.read((reader) => reader.session("s"));
