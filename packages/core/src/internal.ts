@@ -21,6 +21,7 @@ export * from "./limits.js";
 export { chainOf, isOffshoot, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 export * from "./lines.js";
 export * from "./listing.js";
+export { listUnder } from "./lists.js";
 export * from "./marks.js";
 export type { ContentBlock, Message } from "./message.js";
 export { orEmpty } from "./or-empty.js";

@@ -1,17 +1,16 @@
 /** Checks an agent's messages and turns them into rows, and turns rows back into messages that a model accepts. */
+
 import { answeredIdsOf, kindOf, toolNameOf } from "./blocks.js";
 import { messageOf, UsageError } from "./errors.js";
 import { MESSAGE_FIELDS } from "./hermes/fields.js";
 import { metadataOf } from "./hermes/own-text.js";
+import { PLACE_FIELDS } from "./identity.js";
 import { asText, isObject, isShallow, type Json, type JsonObject } from "./json.js";
 import type { Message } from "./message.js";
 import type { Row } from "./rows.js";
 
 const ROLES = ["user", "assistant", "tool", "system", "developer"];
 const MAX_NESTING = 100;
-
-/** The store decides these. */
-const STORE_FIELDS = ["id", "session_id", "active", "compacted"];
 
 /** The SDKs' fields that have no column. They are kept under `sdk_fields` in the row's `display_metadata`. */
 const SDK_FIELDS = [
@@ -37,7 +36,7 @@ function blockProblem(block: Json): string | undefined {
 
 function fieldProblem([name, value]: [string, Json | undefined]): string | undefined {
   if (SDK_FIELDS.includes(name)) return undefined;
-  const type = STORE_FIELDS.includes(name) ? undefined : MESSAGE_FIELDS.get(name);
+  const type = PLACE_FIELDS.includes(name) ? undefined : MESSAGE_FIELDS.get(name);
   if (!type) return `has the unknown field '${name}'. Check its spelling, or keep it in \`display_metadata\``;
   if (value === null || type === "content") return undefined;
   const wanted = type === "text" ? "string" : type === "json" ? "object" : "number";

@@ -1,5 +1,5 @@
+export { MAX_NESTING, MAX_RECORD_SIZE } from "@turnkeep/core/internal";
 export { bytesInput, ForeignFileError, fileInput, type Input, type LogFacts, type ReadEvent } from "./input.js";
-export { MAX_NESTING, MAX_RECORD_SIZE } from "./limits.js";
 export type { Agent } from "./logs/agent.js";
 export { AGENTS, isSideFile } from "./logs/agents.js";
 export { isPreview } from "./logs/previews.js";

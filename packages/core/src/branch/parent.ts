@@ -1,4 +1,5 @@
 /** A parent's transcript, with details only of the rows that a branch's opening may copy. */
+import { listUnder } from "../lists.js";
 import type { ToldRow } from "../projected.js";
 import { NONE, Trait } from "../projection/outline.js";
 import { isMessage, type Likeness, likenessOf, mayBeRestamped } from "./opening.js";
@@ -20,12 +21,6 @@ interface Join {
   copy: Likeness;
   rest: string;
   parts: number[];
-}
-
-function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
 }
 
 export class Parent {
@@ -58,7 +53,7 @@ export class Parent {
   ) {
     this.#wanted = new Set(opening.flatMap(({ key, summary = 0 }) => [key, summary]).filter(Boolean));
     const mayBeJoined = opening.filter(({ prompt }) => prompt?.includes("\n\n"));
-    for (const row of mayBeJoined) if (!mayBeRestamped(row)) append(this.#mayBeJoined, row.time, row);
+    for (const row of mayBeJoined) if (!mayBeRestamped(row)) listUnder(this.#mayBeJoined, row.time, row);
     this.#timeless = mayBeJoined.filter(mayBeRestamped).slice(-MOST_JOINS);
   }
 
@@ -89,10 +84,10 @@ export class Parent {
     for (const key of new Set([row.key, row.summary ?? 0])) {
       if (!this.#wanted.has(key)) continue;
       const candidate = { ...row, prompt: undefined, number };
-      append(this.byKeyAndTime, `${key} ${row.time}`, candidate);
+      listUnder(this.byKeyAndTime, `${key} ${row.time}`, candidate);
       if (row.time > this.startedAt) continue;
-      append(this.byKey, key, candidate);
-      if (!isUndone) append(this.keptByKey, key, candidate);
+      listUnder(this.byKey, key, candidate);
+      if (!isUndone) listUnder(this.keptByKey, key, candidate);
     }
   }
 

@@ -12,6 +12,7 @@ import {
   type Json,
   type JsonObject,
   keeperOf,
+  MAX_RECORD_SIZE,
   type Row,
   type SessionRecord,
   type SnapshotNotes,
@@ -19,7 +20,6 @@ import {
 } from "@turnkeep/core/internal";
 import { ForeignFileError, type Input, type ReadEvent } from "../input.js";
 import { JsonCursor } from "../json-cursor.js";
-import { MAX_RECORD_SIZE } from "../limits.js";
 import { checkMessage, checkSession, WrongField } from "./records.js";
 import { gatewayFieldsOf, sessionFieldsOf, timeInName } from "./shapes.js";
 

@@ -6,12 +6,13 @@ import {
   isShallow,
   type Json,
   type JsonObject,
+  MAX_NESTING,
+  MAX_RECORD_SIZE,
   OVERLONG,
   parseJson,
   splitLines,
 } from "@turnkeep/core/internal";
 import type { Input } from "../input.js";
-import { MAX_NESTING, MAX_RECORD_SIZE } from "../limits.js";
 import { recordsOnDamagedLine } from "./damaged-lines.js";
 
 export interface LogRecord {

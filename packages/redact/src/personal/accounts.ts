@@ -1,11 +1,11 @@
 /** Account names. They are learned from home folders, and then found wherever they stand as that name. */
+
 import type { Finding } from "../finding.js";
+import { wordSet } from "../word-set.js";
 import { isOrdinaryWord } from "./words.js";
 
-const set = (words: string): Set<string> => new Set(words.split(" "));
-
 /** Accounts that come with a system or an image, stand-ins in documentation, and pages of a site under /home. */
-const GENERIC = set(
+const GENERIC = wordSet(
   "root admin administrator user users username user_name user-name name me you yourname youruser yourusername " +
     "myuser someone somebody foo bar xxx example test tester testuser demo guest default public shared all home " +
     "runner runneradmin ubuntu debian centos ec2-user azureuser vagrant docker node app appuser www www-data git " +
@@ -25,6 +25,8 @@ const NAME = String.raw`[\p{L}\d_](?:[\p{L}\d_.-]{0,38}[\p{L}\d_])?`;
 const SLASH = String.raw`(?:\\{0,4}/|\\{1,8})`;
 /** A home folder is at the root, or on a mounted drive. `src/home/index.ts` and a site's `/home/about` are none. */
 const ROOT = String.raw`(?:^|[^\w./\\)\]}>~-]|\\[nrt]|(?:file|vscode):/{0,2}\w{0,4}|(?:^|\s)(?:[ab]|-[A-Z]|-)|\.\.|/(?:mnt/[a-z]|cygdrive/[a-z]|[a-z]|var|usr|export|Data|host_mnt|Ubuntu)|\\Ubuntu[\d.-]{0,6})`;
+/** Every text with a home folder has this, which is far quicker to look for. */
+const HOME_HINT = /(?:home|[Uu]sers)[-/\\]/;
 const HOME = new RegExp(
   [
     String.raw`Users(?<=[A-Za-z]:${SLASH}Users)${SLASH}(${NAME}(?: ${NAME}){1,2})(?=[\\/])`,
@@ -88,7 +90,7 @@ const hasArticle = (text: string, start: number, end: number): boolean =>
   /^[a-z]+ (?!user|account|login|home|folder|dir|branch)[a-z]/.test(text.slice(start, end + 10));
 
 function* homesIn(text: string): Generator<Finding> {
-  if (!/(?:home|[Uu]sers)[-/\\]/.test(text)) return;
+  if (!HOME_HINT.test(text)) return;
   for (const match of text.matchAll(HOME)) {
     const name = match[1] ?? match[2] ?? match[3] ?? "";
     const end = match.index + match[0].length;
@@ -133,7 +135,7 @@ export class Accounts {
   }
 
   mayBeIn(text: string): boolean {
-    return /(?:home|[Uu]sers)[-/\\]/.test(text) || (this.#names.size > 0 && this.#anyName().test(text));
+    return HOME_HINT.test(text) || (this.#names.size > 0 && this.#anyName().test(text));
   }
 
   find(text: string, found: Finding[]): void {

@@ -1,4 +1,5 @@
 /** What a name says about its value. A word such as "token" or "key" in it is not enough. */
+import { wordSet } from "../word-set.js";
 import { FOREIGN_KEY, FOREIGN_PASSWORD } from "./foreign-words.js";
 
 export interface SecretName {
@@ -10,10 +11,8 @@ export interface SecretName {
 /** Every secret-sounding name holds one of these. */
 export const NAME_HINT = "pass|pwd|secret|token|key|auth|cred|cookie|_pw|_pat|pin|psk|mnemonic|phrase";
 
-const set = (words: string): Set<string> => new Set(words.split(" "));
-
 /** After the secret word, they make the name describe a secret and not hold one: TOKEN_URL, password_length. */
-const DESCRIBING = set(
+const DESCRIBING = wordSet(
   "id ids name names file path dir url uri endpoint host type kind count length len size limit min max ttl timeout " +
     "expiry expires expiration at lifetime env var header field prefix policy format enabled required mode method " +
     "provider usage budget index arn ref label hint prompt input error regex pattern version algorithm fingerprint " +
@@ -21,12 +20,12 @@ const DESCRIBING = set(
     "re rate ratio title text message placeholder description class address addresses mint program contract symbol",
 );
 /** Before "token" or "key", they make it something else: a model's token, a cursor, a key of a table. */
-const HARMLESS = set(
+const HARMLESS = wordSet(
   "public pub publishable primary foreign sort partition cache row object map idempotency unique lookup hot short " +
     "routing storage translation i18n query s3 host site max min num next prev page continuation cursor sync " +
     "eos bos pad unk sep cls mask stop start end first last cancel cancellation design per is has use existing add",
 );
-const GRANTING = set(
+const GRANTING = wordSet(
   "api secret private priv access auth signing encryption master license account app client service subscription " +
     "admin deploy shared refresh bearer bot session oauth security personal unseal preshared",
 );

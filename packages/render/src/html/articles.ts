@@ -1,6 +1,7 @@
 import {
   type CompactionEntry,
   isOutput,
+  listUnder,
   type MessageEntry,
   type ToolCall,
   type TranscriptEntry,
@@ -90,7 +91,7 @@ export class ArticleWriter {
 
     const open: Waiting["open"] = new Map();
     for (const [place, { id }] of [...entry.calls.entries()].reverse()) {
-      if (!open.get(id)?.push(place)) open.set(id, [place]);
+      listUnder(open, id, place);
     }
     this.#waiting = { message: entry, number: numbered.number, open, answers: [] };
     return before;

@@ -3,6 +3,7 @@ import {
   asNumber,
   asText,
   type JsonObject,
+  lastActiveOf,
   madeUpTime,
   type Row,
   type RowChoice,
@@ -127,7 +128,7 @@ export class StagedFile implements StoreReader, SessionSource {
   }
 
   async *recentLinks(): AsyncGenerator<SessionLink[]> {
-    yield (await this.links()).sort((a, b) => (b.lastMessageAt ?? b.startedAt) - (a.lastMessageAt ?? a.startedAt));
+    yield (await this.links()).sort((a, b) => lastActiveOf(b) - lastActiveOf(a));
   }
 
   async idsStartingWith(prefix: string): Promise<string[]> {

@@ -3,6 +3,7 @@ import {
   asNumber,
   essenceOf,
   isPrompt,
+  listUnder,
   placeOf,
   type Row,
   type RowState,
@@ -55,10 +56,6 @@ export const nameOf = (id: string, { place, role, state }: Entry): string =>
 export async function eachRow(pages: Pages, visit: (row: Row, place: number) => void): Promise<void> {
   let place = 0;
   for await (const page of pages()) for (const row of page) visit(row, place++);
-}
-
-function listUnder<Item>(lists: Map<number, Item[]>, key: number, item: Item): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
 function pair(theirs: LogEntry, ours: HomeEntry, reading: Reading): void {

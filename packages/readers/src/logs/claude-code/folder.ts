@@ -4,8 +4,7 @@
  */
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { codeOf, type JsonObject, parseJson } from "@turnkeep/core/internal";
-import { MAX_RECORD_SIZE } from "../../limits.js";
+import { codeOf, type JsonObject, MAX_RECORD_SIZE, parseJson } from "@turnkeep/core/internal";
 import type { ReadCache } from "../../read-cache.js";
 import { objectOf } from "../rows.js";
 

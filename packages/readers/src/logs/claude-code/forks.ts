@@ -2,6 +2,7 @@
  * What a fork in a log's tree means. Parallel tools, hooks and shell commands fork, and so do two windows on one
  * session. It is a rewind only where the user left a branch for good and went on from the point before it.
  */
+import { listUnder } from "@turnkeep/core/internal";
 
 export interface Node {
   line: number;
@@ -55,7 +56,7 @@ function branchesOf(nodes: Node[]): Map<Node | undefined, Branch[]> {
     }
     if (isSeen) branch.opening = top;
     if (children.length < 2) branches.delete(top);
-    if (!branches.get(top.parent)?.push(branch)) branches.set(top.parent, [branch]);
+    listUnder(branches, top.parent, branch);
   }
   return branches;
 }

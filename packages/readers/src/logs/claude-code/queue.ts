@@ -2,7 +2,7 @@
  * What the user types while Claude Code works goes into a queue. An entry that starts the next turn gets a `user`
  * record. One that is handed to the running turn is `remove`d, and many versions write it down nowhere else.
  */
-import { asText, type JsonObject, partsOf, type Row, textOf } from "@turnkeep/core/internal";
+import { asText, type JsonObject, listUnder, partsOf, type Row, textOf } from "@turnkeep/core/internal";
 import type { LogRecord } from "../log-file.js";
 import { objectOf, spelled, timeOf } from "../rows.js";
 import { queuedRow } from "./user-text.js";
@@ -122,7 +122,7 @@ export class Queue {
 
   #show(entry: Entry, before: number): void {
     entry.before = before;
-    if (!this.#shown.get(before)?.push(entry)) this.#shown.set(before, [entry]);
+    listUnder(this.#shown, before, entry);
   }
 
   /** The rows that stand before the record on this line, or with "end" after the last. Ask after the survey. */

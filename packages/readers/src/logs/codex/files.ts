@@ -1,6 +1,8 @@
 /** A revert leaves a thread's log as it is, and goes on in `rollout-<time>-<thread id>_<file id>.jsonl`. */
+
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { listUnder } from "@turnkeep/core/internal";
 import type { ReadCache } from "../../read-cache.js";
 
 export const FOLDERS = ["sessions", "archived_sessions"];
@@ -20,7 +22,7 @@ function namesIn(folder: string): string[] {
 function index(folder: string, depth: number, files = new Map<string, string[]>()): Map<string, string[]> {
   for (const name of namesIn(folder)) {
     const [, ...ids] = NAME.exec(name) ?? [];
-    for (const id of ids) if (id) files.set(id, [...(files.get(id) ?? []), join(folder, name)]);
+    for (const id of ids) if (id) listUnder(files, id, join(folder, name));
     if (depth > 0 && DATE_PART.test(name)) index(join(folder, name), depth - 1, files);
   }
   return files;

@@ -1,5 +1,5 @@
 /** Codex cuts the middle out of a large result for its model. The event for the screen has more of it, often all. */
-import { asText, type Json, type JsonObject, parseJson } from "@turnkeep/core/internal";
+import { asText, type Json, type JsonObject, listUnder, parseJson } from "@turnkeep/core/internal";
 import { blocksOf, objectOf, spelled, textPart } from "../rows.js";
 import { type Entry, eventOf } from "./rollout.js";
 
@@ -50,17 +50,13 @@ export class Outputs {
   /** The place of a cut result → the outputs for it. The survey holds only those that come after their result. */
   readonly #held = new Map<number, string[]>();
 
-  #hold(at: number, text: string): void {
-    this.#held.set(at, [...(this.#held.get(at) ?? []), text]);
-  }
-
   survey(entry: Entry): void {
     const { at, type, payload } = entry;
     const output = screenOutputOf(entry);
     if (output) {
       this.#events.set(output.call, at);
       if (output.call.startsWith(SCRIPTED)) this.#scripted.push(at);
-      for (const result of this.#waiting.get(output.call) ?? []) this.#hold(result, output.text);
+      for (const result of this.#waiting.get(output.call) ?? []) listUnder(this.#held, result, output.text);
       this.#waiting.delete(output.call);
     }
     if (type !== "response_item") return;
@@ -78,14 +74,14 @@ export class Outputs {
     const [event, scripted] = [this.#events.get(call), this.#scripted.splice(0)];
     if (!texts.some((text) => CUT.test(text))) return;
     for (const place of event ? [event] : scripted) this.#wanted.set(place, at);
-    if (!event) this.#waiting.set(call, [...(this.#waiting.get(call) ?? []), at]);
+    if (!event) listUnder(this.#waiting, call, at);
   }
 
   /** The second pass, in order: a record's payload, with as much of its output as the log has. */
   complete(entry: Entry): JsonObject {
     const { at, payload } = entry;
     const result = this.#wanted.get(at);
-    if (result) this.#hold(result, screenOutputOf(entry)?.text ?? "");
+    if (result) listUnder(this.#held, result, screenOutputOf(entry)?.text ?? "");
     const wholes = this.#held.get(at);
     if (!wholes) return payload;
     this.#held.delete(at);

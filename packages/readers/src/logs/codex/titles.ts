@@ -1,7 +1,7 @@
 /** Codex keeps the names of threads in `session_index.jsonl` in its home, where a later line replaces an earlier one. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { asText, FileError, type Json } from "@turnkeep/core/internal";
+import { asText, FileError, type Json, listUnder } from "@turnkeep/core/internal";
 import { fileInput } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";
@@ -19,7 +19,7 @@ async function readIndex(path: string): Promise<Titles> {
   try {
     for await (const { record } of new LogFile(fileInput(path)).records()) {
       const name = asText(asText(record.thread_name)?.trim());
-      if (!byThread.get(record.id)?.push(name)) byThread.set(record.id, [name]);
+      listUnder(byThread, record.id, name);
     }
     return { byThread };
   } catch (error) {

@@ -1,1 +1,0 @@
-export { MAX_NESTING, MAX_RECORD_SIZE } from "@turnkeep/core/internal";
