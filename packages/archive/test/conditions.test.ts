@@ -27,6 +27,17 @@ function watched(home, methods) {
   return { read: (use) => store.read(wrap(use)), write: (use) => store.write(wrap(use)) };
 }
 
+it("a search names a session that is deleted meanwhile, and goes on", async () => {
+  const home = threeSessions();
+  const store = openStore(at(home));
+  const deleteOne = (db) => db.exec("DELETE FROM messages WHERE session_id = 'b'; DELETE FROM sessions WHERE id = 'b'");
+  const source = { read: (use) => store.read(use).finally(() => withDatabase(home, deleteOne)) };
+  const named = [];
+  const hits = await core.searchMessages(source, "hello", { onUnreadable: (one) => named.push(one) });
+  expect(hits.map(({ excerpt }) => excerpt).sort()).toEqual(["hello a", "hello c"]);
+  expect(named).toEqual([{ id: "b", reason: expect.stringContaining("deleted") }]);
+});
+
 describe("an export of many", () => {
   it("goes on past a session that is deleted meanwhile", async () => {
     const [home, target] = [threeSessions(), join(tempDir(), "all.jsonl")];

@@ -3,7 +3,7 @@ import { keeperIdOf } from "./branch/keeper.js";
 import { lendersOf } from "./branch/lenders.js";
 import { textOf } from "./content.js";
 import { type Conversation, matchingConversations, readEach, recordsOf } from "./conversations.js";
-import { UsageError } from "./errors.js";
+import { UnknownSessionError, UsageError } from "./errors.js";
 import type { ConversationFilter } from "./filter.js";
 import { isObject, type Json, unwrapJson } from "./json.js";
 import { headingOf, readSnapshot } from "./snapshot.js";
@@ -157,8 +157,11 @@ export async function searchMessages(
   });
   const hits: SearchHit[] = [];
   const search = async (reader: StoreReader, conversation: Conversation): Promise<"on" | "narrowed"> => {
-    const { ids } = conversation;
+    const { ids, tip } = conversation;
     if (hits.length >= limit) return "on";
+    // A deleted session has no rows, and would pass for one without the phrase.
+    if (onUnreadable && !(await reader.link(tip.id)))
+      throw new UnknownSessionError(`No stored session has the id '${tip.id}'.`);
     const candidates: number[][] = [];
     for (const id of ids) candidates.push(await reader.placesContaining(id, needles));
     if (candidates.every((places) => places.length === 0) && !(await mayInherit(reader, conversation, needles)))
