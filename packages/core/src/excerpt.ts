@@ -24,9 +24,13 @@ export function parseTurns(text: string): TurnRange {
 /** Tells the turn of each entry of a transcript, in order. What stands before the first prompt is in turn 1. */
 export class TurnCounter {
   #prompts = 0;
+  #depth = 0;
 
   turnOf(entry: TranscriptEntry): number {
-    if (entry.type !== "message") return Math.max(1, this.#prompts);
+    if (entry.type === "subagent") this.#depth++;
+    if (entry.type === "subagent-end") this.#depth--;
+    // All that a subagent does belongs to the turn of its call.
+    if (entry.type !== "message" || this.#depth > 0) return Math.max(1, this.#prompts);
     if (entry.role === "user") this.#prompts++;
     return Math.max(1, this.#prompts + Number(entry.leadsToPrompt ?? false));
   }

@@ -53,6 +53,6 @@ export type {
   TargetReader,
 } from "./store.js";
 export { TitleError } from "./titles.js";
-export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
+export type { CompactionEntry, MessageEntry, SubagentEndEntry, SubagentEntry, TranscriptEntry } from "./transcript.js";
 export type { OnUnreadable, Unreadable } from "./unreadable.js";
 export type { ModelUsage } from "./usage.js";

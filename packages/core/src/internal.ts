@@ -39,7 +39,7 @@ export * from "./store.js";
 export * from "./text.js";
 export * from "./time.js";
 export * from "./titles.js";
-export type { CompactionEntry, MessageEntry, TranscriptEntry } from "./transcript.js";
+export type { CompactionEntry, MessageEntry, SubagentEndEntry, SubagentEntry, TranscriptEntry } from "./transcript.js";
 export * from "./trim.js";
 export * from "./undo-marks.js";
 export * from "./unreadable.js";

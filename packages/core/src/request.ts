@@ -11,6 +11,8 @@ export interface SaveOptions {
   tools?: boolean;
   /** `false` leaves reasoning out of a transcript. */
   reasoning?: boolean;
+  /** `false` leaves subagents out of a transcript. So do `tools: false` and `only`. */
+  subagents?: boolean;
   only?: "user-prompts";
   /** Just these turns of a transcript: `3-5`, `3-` or `3`. */
   turns?: string;
@@ -32,6 +34,7 @@ export function flagsOf(options: Omit<SaveOptions, "format">): string[] {
     options.keepImages && "--keep-images",
     options.tools === false && "--no-tools",
     options.reasoning === false && "--no-reasoning",
+    options.subagents === false && "--no-subagents",
     options.images === false && "--no-images",
     options.only && `--only ${options.only}`,
     options.turns !== undefined && `--turns ${shellWord(options.turns)}`,

@@ -26,7 +26,22 @@ export type MessageEntry = {
 
 export type CompactionEntry = { type: "compaction"; summary: string };
 
-export type TranscriptEntry = MessageEntry | CompactionEntry;
+/**
+ * Opens the entries of a subagent, which last until the matching `subagent-end` and may hold further subagents. It
+ * stands right after the result of the call that started it, or after the call if that has no result. One call can
+ * start several, which then follow each other. A `user` message in here is the subagent's task, and begins no turn.
+ */
+export type SubagentEntry = {
+  type: "subagent";
+  /** The id of the subagent's own conversation. */
+  id: string;
+  callId: string | undefined;
+  title: string;
+};
+
+export type SubagentEndEntry = { type: "subagent-end" };
+
+export type TranscriptEntry = MessageEntry | CompactionEntry | SubagentEntry | SubagentEndEntry;
 
 /** Hermes stores reasoning under two names, usually with the same text. */
 function reasoningOf(row: Row): string | undefined {

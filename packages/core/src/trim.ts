@@ -67,6 +67,7 @@ function withShortOutput(message: MessageEntry, most: number): MessageEntry {
 
 export function withoutImages(entry: TranscriptEntry, images: ImageRemover): TranscriptEntry {
   if (entry.type === "compaction") return { ...entry, summary: images.fromText(entry.summary) };
+  if (entry.type !== "message") return entry;
   return {
     ...entry,
     parts: entry.parts.map((part) => images.fromPart(part)),
@@ -85,7 +86,7 @@ export function trimsAnything({ tools, reasoning, images, only, maxOutput }: Tri
 export function trimEntry(whole: TranscriptEntry, options: TrimOptions): TranscriptEntry[] {
   const entry = options.images === false ? withoutImages(whole, new ImageRemover()) : whole;
   if (options.only) return entry.type === "message" && entry.role === "user" ? [entry] : [];
-  if (entry.type === "compaction") return [entry];
+  if (entry.type !== "message") return [entry];
   if (options.tools === false && entry.role === "tool") return [];
   let message = entry;
   if (options.tools === false)

@@ -171,7 +171,10 @@ export class Redaction {
   #maskEntry(whole: TranscriptEntry): TranscriptEntry {
     const entry = this.#images ? withoutImages(whole, this.#images) : whole;
     if (entry.type === "compaction") return { ...entry, summary: this.#maskSaid(entry.summary) };
+    if (entry.type === "subagent-end") return entry;
     const mask = <T>(text: T): T => this.redactor.mask(text);
+    if (entry.type === "subagent")
+      return { ...entry, id: mask(entry.id), callId: mask(entry.callId), title: mask(entry.title) };
     const maskPart = (part: Part): Part =>
       part.type === "text" ? { ...part, text: this.#maskSaid(part.text) } : { ...part, url: mask(part.url) };
     return {

@@ -84,6 +84,7 @@ export class ArticleWriter {
       this.#isAnswering = false;
       return before + dividerOf(entry);
     }
+    if (entry.type !== "message") return this.flush();
     const numbered = { message: entry, number: ++this.#count };
     if (entry.role === "tool" && entry.calls.length === 0 && this.#answer(numbered)) return "";
     const before = this.flush();

@@ -67,6 +67,7 @@ function messageOf(message: MessageEntry): string {
 
 function entryOf(entry: TranscriptEntry): string {
   if (entry.type === "message") return messageOf(entry);
+  if (entry.type !== "compaction") return "";
   const summary = entry.summary && folded("Summary", prose(entry.summary));
   return `---\n\n**Compacted here.** The model went on from a summary of the turns above.\n\n${summary}`;
 }
