@@ -30,6 +30,7 @@ export class LogFile {
   /** The place of the first pass's last record, where later passes stop. */
   #end = Number.POSITIVE_INFINITY;
   #isTorn = false;
+  #endsInGarbage = false;
   readonly #skippedLines: number[] = [];
   readonly #damagedLines: number[] = [];
   readonly #missingOutputs = new Set<string>();
@@ -49,6 +50,7 @@ export class LogFile {
       const records = isObject(parsed) ? [parsed] : recordsOnDamagedLine(text);
       if (isFirstPass && (records.length > 0 || text.trim() !== "")) {
         this.#isTorn = records.length === 0;
+        this.#endsInGarbage = this.#isTorn && !text.trimStart().startsWith("{");
         if (!isObject(parsed)) (this.#isTorn ? this.#skippedLines : this.#damagedLines).push(line);
       }
       for (const [at, record] of records.entries()) {
@@ -67,6 +69,11 @@ export class LogFile {
     return new FileError(
       `${this.input.name}, line ${formatCount(line)}: the record ${problem}. Remove it from a copy of the log.`,
     );
+  }
+
+  /** Whether lines were lost, other than to a write in progress. */
+  get isDamaged(): boolean {
+    return this.#endsInGarbage || this.#skippedLines.length > Number(this.#isTorn);
   }
 
   noteUnknown(type: Json | undefined): void {

@@ -5,6 +5,7 @@ import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { isOutputFile, type LogPlace, placeOf, sessionNameOf } from "./folder.js";
+import { holdingsIn } from "./holdings.js";
 import { withWholeOutput } from "./outputs.js";
 import { isKnownType, isLinked } from "./record-types.js";
 import { isInCurrentLog, parentLog, subagentCharges } from "./relatives.js";
@@ -101,6 +102,9 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
 
 export const claudeCode: Agent = {
   name: "claude",
+  source: SOURCE,
+  version: 1,
+  holdings: (env, userHome) => claudeCode.folders(env, userHome).flatMap((folder) => holdingsIn(folder, claudeCode)),
   folders: (env, userHome) => [join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "projects")],
   companions: (path) => [join(path.replace(/\.jsonl$/, ""), "subagents")],
   isSideFile: isOutputFile,

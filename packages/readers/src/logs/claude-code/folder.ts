@@ -9,7 +9,7 @@ import type { ReadCache } from "../../read-cache.js";
 import { objectOf } from "../rows.js";
 
 /** A log that Claude Code has moved out of the way of a new one: the session's id, and what it added to the name. */
-const SET_ASIDE = /^(.+?)\.(?:jsonl\.)?((?:orphaned|superseded)-[\w-]+)(?:\.jsonl)?$/;
+export const SET_ASIDE = /^(.+?)\.(?:jsonl\.)?((?:orphaned|superseded)-[\w-]+)(?:\.jsonl)?$/;
 
 const isName = (name: string): boolean => /^[^/\\\0]+$/.test(name) && !/^\.\.?$/.test(name);
 

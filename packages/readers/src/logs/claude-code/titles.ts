@@ -31,7 +31,7 @@ function summaryOf(survey: Survey, summaries: Map<string, string>): string | und
   return summaries.get(leaf ?? "");
 }
 
-function indexEntryOf({ project, session }: LogPlace): JsonObject {
+export function indexEntryOf({ project, session }: Pick<LogPlace, "project" | "session">): JsonObject {
   const index = project.once("index", () => {
     const entries = [project.json(["sessions-index.json"]).entries].flat().filter(isObject);
     return new Map(entries.map((entry) => [entry.sessionId, entry]));

@@ -6,6 +6,7 @@ import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { Answer, objectOf, SessionOut, spelled, timeOf } from "../rows.js";
 import { FOLDERS } from "./files.js";
+import { holdingsIn } from "./holdings.js";
 import { addToAnswer, continues, inputOf, isOfAnswer, markerOf, resultOf } from "./items.js";
 import { type Entry, isBareHeader, isSubagent, Rollout, spawnerOf } from "./rollout.js";
 import { survey } from "./survey.js";
@@ -73,14 +74,19 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
   }
   const titles = await titlesNear(log.input.path, cache);
   for (const title of titles?.byThread.get(header.id) ?? []) out.name(title);
-  yield* [...flush(), ...out.end(asText(header.id), "codex")];
+  yield* [...flush(), ...out.end(asText(header.id), codex.source)];
   if (titles?.problem) yield { type: "warning", text: `its title may be missing. ${titles.problem}` };
   for (const text of rollout.warnings) yield { type: "warning", text };
 }
 
+const homeIn = (env: NodeJS.ProcessEnv, userHome: string): string => env.CODEX_HOME || join(userHome, ".codex");
+
 export const codex: Agent = {
   name: "codex",
-  folders: (env, userHome) => FOLDERS.map((name) => join(env.CODEX_HOME || join(userHome, ".codex"), name)),
+  source: "codex",
+  version: 1,
+  folders: (env, userHome) => FOLDERS.map((name) => join(homeIn(env, userHome), name)),
+  holdings: (env, userHome) => holdingsIn(homeIn(env, userHome), codex),
   recognises: (record) => (record.type === "session_meta" && "payload" in record) || isBareHeader(record),
   read,
 };

@@ -28,6 +28,9 @@ function index(folder: string, depth: number, files = new Map<string, string[]>(
   return files;
 }
 
+/** The id of the thread that a file belongs to, if its name says. */
+export const threadIdOf = (path: string): string | undefined => NAME.exec(basename(path))?.[1];
+
 /** The id by which a later file names this one. */
 export function fileIdOf(path: string): string {
   const [, thread = "", own] = NAME.exec(basename(path)) ?? [];
@@ -59,6 +62,6 @@ export function filesWithId(id: string, near: string, cache: ReadCache): string[
 
 /** All the files of the thread that `path` belongs to. */
 export function filesOfThread(path: string, cache: ReadCache): string[] {
-  const thread = NAME.exec(basename(path))?.[1];
+  const thread = threadIdOf(path);
   return thread ? filesWithId(thread, path, cache) : [path];
 }

@@ -5,7 +5,7 @@ import { inputOf, isOfAnswer } from "./items.js";
 import type { Entry } from "./rollout.js";
 
 /** A UUID of version 7 opens with the time at which it was made. */
-function timeInId(id: string | undefined): number | undefined {
+export function timeInId(id: string | undefined): number | undefined {
   const [, high, low] = /^([\da-f]{8})-([\da-f]{4})-7/i.exec(id ?? "") ?? [];
   return high ? Number.parseInt(high + low, 16) / 1000 : undefined;
 }

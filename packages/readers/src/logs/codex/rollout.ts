@@ -55,7 +55,7 @@ export const isSubagent = (header: JsonObject): boolean =>
   Boolean(spawnerOf(header) ?? objectOf(header.source).subagent);
 
 /** The first one. A copy of the parent's turns brings the parent's header along. */
-async function headerOf(log: LogFile): Promise<JsonObject> {
+export async function headerOf(log: LogFile): Promise<JsonObject> {
   for await (const { record } of log.records()) {
     const { type, payload } = unwrap(record);
     if (type === "session_meta") return payload;
@@ -94,7 +94,7 @@ export class Rollout {
   static async of(log: LogFile, cache: ReadCache): Promise<Rollout> {
     const { path } = log.input;
     const own = await headerOf(new LogFile(log.input));
-    const paths = path && own.history_mode === "paginated" ? filesOfThread(path, cache) : [];
+    const paths = path ? filesOfThread(path, cache) : [];
     const files = paths.length > 1 ? paths.map((file) => (file === path ? log : new LogFile(fileInput(file)))) : [log];
     const [first = log] = files;
     const header = first === log ? own : await headerOf(new LogFile(first.input));

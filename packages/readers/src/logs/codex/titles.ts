@@ -7,6 +7,8 @@ import type { ReadCache } from "../../read-cache.js";
 import { LogFile } from "../log-file.js";
 import { homeOf } from "./files.js";
 
+export const TITLE_INDEX = "session_index.jsonl";
+
 interface Titles {
   /** Each thread's names, oldest first. */
   byThread: Map<Json | undefined, (string | undefined)[]>;
@@ -33,6 +35,6 @@ async function readIndex(path: string): Promise<Titles> {
 export async function titlesNear(log: string | undefined, cache: ReadCache): Promise<Titles | undefined> {
   const home = log && homeOf(log);
   if (!home) return undefined;
-  const index = join(home, "session_index.jsonl");
+  const index = join(home, TITLE_INDEX);
   return cache.once(`titles in ${index}`, () => (existsSync(index) ? readIndex(index) : undefined));
 }

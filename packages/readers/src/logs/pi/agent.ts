@@ -1,7 +1,9 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { byText, Folders, stampOfFile } from "../../holding.js";
 import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
+import { LOG_NAME, logHolding } from "../read-log.js";
 import { objectOf, SessionOut, timeOf } from "../rows.js";
 import { rowsOf } from "./entries.js";
 import { Facts } from "./facts.js";
@@ -18,12 +20,21 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
     if (!rows) log.noteUnknown(message.role ?? record.type);
     for (const row of rows ?? []) yield out.row(row, state, timeOf(record.timestamp) ?? timeOf(message.timestamp));
   }
-  yield* out.end(facts.id, "pi");
+  yield* out.end(facts.id, pi.source);
 }
 
 export const pi: Agent = {
   name: "pi",
+  source: "pi",
+  version: 1,
   folders: (env, userHome) => [join(env.PI_CODING_AGENT_DIR || join(userHome, ".pi", "agent"), "sessions")],
+  holdings(env, userHome) {
+    const folders = new Folders();
+    const logs = pi.folders(env, userHome).flatMap((folder) => folders.files(folder, LOG_NAME));
+    // A name opens with its time, and a fork may lie in another project's folder than its parent.
+    logs.sort((a, b) => byText(basename(a), basename(b)));
+    return [...logs.map((path) => logHolding(pi, path, stampOfFile(path))), ...folders.failures];
+  },
   recognises: (record) => record.type === "session" && typeof record.id === "string",
   read,
 };

@@ -1,0 +1,90 @@
+/** Where an agent keeps conversations, and how to tell without reading them whether they have changed. */
+import { createHash } from "node:crypto";
+import { type BigIntStats, type Dirent, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf, FileError, messageOf } from "@turnkeep/core/internal";
+import type { ReadEvent } from "./input.js";
+import type { ReadCache } from "./read-cache.js";
+
+/** One file that holds conversations: a log, or a database. */
+export interface Holding {
+  path: string;
+  /** Changes whenever reading could give something else, also through the other files that the reader consults. */
+  stamp: string;
+  pieces(cache: ReadCache): AsyncIterable<Piece>;
+}
+
+/** What is read at once: a whole log, or one conversation of a database. */
+export interface Piece {
+  /** Stable, and unique within its holding. */
+  key: string;
+  /** It can stay the same though the holding's has changed, and then there is nothing new to read. */
+  stamp: string;
+  /** Throws a `ForeignFileError` for what is no conversation, and another `FileError` for damage. */
+  events(): AsyncIterable<ReadEvent>;
+}
+
+/** Undefined if the system refuses. Reading the file gives the reason. */
+export function statsOf(path: string): BigIntStats | undefined {
+  try {
+    return statSync(path, { bigint: true, throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export const stampOfStats = (stats: BigIntStats | undefined): string =>
+  stats ? `${stats.size}:${stats.mtimeNs}:${stats.ino}` : "none";
+
+export const stampOfFile = (path: string): string => stampOfStats(statsOf(path));
+
+/** One short stamp for several. */
+export function joinStamps(stamps: string[]): string {
+  return stamps.length === 1 ? String(stamps[0]) : createHash("sha1").update(stamps.join("\n")).digest("base64url");
+}
+
+export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+/** Reading anything else, such as a pipe, could wait for ever. */
+export const mayBeFile = (entry: Dirent): boolean => entry.isFile() || entry.isSymbolicLink();
+
+/** Lists an agent's folders. One that cannot be listed becomes a holding that says so when it is read. */
+export class Folders {
+  readonly failures: Holding[] = [];
+  readonly #entered = new Set<string>();
+
+  /** In the order of their names. A folder that is not there is empty, since agents make theirs when they need them. */
+  entries(folder: string): Dirent[] {
+    try {
+      return readdirSync(folder, { withFileTypes: true }).sort((a, b) => byText(a.name, b.name));
+    } catch (cause) {
+      if (codeOf(cause) === "ENOENT") return [];
+      const error = new FileError(`Cannot read the folder ${folder}: ${messageOf(cause)}.`, { cause });
+      const pieces = () => ({ [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(error) }) });
+      this.failures.push({ path: folder, stamp: `unlisted:${codeOf(cause)}`, pieces });
+      return [];
+    }
+  }
+
+  /** The paths of the folders in one. People link a moved project's folder to its old one, which counts only once. */
+  inside(folder: string, entries: Dirent[] = this.entries(folder)): string[] {
+    const candidates = [...entries.filter((it) => it.isDirectory()), ...entries.filter((it) => it.isSymbolicLink())];
+    return candidates.flatMap((entry) => {
+      const path = join(folder, entry.name);
+      const stats = statsOf(path);
+      if (!stats?.isDirectory()) return entry.isDirectory() ? [path] : [];
+      const identity = `${stats.dev}:${stats.ino || path}`;
+      if (this.#entered.has(identity)) return [];
+      this.#entered.add(identity);
+      return [path];
+    });
+  }
+
+  /** The paths of the files with such a name in a folder, and at any depth below it. */
+  files(folder: string, name: RegExp): string[] {
+    const entries = this.entries(folder);
+    const own = entries.filter((entry) => mayBeFile(entry) && name.test(entry.name));
+    const below = this.inside(folder, entries).flatMap((path) => this.files(path, name));
+    return [...own.map((entry) => join(folder, entry.name)), ...below];
+  }
+}
