@@ -216,6 +216,9 @@ importers:
       '@turnkeep/core':
         specifier: workspace:^
         version: link:../core
+      '@turnkeep/store':
+        specifier: workspace:^
+        version: link:../store
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1

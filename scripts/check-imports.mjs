@@ -10,7 +10,7 @@ const MAY_USE = {
   "packages/store": ["core"],
   "packages/redact": [],
   "packages/render": ["core"],
-  "packages/readers": ["core"],
+  "packages/readers": ["core", "store"],
   "packages/sync": ["core", "readers"],
   "packages/archive": ["core", "store", "redact", "render", "readers", "sync"],
   "packages/chat": ["core", "store", "sync", "archive"],
