@@ -92,7 +92,7 @@ export function withFilters(command: Command): Command {
 
 export type FilterFlags = ConversationFilter;
 
-export interface FileFlags extends Omit<FileOptions, "format"> {
+export interface FileFlags extends Omit<FileOptions, "format" | "secretsFrom" | "terminal"> {
   force?: boolean;
   json?: boolean;
 }
@@ -107,6 +107,7 @@ export function withFileOptions(command: Command): Command {
     .option("--max-output <lines>", "keep only the start and the end of longer results", parseLineCount)
     .option("--no-images", "leave images out of a transcript")
     .option("--no-tools", "leave tool calls and results out of a transcript")
+    .option("--no-subagents", "leave subagents out of a transcript")
     .option("--no-reasoning", "leave reasoning out of a transcript")
     .addOption(new Option("--only <part>", "keep just the prompts").choices(["user-prompts"]))
     .option("-f, --force", "replace a file that exists")

@@ -48,6 +48,8 @@ export interface ExportReport extends Redacted {
   files: string[];
   /** The page that links to a folder of pages. */
   index?: string;
+  /** What concerns the export as a whole. */
+  warnings: string[];
 }
 
 function chooseIds(
@@ -98,7 +100,12 @@ export async function exportFromStore(
     );
   }
   const cap: Cap | undefined = isOne ? undefined : await capOf(profile, request);
-  const report: ExportReport = { exported: [], refused: [], files: [] };
+  const report: ExportReport = {
+    exported: [],
+    refused: [],
+    files: [],
+    warnings: [...(request.redaction?.warnings ?? [])],
+  };
   const failed = new Set<string>();
   const fail = (id: string, reason: string): void => {
     failed.add(id);
@@ -114,7 +121,8 @@ export async function exportFromStore(
       try {
         const written = await unlessUnreadable(id, onUnreadable, () => write(id));
         if (!written) continue;
-        const { title, messages, counts, startedAt, warnings } = written;
+        const { title, messages, counts, startedAt } = written;
+        const warnings = written.warnings.filter((warning) => !report.warnings.includes(warning));
         report.exported.push({ id: written.id, title, messages, counts, startedAt, warnings });
       } catch (error) {
         if (error instanceof ExportTooLargeError) report.refused.push({ id: error.sessionId, reason: error.message });

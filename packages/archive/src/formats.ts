@@ -13,13 +13,20 @@ import {
   textOf,
   UsageError,
 } from "@turnkeep/core/internal";
+import type { TerminalOptions } from "@turnkeep/render";
+import type { Profile } from "@turnkeep/store";
 
-export type FileFormat = SaveFormat | "jsonl";
+/** `terminal` is a transcript to read on the screen. */
+export type FileFormat = SaveFormat | "jsonl" | "terminal";
 
 export interface FileOptions extends Omit<SaveOptions, "format"> {
   format: FileFormat;
   /** Write nothing, and report what `redact` would mask. The report holds the secrets in the clear. */
   review?: boolean;
+  /** With `redact`: further profiles, the keys in whose settings are masked too. */
+  secretsFrom?: Profile[];
+  /** For the format `terminal`. The default is no colour, and lines of any length. */
+  terminal?: TerminalOptions;
 }
 
 /** Whether the file holds rows, and not a transcript or its prompts. */
@@ -27,12 +34,12 @@ export const isSnapshot = ({ format, only }: FileOptions): boolean => format.sta
 
 /** An option that would have no effect is refused, since the user would publish what they meant to leave out. */
 export function checkOptions(options: FileOptions): void {
-  const { format, tools, reasoning, images, only, turns, maxOutput, keepPersonal, keepImages } = options;
+  const { format, tools, reasoning, subagents, images, only, turns, maxOutput, keepPersonal, keepImages } = options;
   if (turns !== undefined) parseTurns(turns);
   if (maxOutput !== undefined) parseLineCount(String(maxOutput));
   if (format === "json" && only)
     throw new UsageError("--only applies to jsonl, md and html. A JSON snapshot is always whole.");
-  const [forTranscripts] = flagsOf({ tools, reasoning, images, maxOutput, turns: only ? undefined : turns });
+  const [forTranscripts] = flagsOf({ tools, reasoning, subagents, images, maxOutput, turns: only ? undefined : turns });
   if (format.startsWith("json") && forTranscripts)
     throw new UsageError(`${forTranscripts.split(" ")[0]} applies to md and html. A JSON snapshot is always whole.`);
   const [forRedact] = flagsOf({ keepPersonal, keepImages });
@@ -56,6 +63,7 @@ async function* promptLines(snapshot: SaveSnapshot): AsyncGenerator<string> {
 export async function* renderSnapshot(snapshot: SaveSnapshot, options: FileOptions): AsyncGenerator<Chunk> {
   if (options.format === "json") return yield* snapshotJson(snapshot);
   if (options.format === "jsonl") return yield* options.only ? promptLines(snapshot) : snapshotJsonLines(snapshot);
-  const { renderHtml, renderMarkdown } = await import("@turnkeep/render");
+  const { renderHtml, renderMarkdown, renderTerminal } = await import("@turnkeep/render");
+  if (options.format === "terminal") return yield* renderTerminal(snapshot, options, options.terminal);
   yield* options.format === "md" ? renderMarkdown(snapshot, options) : renderHtml(snapshot, options);
 }

@@ -97,9 +97,9 @@ export function describeMasked(masked: Record<string, number>, imagesLeftOut = 0
     .join(" ");
 }
 
-/** The cap is a setting of a profile, so a store that belongs to none has no cap. */
+/** The cap is a setting of a profile, so a store that belongs to none has no cap. Nor has reading on the screen. */
 export async function capOf(profile: Profile | undefined, options: FileOptions): Promise<Cap | undefined> {
-  if (!profile) return undefined;
+  if (!profile || options.format === "terminal") return undefined;
   const request = { ...options, format: options.format === "jsonl" ? "json" : options.format } as const;
   return { limit: (await readConfig(profile)).exportCap, profile: profile.name, request };
 }
@@ -163,13 +163,17 @@ export async function saveFrom(
   request: SnapshotRequest,
   options: SaveRequest & Rendering & { target: Target },
 ): Promise<Saved> {
-  if (options.review) {
-    const written = await reviewConversation(source, request, options);
-    return { file: undefined, format: options.format, ...written, ...redactedOf(options) };
-  }
+  const savedOf = (file: string | undefined, written: Written): Saved => ({
+    file,
+    format: options.format,
+    ...written,
+    warnings: [...written.warnings, ...(options.redaction?.warnings ?? [])],
+    ...redactedOf(options),
+  });
+  if (options.review) return savedOf(undefined, await reviewConversation(source, request, options));
   return Output.to(options.target, options.force ?? false, async (output) => {
     const { name, ...written } = await writeConversation(source, request, options, output);
-    return { file: await output.finish(name), format: options.format, ...written, ...redactedOf(options) };
+    return savedOf(await output.finish(name), written);
   });
 }
 

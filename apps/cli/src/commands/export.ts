@@ -28,6 +28,7 @@ function show(report: ExportReport, { json, dryRun }: Flags): void {
     );
   for (const { reason } of refused) notice(reason);
   for (const { id, warnings } of exported) for (const warning of warnings) notice(`${id}: ${warning}`);
+  for (const warning of report.warnings) notice(warning);
   if (masked && !review) notice(describeMasked(masked, report.imagesLeftOut));
   const rest = refused.length > 0 ? `; ${refused.length} refused` : "";
   notice(`${dryRun || review ? "Would export" : "Exported"} ${plural(exported.length, "conversation")}${rest}.`);

@@ -72,6 +72,8 @@ export class Redaction {
     private readonly redactor: Redactor,
     private readonly options: FileOptions,
     private readonly reviewer: Reviewer | undefined,
+    /** Names the settings that could not be read. */
+    readonly warnings: string[],
   ) {
     this.#images = options.keepImages && options.images !== false ? undefined : new ImageRemover();
   }
@@ -80,12 +82,12 @@ export class Redaction {
   static async create(profile: Profile | undefined, options: FileOptions): Promise<Redaction> {
     if (options.review) assertOutsideAgents();
     const reviewer = options.review ? new Reviewer() : undefined;
-    const redactor = await redactorFor(profile, {
+    const { redactor, warnings } = await redactorFor(profile, options.secretsFrom ?? [], {
       keep: STRUCTURE,
       personal: !options.keepPersonal,
       onMask: reviewer && ((found) => reviewer.noteMask(found)),
     });
-    return new Redaction(redactor, options, reviewer);
+    return new Redaction(redactor, options, reviewer, warnings);
   }
 
   /** How many different secrets of each kind have been masked so far. */

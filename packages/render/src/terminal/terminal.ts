@@ -1,0 +1,156 @@
+/** A transcript to read in a terminal. */
+import {
+  isOutput,
+  type MessageEntry,
+  type Part,
+  plural,
+  preview,
+  type SaveSnapshot,
+  type SubagentEntry,
+  type ToolCall,
+  type TranscriptEntry,
+} from "@turnkeep/core/internal";
+import { renderEntries } from "../entries.js";
+import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";
+import { answerLines } from "./answer.js";
+import { linesOf, Screen, type TerminalOptions } from "./screen.js";
+
+/** How much of a result, a summary or reasoning is shown, unless `maxOutput` says. */
+const FEW_LINES = 4;
+
+const textsOf = (parts: Part[]): string[] => parts.map((part) => (part.type === "text" ? part.text : "[Image]"));
+
+function headingOf({ title, items, warnings }: Facts, screen: Screen): string {
+  const { bold, dim, yellow } = screen.colours;
+  const column = Math.max(...items.map(([label]) => label.length)) + 2;
+  return screen.write([
+    ...screen.wrap(bold(title)),
+    ...items.map(([label, value]) => dim(label.padEnd(column)) + value),
+    ...warnings.flatMap((warning) => screen.wrap(yellow(warning))),
+  ]);
+}
+
+class TerminalWriter {
+  /** The calls that wait for their results. Each open subagent has put its caller's aside. */
+  #waiting: ToolCall[] = [];
+  readonly #putAside: ToolCall[][] = [];
+  #isAnswering = false;
+  #isAfterCall = false;
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly options: TranscriptOptions,
+    private turn: number,
+  ) {}
+
+  add(entry: TranscriptEntry): string {
+    if (entry.type === "subagent") return this.#openSubagent(entry);
+    if (entry.type === "message" && entry.role === "tool") return this.#use(this.#take(entry.callId), entry);
+    const unanswered = this.flush();
+    if (entry.type === "message") return unanswered + this.#message(entry);
+    const { screen } = this;
+    if (entry.type === "compaction") {
+      this.#isAnswering = false;
+      const rule = screen.colours.yellow(screen.rule("Compacted here", "┄"));
+      return unanswered + this.#block([rule, ...this.#few(entry.summary, FEW_LINES)]);
+    }
+    screen.depth--;
+    this.#waiting = this.#putAside.pop() ?? [];
+    [this.#isAnswering, this.#isAfterCall] = [true, false];
+    return unanswered + screen.write([screen.colours.magenta("  ╰─")]);
+  }
+
+  /** The calls that got no result. */
+  flush(): string {
+    return this.#waiting
+      .splice(0)
+      .map((call) => this.#use(call, undefined))
+      .join("");
+  }
+
+  #take(callId: string | undefined): ToolCall | undefined {
+    const place = this.#waiting.findIndex(({ id }) => id === callId);
+    return place < 0 ? undefined : this.#waiting.splice(place, 1)[0];
+  }
+
+  #block(lines: string[]): string {
+    this.#isAfterCall = false;
+    return lines.length > 0 ? this.screen.write(["", ...lines]) : "";
+  }
+
+  #openSubagent({ callId, title }: SubagentEntry): string {
+    const { screen } = this;
+    const call = callId === undefined ? undefined : this.#take(callId);
+    const before = call ? this.#use(call, undefined) : "";
+    const label = screen.cut(`  ╭─ Subagent: ${preview(title, 200)}`);
+    const opening = screen.write([screen.colours.magenta(label)]);
+    this.#putAside.push(this.#waiting);
+    this.#waiting = [];
+    this.#isAnswering = false;
+    screen.depth++;
+    return before + opening;
+  }
+
+  /** The start of a text, indented and dim. */
+  #few(text: string, most: number): string[] {
+    const { screen } = this;
+    const lines = text.trim() ? linesOf(text.trimEnd()).filter((line) => line.trim()) : [];
+    const shown = lines.slice(0, lines.length > most + 1 ? most : undefined).map((line) => screen.cut(line, 4));
+    if (shown.length < lines.length) shown.push(`… ${plural(lines.length - shown.length, "more line")}`);
+    return shown.map((line) => `    ${screen.colours.dim(line)}`);
+  }
+
+  #output(text: string): string[] {
+    return this.#few(text, this.options.maxOutput === undefined ? FEW_LINES : Number.POSITIVE_INFINITY);
+  }
+
+  #use(call: ToolCall | undefined, result: MessageEntry | undefined): string {
+    const { screen } = this;
+    const name = preview(call?.name ?? result?.name ?? "Result", 40);
+    const subject = screen.cut(preview(call?.arguments ?? "", 200), name.length + 3);
+    const lines = [
+      `${screen.colours.green("●")} ${screen.colours.bold(name)} ${subject}`.trimEnd(),
+      ...this.#output(textsOf(result?.parts ?? []).join("\n")),
+    ];
+    const text = this.#isAfterCall ? screen.write(lines) : this.#block(lines);
+    this.#isAfterCall = true;
+    return text;
+  }
+
+  #message(message: MessageEntry): string {
+    const { screen } = this;
+    const { bold, blue, dim, green } = screen.colours;
+    const texts = textsOf(message.parts);
+    this.#waiting = [...message.calls];
+    if (message.role === "user") {
+      this.#isAnswering = false;
+      const label = [`Turn ${this.turn}`, displayTime(message.time)].filter(Boolean).join(" · ");
+      if (screen.depth === 0) this.turn++;
+      const heading = screen.depth === 0 ? screen.rule(label, "━") : "Task";
+      return this.#block([bold(blue(heading)), ...texts.flatMap(linesOf)]);
+    }
+    if (message.role === "notice") {
+      const text = texts.join("\n");
+      const lines = isOutput(message) ? this.#output(text) : linesOf(text.trimEnd()).map(dim);
+      return this.#block([dim(bold(speakerOf(message))), ...lines]);
+    }
+    const heading = this.#isAnswering ? [] : [bold(green("Assistant"))];
+    this.#isAnswering = true;
+    const reasoning = message.reasoning ? [dim("  Reasoning"), ...this.#few(message.reasoning, FEW_LINES)] : [];
+    const said = texts.filter((text) => text.trim()).flatMap((text) => answerLines(text, screen));
+    const lines = [...heading, ...reasoning, ...said];
+    return lines.length > 0 ? this.#block(lines) : "";
+  }
+}
+
+export async function* renderText(
+  snapshot: SaveSnapshot,
+  options: TranscriptOptions,
+  terminal: TerminalOptions,
+): AsyncGenerator<string> {
+  const screen = new Screen(terminal);
+  yield headingOf(factsOf(snapshot, options), screen);
+  const writer = new TerminalWriter(screen, options, snapshot.excerpt?.from ?? 1);
+  yield* renderEntries(snapshot, options, (entry) => writer.add(entry));
+  yield writer.flush();
+}
