@@ -52,6 +52,12 @@ function outputOf(block: JsonObject): Json {
   return spelled(/^(?:error-)?(?:text|json)$/.test(String(output.type)) ? output.value : output);
 }
 
+function outcomeOfBlock({ is_error, isError, output }: JsonObject): string {
+  const type = isObject(output) ? String(output.type) : "";
+  if (type === "execution-denied") return "rejected";
+  return is_error || isError || type.startsWith("error-") ? "failed" : "done";
+}
+
 /** Redacted reasoning is ciphertext, and has nothing to show. Mistral's is a list of text parts. */
 function thoughtsOf(block: JsonObject): string[] {
   const given = block.thinking ?? block.text ?? block.summary ?? block.reasoning ?? [];
@@ -101,7 +107,8 @@ export function plainRowsOf(row: Row): Row[] {
     }
     flush();
     const [tool_call_id, tool_name] = [callIdOf(block), toolNameOf(block)];
-    rows.push({ ...common, role: "tool", tool_call_id, tool_name, content: outputOf(block) });
+    const display_metadata = { ...common.display_metadata, outcome: outcomeOfBlock(block) };
+    rows.push({ ...common, role: "tool", tool_call_id, tool_name, content: outputOf(block), display_metadata });
   }
   flush();
   return rows;

@@ -32,6 +32,7 @@ export { RecordLimitError } from "./limits.js";
 export { type ConversationSummary, listConversations } from "./listing.js";
 export type { ContentBlock, Message } from "./message.js";
 export { orEmpty } from "./or-empty.js";
+export type { Outcome } from "./outcome.js";
 export type { ConversationCounts } from "./projection/project.js";
 export { resolveConversation } from "./reference.js";
 export type { SaveFormat, SaveOptions } from "./request.js";

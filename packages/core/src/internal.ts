@@ -25,6 +25,7 @@ export { listUnder } from "./lists.js";
 export * from "./marks.js";
 export type { ContentBlock, Message } from "./message.js";
 export { orEmpty } from "./or-empty.js";
+export type { Outcome } from "./outcome.js";
 export type { ConversationCounts } from "./projection/project.js";
 export { fingerprint, sayingOf } from "./projection/saying.js";
 export * from "./reference.js";

@@ -4,6 +4,7 @@ import { type Part, type ToolCall, toolCallsOf } from "./content.js";
 import { shownPartsOf } from "./hermes/cached.js";
 import { noticeKindOf, type RowText, readRowText } from "./hermes/own-text.js";
 import { asNumber, asText } from "./json.js";
+import { type Outcome, outcomeOf } from "./outcome.js";
 import type { Projection } from "./projection/project.js";
 import type { Row } from "./rows.js";
 
@@ -20,6 +21,8 @@ export type MessageEntry = {
   calls: ToolCall[];
   /** The call that a result answers. */
   callId: string | undefined;
+  /** For a result: how its call ended, if that was recorded. */
+  outcome?: Outcome;
   /** A notice that came with the next prompt, and belongs to its turn. */
   leadsToPrompt?: boolean;
 };
@@ -60,6 +63,7 @@ function beside(message: MessageEntry, role: "user" | "notice", name: string | u
     reasoning: undefined,
     calls: [],
     callId: undefined,
+    outcome: undefined,
   };
 }
 
@@ -101,6 +105,7 @@ export class Transcriber {
       reasoning: reasoningOf(row),
       calls,
       callId,
+      outcome: role === "tool" ? outcomeOf(row, text.own) : undefined,
     };
     const { asides, steering } = text;
     for (const aside of asides ?? [])

@@ -4,7 +4,7 @@ import { withoutControls } from "../controls.js";
 import { renderEntries } from "../entries.js";
 import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";
 import { isInlineImage } from "../images.js";
-import { jsonFields } from "../json-fields.js";
+import { jsonFields } from "../tools/json-fields.js";
 import { isContained } from "./containment.js";
 
 /** One line of the user's text, such as a title or a tool's name. An underscore inside a word means nothing. */

@@ -1,5 +1,5 @@
 import { isObject, oneLine, type Part } from "@turnkeep/core/internal";
-import { jsonFields } from "../../json-fields.js";
+import { jsonFields } from "../../tools/json-fields.js";
 import { folded, partsOf } from "../blocks.js";
 import { text } from "../escape.js";
 import { isLong, type LongTexts } from "../long-texts.js";

@@ -1,0 +1,41 @@
+/** How a call of a tool ended. It is taken from what the agent recorded, never from what the tool printed. */
+import { type Part, textOf } from "./content.js";
+import { metadataOf } from "./hermes/own-text.js";
+import { asText, isObject, type JsonObject, parseJson } from "./json.js";
+import type { Row } from "./rows.js";
+
+const OUTCOMES = ["done", "failed", "rejected", "interrupted"] as const;
+
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** What Hermes writes in place of the result of a tool that did not return. */
+const STAND_INS: [opening: RegExp, outcome: Outcome][] = [
+  [/^\[Tool execution (?:cancelled|skipped) /, "interrupted"],
+  [/^Error executing tool\b/, "failed"],
+];
+
+/** Most results have none of these fields, and need not be parsed. */
+const VERDICT = /"(?:error|exit_code|success|status)":/;
+
+function outcomeOfFields({ error, exit_code, exit_code_meaning, success, status, output }: JsonObject): Outcome {
+  if (status === "blocked" || asText(error)?.startsWith("BLOCKED")) return "rejected";
+  if (status === "interrupted" || status === "cancelled") return "interrupted";
+  if (exit_code === 130 && asText(output)?.includes("[Command interrupted")) return "interrupted";
+  // Hermes says so where a status is no fault, as when grep finds nothing.
+  const hasBadStatus = Boolean(exit_code) && !asText(exit_code_meaning)?.includes("not an error");
+  return hasBadStatus || error || success === false || status === "error" || status === "timeout" ? "failed" : "done";
+}
+
+/** Hermes' tools answer with a JSON object, to which it may add a hint for the model after an empty line. */
+function hermesOutcome(text: string): Outcome | undefined {
+  if (!text.startsWith("{")) return STAND_INS.find(([opening]) => opening.test(text))?.[1];
+  if (!VERDICT.test(text)) return "done";
+  const fields = parseJson(text) ?? parseJson(text.slice(0, text.indexOf("}\n\n") + 1));
+  return isObject(fields) ? outcomeOfFields(fields) : undefined;
+}
+
+/** The readers of other agents' logs state the outcome on the row. It is undefined where nothing records it. */
+export function outcomeOf(row: Row, result: Part[]): Outcome | undefined {
+  const stated = metadataOf(row).outcome;
+  return OUTCOMES.find((outcome) => outcome === stated) ?? hermesOutcome(textOf(result));
+}

@@ -1,0 +1,41 @@
+/** The line that sums up a run of calls. */
+import { formatCount, plural } from "@turnkeep/core/internal";
+import type { ToolUse } from "./use.js";
+import type { ToolKind } from "./views.js";
+
+/** A file that was read or edited twice counts once. */
+const fileCount = (uses: ToolUse[]): number =>
+  new Set(uses.flatMap((use): unknown[] => (use.paths.length > 0 ? use.paths : [use]))).size;
+
+const times = ({ length }: ToolUse[]): string => (length > 1 ? ` ${formatCount(length)} times` : "");
+
+const PHRASES: Record<ToolKind, (uses: ToolUse[]) => string> = {
+  shell: ({ length }) => `ran ${plural(length, "command")}`,
+  read: (uses) => `read ${plural(fileCount(uses), "file")}`,
+  edit: (uses) => `edited ${plural(fileCount(uses), "file")}`,
+  search: (uses) => `searched${times(uses)}`,
+  web: (uses) => `used the web${times(uses)}`,
+  plan: () => "updated the plan",
+  agent: ({ length }) => `started ${plural(length, "subagent")}`,
+  other(uses) {
+    const names = [...new Set(uses.map(({ name }) => name))];
+    return names.length === 1 ? `used ${names[0]}${times(uses)}` : `used ${names.length} other tools`;
+  },
+};
+
+export interface RunSummary {
+  /** `Read 3 files, ran 2 commands` */
+  text: string;
+  /** `1 failed`, for each way in which calls did not end well. */
+  troubles: { outcome: NonNullable<ToolUse["outcome"]>; text: string }[];
+}
+
+export function summariseRun(uses: ToolUse[]): RunSummary {
+  const kinds = [...new Set(uses.map(({ kind }) => kind))];
+  const text = kinds.map((kind) => PHRASES[kind](uses.filter((use) => use.kind === kind))).join(", ");
+  const troubles = (["failed", "rejected", "interrupted", "no result"] as const).flatMap((outcome) => {
+    const count = uses.filter((use) => use.outcome === outcome).length;
+    return count > 0 ? { outcome, text: `${count} ${outcome === "no result" ? "with no result" : outcome}` } : [];
+  });
+  return { text: text.charAt(0).toUpperCase() + text.slice(1), troubles };
+}

@@ -1,0 +1,87 @@
+/** One description of a call and its result, from which every format is made. */
+import { asText, type MessageEntry, type Outcome, oneLine, preview, type ToolCall } from "@turnkeep/core/internal";
+import { withoutControls } from "../controls.js";
+import type { Block } from "./blocks.js";
+import { Fields } from "./fields.js";
+import { jsonFields } from "./json-fields.js";
+import { PATHS, patchedFiles, type ToolKind, type ToolView, viewOf } from "./views.js";
+
+const SUBJECT_LENGTH = 120;
+
+export interface ToolUse {
+  /** The tool's name, on one line. */
+  name: string;
+  kind: ToolKind;
+  /** The main argument on one short line, or "". Where that is not all of it, `input` has it whole. */
+  subject: string;
+  /** The last word of the summary line. It is undefined for a result whose outcome the agent did not record. */
+  outcome: Outcome | "no result" | undefined;
+  /** The files that the call names, relative to the project where they are inside it. */
+  paths: string[];
+  input: Block[];
+  output: Block[];
+}
+
+function relativeTo(project: string | undefined, path: string): string {
+  const isInside = project && path.startsWith(project) && /^[/\\]./.test(path.slice(project.length));
+  return isInside ? path.slice(project.length + 1) : path;
+}
+
+/** Most subjects are short and plain as they are. */
+const lineOf = (text: string): string =>
+  text.length <= SUBJECT_LENGTH && /^[ -~]*$/.test(text) ? text : preview(withoutControls(text), SUBJECT_LENGTH);
+
+/** The line for an argument. It takes the field only if the line is the whole of it. */
+function takeSubject(input: Fields, names: string[], project: string | undefined): string | undefined {
+  const name = names.find((candidate) => asText(input.peek(candidate)));
+  if (name === undefined) return undefined;
+  const whole = String(input.peek(name));
+  const line = lineOf(PATHS.includes(name) ? relativeTo(project, whole) : whole);
+  if (line === whole) input.text(name);
+  return line;
+}
+
+function resultOf(text: string, view: ToolView, path: string): Block[] {
+  // A file or a command's output can be JSON as well, and is seldom on one line then.
+  const mayBeFields = view.result && (text.startsWith('{"') || (view.kind !== "read" && view.kind !== "shell"));
+  let object = mayBeFields ? jsonFields(text) : undefined;
+  let hint = "";
+  if (mayBeFields && !object && text.startsWith('{"')) {
+    // Hermes may add a hint for the model after the JSON.
+    const end = text.indexOf("}\n\n") + 1;
+    [object, hint] = [jsonFields(text.slice(0, end)), text.slice(end + 2)];
+  }
+  if (!object) return [view.output?.(text, path) ?? { type: "text", text }];
+  const fields = new Fields(object);
+  const blocks = [...(view.result?.(fields, path) ?? []), ...fields.rest()];
+  return hint ? [...blocks, { type: "text", text: hint }] : blocks;
+}
+
+/** Either the call or the result may be missing. `project` is the folder that the conversation ran in. */
+export function describeUse(call: ToolCall | undefined, result: MessageEntry | undefined, project?: string): ToolUse {
+  const name = call?.name ?? result?.name ?? "Result";
+  const view = viewOf(name);
+  const given = call?.arguments ?? "";
+  const object = jsonFields(given) ?? (view.freeText && given ? { [view.freeText]: given } : undefined);
+  const fields = new Fields(object ?? {});
+  const path = asText(fields.peek(PATHS.find((candidate) => asText(fields.peek(candidate))) ?? "path"));
+  const named = path ? [path] : view.kind === "edit" ? patchedFiles(fields) : [];
+  const paths = named.map((file) => relativeTo(project, file));
+  const subject = view.summarise?.(fields) ?? takeSubject(fields, view.subjects, project) ?? paths.join(", ");
+  const input: Block[] =
+    object || !given
+      ? [...(view.input?.(fields, path ?? "") ?? []), ...fields.rest()]
+      : [{ type: "text", text: given }];
+  const output: Block[] = [];
+  for (const part of result?.parts ?? []) {
+    if (part.type === "image") output.push(part);
+    else if (part.text) output.push(...resultOf(part.text, view, path ?? ""));
+  }
+  const outcome = result ? result.outcome : "no result";
+  return { name: oneLine(name), kind: view.kind, subject: lineOf(subject), outcome, paths, input, output };
+}
+
+/** The files that a use has changed. */
+export function changedFilesOf({ kind, outcome = "done", paths }: ToolUse): string[] {
+  return kind === "edit" && outcome === "done" ? paths : [];
+}
