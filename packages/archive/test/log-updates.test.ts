@@ -116,6 +116,32 @@ describe("a log that an earlier import read less of", () => {
     await expectSendable();
   });
 
+  it.each([
+    ["a home of ours", () => newHome()],
+    ["Hermes", () => hermesHome([])],
+  ])("gains its calls' outcomes in %s, and keeps an output that the log has lost", async (_, makeHome) => {
+    const path = busyLog().save(tempDir());
+    const home = await imported(path, makeHome());
+    change(home, "UPDATE messages SET content = 'whole', display_metadata = NULL WHERE role = 'tool'");
+    expect(await importInto(home, path)).toMatchObject({ updated: 1, refused: 0 });
+    expect(query(home, "SELECT content, display_metadata FROM messages WHERE role = 'tool'")).toEqual([
+      { content: "whole", display_metadata: '{"outcome":"done"}' },
+    ]);
+    expect(await importInto(home, path)).toMatchObject({ skipped: 1, updated: 0 });
+  });
+
+  it("gains the call that started a subagent", async () => {
+    const [folder, log] = [tempDir(), new LOGS.claude()];
+    log.prompt("go");
+    writeInto(folder, "log/subagents/agent-a.jsonl", log.delegate("task", { agentId: "a" }).lines.join(""));
+    writeInto(folder, "log.jsonl", log.lines.join(""));
+    const home = await imported(folder);
+    change(home, `UPDATE sessions SET model_config = '{"_delegate_from":"log"}' WHERE id <> 'log'`);
+    expect(await importInto(home, folder)).toMatchObject({ updated: 1, refused: 0 });
+    expect(query(home, "SELECT model_config FROM sessions WHERE id <> 'log'")[0].model_config).toContain('"c1"');
+    expect(await importInto(home, folder)).toMatchObject({ updated: 0, refused: 0 });
+  });
+
   it("gets a title that it lacked", async () => {
     const [folder, log] = [tempDir(), busyLog()];
     const home = await imported(log.save(folder));

@@ -13,7 +13,7 @@ export type { ConversationFilter } from "./filter.js";
 export * from "./hermes/cached.js";
 export * from "./hermes/fields.js";
 export { STEER_END } from "./hermes/machine-text.js";
-export { asTyped, isHidden, isPrompt, readRowText, summaryContent } from "./hermes/own-text.js";
+export { asTyped, isHidden, isPrompt, metadataOf, readRowText, summaryContent } from "./hermes/own-text.js";
 export * from "./hermes/set-aside.js";
 export * from "./identity.js";
 export * from "./json.js";

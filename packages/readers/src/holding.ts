@@ -43,6 +43,9 @@ export function joinStamps(stamps: string[]): string {
   return stamps.length === 1 ? String(stamps[0]) : createHash("sha1").update(stamps.join("\n")).digest("base64url");
 }
 
+/** Some agents take `~` in a variable for the user's home, also where no shell has replaced it. */
+export const withHome = (path: string, userHome: string): string => path.replace(/^~(?=$|[/\\])/, () => userHome);
+
 export const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 /** Reading anything else, such as a pipe, could wait for ever. */

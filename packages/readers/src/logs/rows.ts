@@ -57,6 +57,17 @@ export function toolCall(id: Json | undefined, name: Json | undefined, input: Js
 export const summaryRow = (summary: string): Row => ({ role: "user", content: summaryContent(summary).toWellFormed() });
 export const noticeRow = (kind: string, content: Json): Row => ({ role: "user", content, display_kind: kind });
 
+export const clearedRow = (words = "The context was cleared."): Row => noticeRow("context_cleared", words);
+
+/** How a tool call ended. */
+export type Outcome = "done" | "failed" | "rejected" | "interrupted";
+
+export const outcomeOfExit = (code: Json | undefined): Outcome => (asNumber(code) ? "failed" : "done");
+
+export function resultRow(call: Json | undefined, content: Json, outcome: Outcome, tool?: Json): Row {
+  return { role: "tool", tool_call_id: asText(call), tool_name: asText(tool), content, display_metadata: { outcome } };
+}
+
 /** An answer that may arrive in pieces. */
 export class Answer {
   readonly parts: JsonObject[] = [];
@@ -158,10 +169,10 @@ export class SessionOut {
     this.fields[USAGE_FIELD] = [...this.#usage.values()];
   }
 
-  /** A fork and a subagent are conversations of their own, linked to where they came from. */
-  linkTo(parent: string | undefined, how: "_branched_from" | "_delegate_from"): void {
-    if (parent)
-      Object.assign(this.fields, { parent_session_id: parent, model_config: JSON.stringify({ [how]: parent }) });
+  /** A fork and a subagent are conversations of their own, linked to where they came from, and to the `call` that started it. */
+  linkTo(parent: string | undefined, how: "_branched_from" | "_delegate_from", call?: string): void {
+    const model_config = JSON.stringify({ [how]: parent, _delegate_call: call });
+    if (parent) Object.assign(this.fields, { parent_session_id: parent, model_config });
   }
 
   /** Nothing, for a log in which nothing was said. */

@@ -5,8 +5,12 @@
  */
 import {
   asText,
+  hasForeignRoute,
   hasMoreUsage,
+  type Json,
   marksBeyond,
+  metadataOf,
+  modelConfigOf,
   ROTATED,
   type Row,
   type SaveSnapshot,
@@ -105,6 +109,29 @@ async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Pr
   return catchup;
 }
 
+/** An earlier reading may not have known how a call ended. The stored row gains only that, as its output may be the fuller one. */
+async function addOutcomes(
+  { log }: Sides,
+  homePages: () => AsyncIterable<Row[]>,
+  { completed }: Catchup,
+): Promise<void> {
+  const lacking = new Map<number, Json>();
+  for (const { home: ours, outcome } of log)
+    if (outcome && ours?.outcome !== undefined && ours.outcome !== outcome && !completed.has(ours.rowId))
+      lacking.set(ours.rowId, outcome);
+  if (lacking.size === 0) return;
+  await eachRow(homePages, (row) => {
+    const outcome = lacking.get(Number(row.id));
+    if (outcome) completed.set(Number(row.id), { ...row, display_metadata: { ...metadataOf(row), outcome } });
+  });
+}
+
+/** Whether the log links a subagent to its call and the store does not. A config that the user has changed stays. */
+function hasNewCall(session: SessionRecord, ours: SessionRecord): boolean {
+  const call = modelConfigOf(session)._delegate_call;
+  return call !== undefined && hasForeignRoute(ours) && call !== modelConfigOf(ours)._delegate_call;
+}
+
 const isEmpty = ({ merge, completed, states }: Catchup): boolean =>
   !merge?.added.size && !merge?.moved.length && completed.size === 0 && Object.values(states).flat().length === 0;
 
@@ -144,6 +171,7 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     const obstacle = obstacleOf(sides);
     if (obstacle) return obstacle;
     const catchup = await catchupOf(sides, logPages);
+    await addOutcomes(sides, () => reader.rows(id, "full"), catchup);
     catchups.set(id, catchup);
     if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
     turnsUndone += sides.log.filter(
@@ -154,7 +182,7 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     // An agent may write a turn's tokens, its cost and a title after the last row.
     const { title } = chooseTitle(logTitlesOf(session, facts, catchup), ours);
     const isRetitled = session === log.tip && title !== asText(ours?.title);
-    isAhead ||= !ours || !isEmpty(catchup) || hasMoreUsage(session, ours) || isRetitled;
+    isAhead ||= !ours || !isEmpty(catchup) || hasMoreUsage(session, ours) || hasNewCall(session, ours) || isRetitled;
   }
   return isAhead ? { kind: "ahead", catchups, turnsUndone } : { kind: "same" };
 }

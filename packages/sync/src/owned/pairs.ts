@@ -3,7 +3,9 @@ import {
   asNumber,
   essenceOf,
   isPrompt,
+  type Json,
   listUnder,
+  metadataOf,
   placeOf,
   type Row,
   type RowState,
@@ -25,6 +27,8 @@ export interface Entry {
   role: Row["role"];
   /** Undefined also where the home has no column for it. */
   kind: Row["display_kind"];
+  /** For a result: how its call ended. Null if the row does not say, and undefined if it has no column for it. */
+  outcome: Json | undefined;
 }
 
 export interface HomeEntry extends Entry {
@@ -48,6 +52,7 @@ const entryOf = (row: Row, place: number): Entry => ({
   slot: slotOf(row),
   role: row.role,
   kind: row.display_kind,
+  outcome: row.display_metadata === undefined ? undefined : (metadataOf(row).outcome ?? null),
 });
 
 export const nameOf = (id: string, { place, role, state }: Entry): string =>

@@ -4,7 +4,7 @@ import type { ReadEvent } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
-import { isOutputFile, type LogPlace, placeOf, sessionNameOf } from "./folder.js";
+import { isOutputFile, type LogPlace, noteBeside, placeOf, sessionNameOf } from "./folder.js";
 import { holdingsIn } from "./holdings.js";
 import { withWholeOutput } from "./outputs.js";
 import { isKnownType, isLinked } from "./record-types.js";
@@ -14,6 +14,8 @@ import { Titles } from "./titles.js";
 import type { Charge } from "./usage.js";
 
 const SOURCE = "claude-code";
+
+const subagentId = (name: string, session: string): string => `agent-${name}-${session}`;
 
 /** Sorts records into the main conversation and its subagents, which older versions keep in the same file. */
 class Threads {
@@ -77,7 +79,7 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
   const id = isApart ? `${sessionId}.${place.asideAs}` : sessionId;
 
   const surroundings: Surroundings = {
-    fateOfTask: parent?.fateOfTask ?? main.survey.judgeSubagents(),
+    originOfTask: parent?.originOfTask ?? main.survey.judgeSubagents(),
     complete: (row, isKept) => withWholeOutput(row, place, (name) => isKept && log.noteMissingOutput(name)),
   };
   for await (const entry of log.records())
@@ -95,15 +97,18 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
     yield* end(main, id, await mainCharges(threads, sessionId, current));
   }
   for (const [name, thread] of subagents) {
-    thread.out.linkTo(id, "_delegate_from");
-    yield* end(thread, `agent-${name}-${id}`, thread.survey.usage.chargesBeside(parent?.usage ?? main.survey.usage));
+    const { toolUseId, parentAgentId } = isSubagentFile && place && path ? noteBeside(path, place) : {};
+    // A subagent can start subagents of its own.
+    const caller = asText(parentAgentId) ? subagentId(String(parentAgentId), id) : id;
+    thread.out.linkTo(caller, "_delegate_from", asText(toolUseId) ?? thread.call);
+    yield* end(thread, subagentId(name, id), thread.survey.usage.chargesBeside(parent?.usage ?? main.survey.usage));
   }
 }
 
 export const claudeCode: Agent = {
   name: "claude",
   source: SOURCE,
-  version: 1,
+  version: 2,
   holdings: (env, userHome) => claudeCode.folders(env, userHome).flatMap((folder) => holdingsIn(folder, claudeCode)),
   folders: (env, userHome) => [join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "projects")],
   companions: (path) => [join(path.replace(/\.jsonl$/, ""), "subagents")],

@@ -4,13 +4,22 @@ import type { LogRecord } from "../log-file.js";
 import { blocksOf, contentOf, objectOf, spelled, timeOf } from "../rows.js";
 import type { Fate } from "./tree.js";
 
-/** What became of the turn that gave a subagent a task, going by the record that sets the task. */
-export type FateOfTask = (task: JsonObject, isFirst: boolean) => Fate | undefined;
+/** Where a subagent's task came from. */
+export interface Origin {
+  /** What became of the turn that gave it. */
+  fate: Fate | undefined;
+  /** The id of the call. */
+  call: string | undefined;
+}
+
+/** It goes by the record that sets the task. */
+export type OriginOfTask = (task: JsonObject, isFirst: boolean) => Origin;
 
 interface Place {
   line: number;
   time: number;
   fate?: Fate;
+  call?: string;
 }
 
 /** A subagent can be resumed from another turn, so each of its tasks is traced to one place in the conversation. */
@@ -26,12 +35,14 @@ export class Delegations {
     const turn = asText(record.promptId);
     const agent = asText(objectOf(record.toolUseResult).agentId ?? objectOf(record.data).agentId);
     if (turn && !this.#turns.has(turn)) this.#turns.set(turn, place);
-    if (agent && !this.#agents.has(agent)) this.#agents.set(agent, place);
-    for (const { type, input } of blocksOf(objectOf(record.message).content)) {
+    const blocks = blocksOf(objectOf(record.message).content);
+    const call = asText(blocks.find(({ type }) => type === "tool_result")?.tool_use_id ?? record.parentToolUseID);
+    if (agent && !this.#agents.has(agent)) this.#agents.set(agent, { ...place, call });
+    for (const { type, id, input } of blocks) {
       const task = type === "tool_use" ? asText(objectOf(input).prompt) : undefined;
       if (!task) continue;
       const calls = this.#calls.get(fingerprint(task)) ?? [];
-      calls.push(place);
+      calls.push({ ...place, call: asText(id) });
       this.#calls.set(fingerprint(task), calls);
     }
   }
@@ -45,16 +56,17 @@ export class Delegations {
     return kept && calls.reduce((nearest, call) => (distance(call) < distance(nearest) ? call : nearest), kept);
   }
 
-  judge(fates: Map<number, Fate>): FateOfTask {
+  judge(fates: Map<number, Fate>): OriginOfTask {
     for (const place of [...this.#turns.values(), ...this.#agents.values(), ...[...this.#calls.values()].flat()])
       place.fate = fates.get(place.line);
-    return this.#fateOfTask;
+    return this.#originOfTask;
   }
 
   /** An interrupted subagent has no result that names it, and older logs have no ids for turns. */
-  readonly #fateOfTask: FateOfTask = (task, isFirst) => {
+  readonly #originOfTask: OriginOfTask = (task, isFirst) => {
     const started = isFirst ? this.#agents.get(spelled(task.agentId)) : undefined;
-    const place = started ?? this.#turns.get(spelled(task.promptId)) ?? this.#callOf(task);
-    return place?.fate;
+    const called = this.#callOf(task);
+    const place = started ?? this.#turns.get(spelled(task.promptId)) ?? called;
+    return { fate: place?.fate, call: started?.call ?? called?.call };
   };
 }

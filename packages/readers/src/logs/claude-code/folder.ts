@@ -3,7 +3,7 @@
  * they are looked for only in the log's own folders, and no link is followed.
  */
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { codeOf, type JsonObject, MAX_RECORD_SIZE, parseJson } from "@turnkeep/core/internal";
 import type { ReadCache } from "../../read-cache.js";
 import { objectOf } from "../rows.js";
@@ -108,6 +108,10 @@ export function placeOf(path: string, parentId: string | undefined, cache: ReadC
     asideAs: SET_ASIDE.exec(basename(path))?.[2],
   };
 }
+
+/** What Claude Code has noted of a subagent beside its log. */
+export const noteBeside = (log: string, { project }: LogPlace): JsonObject =>
+  project.json(relative(project.path, log.replace(/\.jsonl(?:\.gz|\.zst)?$/, ".meta.json")).split(sep));
 
 /** A tool's output can be anything, even a copy of another log. */
 export const isOutputFile = (path: string): boolean => basename(dirname(path)) === "tool-results";

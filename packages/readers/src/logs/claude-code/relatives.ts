@@ -2,14 +2,14 @@
 import { FileError } from "@turnkeep/core";
 import { fileInput } from "../../input.js";
 import { LogFile, type LogRecord } from "../log-file.js";
-import type { FateOfTask } from "./delegations.js";
+import type { OriginOfTask } from "./delegations.js";
 import type { LogPlace } from "./folder.js";
 import { Survey } from "./survey.js";
 import { type Charge, Usage } from "./usage.js";
 
 export interface ParentLog {
   /** A subagent's own file does not say that it was rewound. Only its parent's log does. */
-  fateOfTask: FateOfTask;
+  originOfTask: OriginOfTask;
   usage: Usage;
 }
 
@@ -34,7 +34,7 @@ async function surveyOf({ project }: LogPlace, session: string): Promise<Survey 
 export function parentLog(place: LogPlace, session: string): Promise<ParentLog | undefined> {
   return place.project.once(`log of ${session}`, async () => {
     const survey = await surveyOf(place, session);
-    return survey && { fateOfTask: survey.judgeSubagents(), usage: survey.usage };
+    return survey && { originOfTask: survey.judgeSubagents(), usage: survey.usage };
   });
 }
 

@@ -2,7 +2,7 @@
 import { asText } from "@turnkeep/core/internal";
 import type { LogRecord } from "../log-file.js";
 import { blocksOf, objectOf } from "../rows.js";
-import { Delegations, type FateOfTask } from "./delegations.js";
+import { Delegations, type OriginOfTask } from "./delegations.js";
 import { Queue } from "./queue.js";
 import { isLinked } from "./record-types.js";
 import { type Fate, Tree } from "./tree.js";
@@ -54,7 +54,7 @@ export class Survey {
   }
 
   /** The verdict on this conversation's subagents. */
-  judgeSubagents(): FateOfTask {
+  judgeSubagents(): OriginOfTask {
     return this.#delegations.judge(this.fates);
   }
 }

@@ -2,8 +2,8 @@
 import { asText, type Row } from "@turnkeep/core/internal";
 import type { ReadEvent } from "../../input.js";
 import type { LogRecord } from "../log-file.js";
-import { Answer, objectOf, SessionOut, timeOf } from "../rows.js";
-import type { FateOfTask } from "./delegations.js";
+import { Answer, clearedRow, objectOf, SessionOut, timeOf } from "../rows.js";
+import type { Origin, OriginOfTask } from "./delegations.js";
 import { addPiece } from "./pieces.js";
 import { Survey } from "./survey.js";
 import type { Fate } from "./tree.js";
@@ -11,7 +11,7 @@ import { rowsOf } from "./user-text.js";
 
 /** What a conversation needs from outside its own records. */
 export interface Surroundings {
-  fateOfTask: FateOfTask;
+  originOfTask: OriginOfTask;
   /** Puts a whole output in the place of its preview. */
   complete(row: Row, isKept: boolean): Row;
 }
@@ -33,13 +33,18 @@ function within(task: Fate | undefined, own: Fate): Fate {
 export class Thread {
   readonly survey = new Survey();
   readonly out: SessionOut;
+  /** In a subagent: the call that started it. */
+  call: string | undefined;
   readonly #answers = new Map<object, Answer>();
   readonly #waiting: Waiting[] = [];
   /** Words typed beside a result. They wait for the results of parallel calls, which must follow their call. */
   readonly #asides: Waiting[] = [];
   #lastFate: Fate = { state: "live", isProvenKept: false };
   /** In a subagent: what became of the turn that gave it the task at hand. Undefined before the first. */
-  #task: { fate: Fate | undefined } | undefined;
+  #task: Origin | undefined;
+  /** The trees in which something was said, by their roots, and whether any of it was kept. */
+  readonly #roots = new Set<number | undefined>();
+  #hasKeptRows = false;
 
   constructor(key: number) {
     this.out = new SessionOut(key);
@@ -67,6 +72,20 @@ export class Thread {
     if (asText(message.model) && message.model !== "<synthetic>") this.out.fields.model = message.model;
   }
 
+  /** `/clear` mostly begins a new log. Within one, it shows as that command or only as another tree. */
+  #markClearing({ line, record }: LogRecord, [first]: Row[], fate: Fate): void {
+    const isCommand = first?.display_kind === "command" && /^\/(?:clear|new|reset)$/.test(asText(first.content) ?? "");
+    if (this.#hasKeptRows && isCommand) Object.assign(first, clearedRow(asText(first.content)));
+    else if (this.#hasKeptRows && !this.#roots.has(fate.root) && !record.isCompactSummary) {
+      const time = timeOf(record.timestamp);
+      this.#addAsides();
+      // Undo marks tell rows apart by role and time, so the notice must not share the prompt's.
+      this.#waiting.push({ row: clearedRow(), fate, time: time && time - 0.001, until: line });
+    }
+    this.#roots.add(fate.root);
+    this.#hasKeptRows ||= fate.state !== "undone";
+  }
+
   /** Gives the rows that are whole once this line has been read. */
   *#flush(line: number): Generator<ReadEvent> {
     const unfinished = this.#waiting.findIndex(({ until }) => until > line);
@@ -76,22 +95,27 @@ export class Thread {
     }
   }
 
-  *read(entry: LogRecord, { fateOfTask, complete }: Surroundings): Generator<ReadEvent> {
+  *read(entry: LogRecord, { originOfTask, complete }: Surroundings): Generator<ReadEvent> {
     const { line, record } = entry;
     const ownFate = this.survey.fates.get(line);
     if (!ownFate) return;
     const rows = rowsOf(record);
     const isAnswer = record.type === "assistant";
     const isFirst = this.#task === undefined;
-    if (record.isSidechain && (isFirst || rows[0]?.display_kind === "delegation"))
-      this.#task = { fate: fateOfTask(record, isFirst) };
+    if (record.isSidechain && (isFirst || rows[0]?.display_kind === "delegation")) {
+      this.#task = originOfTask(record, isFirst);
+      if (isFirst) this.call = this.#task.call;
+    }
     const fate = within(this.#task?.fate, ownFate);
     this.out.fields.cwd ??= asText(record.cwd);
     this.out.fields.git_branch ??= asText(record.gitBranch);
 
     // What was queued shares the fate of its answer or, if it got none, of the turn that it was typed into.
     this.#addQueued(line, isAnswer ? fate : this.#lastFate);
-    if (isAnswer || rows.length > 0) this.#lastFate = fate;
+    if (isAnswer || rows.length > 0) {
+      this.#lastFate = fate;
+      if (!record.isSidechain) this.#markClearing(entry, rows, fate);
+    }
     if (isAnswer) this.#addPiece(entry, fate);
     const isResult = rows[0]?.role === "tool";
     if (rows.length > 0 && !isResult) this.#addAsides();

@@ -14,6 +14,8 @@ export interface Fate {
   state: RowState;
   /** It once looked rewound, and the log has since proved that it was not. */
   isProvenKept: boolean;
+  /** The line of its tree's root. */
+  root?: number;
 }
 
 const NO_LEAF = "00000000-0000-0000-0000-000000000000";
@@ -103,7 +105,10 @@ export class Tree {
       return node.root !== current || node.line < (compaction?.line ?? 0) ? "archived" : "live";
     };
     return new Map(
-      this.#nodes.map((node) => [node.line, { state: stateOf(node), isProvenKept: provenKept.has(node) }]),
+      this.#nodes.map((node) => [
+        node.line,
+        { state: stateOf(node), isProvenKept: provenKept.has(node), root: node.root?.line },
+      ]),
     );
   }
 }

@@ -1,6 +1,17 @@
 /** A `user` record may be a prompt, a tool's result, or something that Claude Code wrote in the user's name. */
 import { asText, isObject, type Json, type JsonObject, type Row } from "@turnkeep/core/internal";
-import { blocksOf, contentOf, imagePart, noticeRow, objectOf, spelled, summaryRow, textPart } from "../rows.js";
+import {
+  blocksOf,
+  contentOf,
+  imagePart,
+  noticeRow,
+  objectOf,
+  resultRow,
+  spelled,
+  summaryRow,
+  textPart,
+} from "../rows.js";
+import { outcomeOf } from "./outcomes.js";
 import { withoutReminders } from "./reminders.js";
 
 const UNSEEN_SPANS = ["system-reminder", "ide_opened_file", "ide_selection"];
@@ -90,12 +101,10 @@ function userRows(record: JsonObject): Row[] {
     return [summaryRow(spelled(contentOf(blocksOf(content).filter((block) => block.type === "text"))))];
   if (record.isMeta) return [];
   const results = blocksOf(content).filter((block) => block.type === "tool_result");
-  const rows: Row[] = results.map((block) => ({
-    role: "tool",
-    tool_call_id: asText(block.tool_use_id),
-    content: contentOf(withoutReminders(blocksOf(block.content).map(partOf), record.toolUseResult)),
-    display_metadata: block.is_error ? { is_error: true } : undefined,
-  }));
+  const rows = results.map((block) => {
+    const parts = withoutReminders(blocksOf(block.content).map(partOf), record.toolUseResult);
+    return resultRow(block.tool_use_id, contentOf(parts), outcomeOf(block, record));
+  });
   // A subagent is prompted by its parent.
   const typed = typedRow(content, record.isSidechain ? "delegation" : senderOf(record));
   if (!typed) return rows;

@@ -23,9 +23,9 @@ const HIDDEN_ITEMS = [
   ...["compaction", "compaction_summary", "context_compaction", "compaction_trigger"],
 ];
 
-function readHeader(out: SessionOut, header: JsonObject): void {
+function readHeader(out: SessionOut, header: JsonObject, call: string | undefined): void {
   const spawner = spawnerOf(header);
-  out.linkTo(spawner ?? asText(header.forked_from_id), spawner ? "_delegate_from" : "_branched_from");
+  out.linkTo(spawner ?? asText(header.forked_from_id), spawner ? "_delegate_from" : "_branched_from", call);
   const { cwd, git, model_provider, timestamp } = header;
   Object.assign(out.fields, {
     started_at: timeOf(timestamp),
@@ -43,9 +43,9 @@ function readFacts(out: SessionOut, { type, payload }: Entry): void {
 async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> {
   const rollout = await Rollout.of(log, cache);
   const { header } = rollout;
-  const { stateOf, isLeftOut, paidEnd, outputs } = await survey(rollout, cache);
+  const { stateOf, isLeftOut, paidEnd, outputs, outcomes, call } = await survey(rollout, cache);
   const out = new SessionOut(0);
-  readHeader(out, header);
+  readHeader(out, header, call);
   const usage = new Usage(out, header);
   let open: { answer: Answer; state: RowState; time: number | undefined } | undefined;
   const flush = (): ReadEvent[] => {
@@ -64,7 +64,8 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
     readFacts(out, entry);
 
     const [state, isItem] = [stateOf(at), type === "response_item"];
-    const row = markerOf(entry) ?? inputOf(entry, isSubagent(header)) ?? (isItem ? resultOf(payload) : undefined);
+    const row =
+      markerOf(entry) ?? inputOf(entry, isSubagent(header)) ?? (isItem ? resultOf(payload, outcomes) : undefined);
     if (row) yield* [...flush(), out.row(row, state, time)];
     else if (isItem && isOfAnswer(payload)) {
       if (open && !(open.state === state && continues(open.answer, payload))) yield* flush();
@@ -84,7 +85,7 @@ const homeIn = (env: NodeJS.ProcessEnv, userHome: string): string => env.CODEX_H
 export const codex: Agent = {
   name: "codex",
   source: "codex",
-  version: 1,
+  version: 2,
   folders: (env, userHome) => FOLDERS.map((name) => join(homeIn(env, userHome), name)),
   holdings: (env, userHome) => holdingsIn(homeIn(env, userHome), codex),
   recognises: (record) => (record.type === "session_meta" && "payload" in record) || isBareHeader(record),

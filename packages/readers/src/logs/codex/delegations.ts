@@ -4,8 +4,8 @@ import { objectOf } from "../rows.js";
 import { type Entry, eventOf, isTurnStart } from "./rollout.js";
 import type { Range } from "./states.js";
 
-/** The id of a turn, a subagent or a subagent's turn → whether it was taken back. */
-export type Verdicts = ReadonlyMap<string, boolean>;
+/** The id of a turn, a subagent or a subagent's turn → whether it was taken back, and the call that began it. */
+export type Verdicts = ReadonlyMap<string, { isUndone: boolean; call: string | undefined }>;
 
 /** The results that start a subagent or one of its turns are short objects. */
 const LONGEST_RECEIPT = 1000;
@@ -18,6 +18,7 @@ function receiptOf({ type, payload }: Entry): JsonObject {
 /** The parent's side: where its log first names each id. */
 export class Mentions {
   readonly #places = new Map<string, number>();
+  readonly #calls = new Map<string, string>();
   #turnWithoutPrompt: string | undefined;
 
   survey(entry: Entry, isInput: boolean): void {
@@ -25,7 +26,11 @@ export class Mentions {
     const [event, receipt] = [eventOf(entry), receiptOf(entry)];
     const turn = type === "turn_context" || isTurnStart(entry) ? asText(payload.turn_id) : undefined;
     if (turn && !this.#places.has(turn)) this.#turnWithoutPrompt = turn;
-    for (const value of [turn, receipt.agent_id, receipt.submission_id, event.agent_thread_id, event.new_thread_id]) {
+    const spawned = event.tool === "spawn_agent" ? [event.receiver_thread_ids].flat() : [];
+    const subagents = [receipt.agent_id, event.agent_thread_id, event.new_thread_id, ...spawned];
+    const call = asText(payload.call_id ?? event.event_id ?? event.id);
+    for (const id of subagents.map(asText)) if (id && call && !this.#calls.has(id)) this.#calls.set(id, call);
+    for (const value of [turn, receipt.submission_id, ...subagents]) {
       const id = asText(value);
       if (id && !this.#places.has(id)) this.#places.set(id, at);
     }
@@ -35,7 +40,7 @@ export class Mentions {
   }
 
   judge(isUndone: (at: number) => boolean): Verdicts {
-    return new Map([...this.#places].map(([id, at]) => [id, isUndone(at)]));
+    return new Map([...this.#places].map(([id, at]) => [id, { isUndone: isUndone(at), call: this.#calls.get(id) }]));
   }
 }
 
@@ -65,7 +70,7 @@ export class Tasks {
     return tasks.flatMap(({ at, turn, causes }, index): Range[] => {
       const ids = [turn, index === 0 ? subagent : undefined, ...causes];
       const verdict = ids.map((id) => parent.get(asText(id) ?? "")).find((found) => found !== undefined);
-      return verdict ? [[at, (tasks[index + 1]?.at ?? Number.POSITIVE_INFINITY) - 1]] : [];
+      return verdict?.isUndone ? [[at, (tasks[index + 1]?.at ?? Number.POSITIVE_INFINITY) - 1]] : [];
     });
   }
 }

@@ -1,7 +1,18 @@
 /** The items of a Codex conversation, which are those of OpenAI's Responses API. */
 import { asText, isObject, type Json, type JsonObject, parseJson, type Row } from "@turnkeep/core/internal";
-import { type Answer, blocksOf, imagePart, noticeRow, objectOf, spelled, summaryRow, toolCall } from "../rows.js";
+import {
+  type Answer,
+  blocksOf,
+  imagePart,
+  noticeRow,
+  objectOf,
+  resultRow,
+  spelled,
+  summaryRow,
+  toolCall,
+} from "../rows.js";
 import { partOf, readable, textIn } from "./content.js";
+import type { Outcomes } from "./outcomes.js";
 import { findingsOf, reviewRequestOf } from "./review.js";
 import type { Entry } from "./rollout.js";
 import { userRow } from "./user-text.js";
@@ -51,10 +62,11 @@ export function markerOf(entry: Entry): Row | undefined {
   return isInterruption ? noticeRow("interruption", "Interrupted by the user") : undefined;
 }
 
-export function resultOf({ type, call_id, output, tools }: JsonObject): Row | undefined {
+export function resultOf(item: JsonObject, outcomes: Outcomes): Row | undefined {
+  const { type, call_id, output, tools } = item;
   if (!spelled(type).endsWith("_output")) return undefined;
   const content = isObject(output) ? (output.content ?? JSON.stringify(output)) : (output ?? tools);
-  return { role: "tool", tool_call_id: asText(call_id), content: readable(content) };
+  return resultRow(call_id, readable(content), outcomes.of(item));
 }
 
 export function isOfAnswer({ type, role }: JsonObject): boolean {

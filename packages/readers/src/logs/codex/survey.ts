@@ -7,6 +7,7 @@ import { Mentions, Tasks, type Verdicts } from "./delegations.js";
 import { filesWithId } from "./files.js";
 import { Inheritance } from "./inheritance.js";
 import { inputOf } from "./items.js";
+import { Outcomes } from "./outcomes.js";
 import { Outputs } from "./outputs.js";
 import { Repeats } from "./repeats.js";
 import { isSubagent, Rollout, spawnerOf } from "./rollout.js";
@@ -19,6 +20,9 @@ interface Survey {
   /** The place up to which the parent has paid. */
   paidEnd: number;
   outputs: Outputs;
+  outcomes: Outcomes;
+  /** For a subagent: its parent's call that started it. */
+  call: string | undefined;
   mentions: Mentions;
 }
 
@@ -57,11 +61,11 @@ export async function survey(
   const inheritance =
     isDelegated || header.forked_from_id ? new Inheritance(header, isDelegated ? undefined : parent) : undefined;
   const [states, repeats, outputs] = [new States(), new Repeats(), new Outputs()];
-  const [mentions, tasks] = [new Mentions(), new Tasks()];
+  const [mentions, tasks, outcomes] = [new Mentions(), new Tasks(), new Outcomes()];
   for await (const entry of rollout.entries()) {
     const input = inputOf(entry, isDelegated);
     states.survey(entry, input);
-    for (const part of [inheritance, repeats, outputs]) part?.survey(entry);
+    for (const part of [inheritance, repeats, outputs, outcomes]) part?.survey(entry);
     for (const side of [mentions, tasks]) side.survey(entry, input !== undefined);
   }
   // A fork keeps its copy: the user saw those turns in it, and went on from them.
@@ -72,6 +76,8 @@ export async function survey(
     isLeftOut: (at) => at <= copyEnd || repeats.has(at),
     paidEnd: inheritance?.paidEnd ?? 0,
     outputs,
+    outcomes,
+    call: isDelegated ? parent?.get(asText(header.id) ?? "")?.call : undefined,
     mentions,
   };
 }

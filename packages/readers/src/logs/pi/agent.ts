@@ -1,5 +1,5 @@
-import { basename, join } from "node:path";
-import { byText, Folders, stampOfFile } from "../../holding.js";
+import { basename, join, resolve } from "node:path";
+import { byText, Folders, stampOfFile, withHome } from "../../holding.js";
 import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
@@ -26,11 +26,15 @@ async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
 export const pi: Agent = {
   name: "pi",
   source: "pi",
-  version: 1,
-  folders: (env, userHome) => [join(env.PI_CODING_AGENT_DIR || join(userHome, ".pi", "agent"), "sessions")],
+  version: 2,
+  folders(env, userHome) {
+    const usual = join(env.PI_CODING_AGENT_DIR || join(userHome, ".pi", "agent"), "sessions");
+    const chosen = [usual, env.PI_CODING_AGENT_SESSION_DIR || usual];
+    return [...new Set(chosen.map((folder) => resolve(withHome(folder, userHome))))];
+  },
   holdings(env, userHome) {
     const folders = new Folders();
-    const logs = pi.folders(env, userHome).flatMap((folder) => folders.files(folder, LOG_NAME));
+    const logs = [...new Set(pi.folders(env, userHome).flatMap((folder) => folders.files(folder, LOG_NAME)))];
     // A name opens with its time, and a fork may lie in another project's folder than its parent.
     logs.sort((a, b) => byText(basename(a), basename(b)));
     return [...logs.map((path) => logHolding(pi, path, stampOfFile(path))), ...folders.failures];

@@ -6,7 +6,9 @@ import {
   contentOf,
   imagePart,
   noticeRow,
+  type Outcome,
   objectOf,
+  resultRow,
   spelled,
   summaryRow,
   textPart,
@@ -38,6 +40,15 @@ function shellRow({ command, output, truncated }: JsonObject): Row {
   return noticeRow("shell", shown(`$ ${spelled(command)}\n${asText(output) ?? ""}${note}`));
 }
 
+/** pi flags every call that went wrong alike, and ends the result with its own words on why. */
+function outcomeOf({ isError, content }: JsonObject): Outcome {
+  if (!isError) return "done";
+  const lastLine = asText(blocksOf(content).at(-1)?.text)?.trimEnd().split("\n").at(-1) ?? "";
+  if (/^(?:(?:Command|Operation|Request was) aborted|Skipped due to queued user message)\.?$/.test(lastLine))
+    return "interrupted";
+  return /^(?:Tool execution was blocked|Blocked by user)/.test(lastLine) ? "rejected" : "failed";
+}
+
 function answerRows(message: JsonObject): Row[] {
   const answer = new Answer();
   for (const block of blocksOf(message.content)) {
@@ -63,17 +74,8 @@ export function rowsOf(record: JsonObject): Row[] | undefined {
       return [{ role: "user", content: shown(blocksOf(message.content).map(asTyped)) }];
     case "role assistant":
       return answerRows(message);
-    case "role toolResult": {
-      const call = { tool_call_id: asText(message.toolCallId), tool_name: asText(message.toolName) };
-      return [
-        {
-          role: "tool",
-          ...call,
-          content: shown(message.content),
-          display_metadata: message.isError ? { is_error: true } : undefined,
-        },
-      ];
-    }
+    case "role toolResult":
+      return [resultRow(message.toolCallId, shown(message.content), outcomeOf(message), message.toolName)];
     case "role bashExecution":
       return [shellRow(message)];
     case "role custom":
