@@ -5,6 +5,7 @@ import { decryptionWith } from "./files/age.js";
 import { asFolder } from "./files/output.js";
 import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js";
 import { renderingOf, type Saved, type SaveRequest, saveFrom } from "./save.js";
+import { stageSubagents } from "./subagent-files.js";
 
 function onlyConversation({ name, conversations, owns }: Staged): string {
   const ids = conversations.map(({ tip }) => tip.id);
@@ -34,7 +35,12 @@ export async function convertFile(
         ? onlyConversation(staged)
         : await resolveConversation(staged.reader, request.session);
     const target = request.target ?? asFolder(".");
-    const saved = await saveFrom(staged.reader, { id, onProgress: request.onProgress }, { ...rendering, target });
-    return { ...saved, warnings: [...staged.warnings, ...saved.warnings, ...noteOnHome(rendering, profile)] };
+    const beside = await stageSubagents(staging, staged, rendering);
+    const wanted = { id, subagents: beside.readers, onProgress: request.onProgress };
+    const saved = await saveFrom(staged.reader, wanted, { ...rendering, target });
+    return {
+      ...saved,
+      warnings: [...staged.warnings, ...beside.warnings, ...saved.warnings, ...noteOnHome(rendering, profile)],
+    };
   });
 }

@@ -20,8 +20,6 @@ import { asFolder, Output, type Target } from "./files/output.js";
 import type { FileOptions } from "./formats.js";
 import {
   capOf,
-  describeSnapshot,
-  prepare,
   type Redacted,
   redactedOf,
   renderingOf,
@@ -29,6 +27,7 @@ import {
   type SaveRequest,
   saveFrom,
   type Written,
+  withPrepared,
   writeConversation,
 } from "./save.js";
 
@@ -136,16 +135,14 @@ export async function exportFromStore(
   // A secret that one conversation shows to be one is masked in all.
   for (const id of redaction && !isOne && (request.review || !request.dryRun) ? ids : []) {
     await unlessUnreadable(id, onUnreadable, () =>
-      loadSaveSnapshot(source, { id }, async (snapshot) => redaction?.learn(snapshot)),
+      loadSaveSnapshot(source, { id, subagents: true }, async (snapshot) => redaction?.learn(snapshot)),
     );
   }
 
   if (request.review) await forEach((id) => reviewConversation(source, { id, cap }, request));
   else if (request.dryRun) {
     const plain = { ...request, redaction: undefined };
-    await forEach((id) =>
-      loadSaveSnapshot(source, { id, cap }, async (loaded) => describeSnapshot(await prepare(loaded, plain), request)),
-    );
+    await forEach((id) => withPrepared(source, { id, cap }, plain, async (_, written) => written));
   } else if (!isOne && (format === "jsonl" || typeof target !== "string")) {
     await Output.to(target, request.force ?? false, async (output) => {
       await forEach((id) => writeConversation(source, { id, cap }, request, output));

@@ -8,6 +8,7 @@ import {
   type SaveFormat,
   type SaveOptions,
   type SaveSnapshot,
+  showsSubagents,
   snapshotJson,
   snapshotJsonLines,
   textOf,
@@ -31,6 +32,12 @@ export interface FileOptions extends Omit<SaveOptions, "format"> {
 
 /** Whether the file holds rows, and not a transcript or its prompts. */
 export const isSnapshot = ({ format, only }: FileOptions): boolean => format.startsWith("json") && !only;
+
+export const unfoldsSubagents = (options: FileOptions): boolean =>
+  !options.format.startsWith("json") && showsSubagents(options);
+
+/** Redaction learns from subagents, also for a file that does not show them. */
+export const needsSubagents = (options: FileOptions): boolean => unfoldsSubagents(options) || options.redact === true;
 
 /** An option that would have no effect is refused, since the user would publish what they meant to leave out. */
 export function checkOptions(options: FileOptions): void {

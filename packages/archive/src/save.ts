@@ -19,11 +19,19 @@ import {
   type SessionSource,
   type SnapshotRequest,
   UnknownSessionError,
+  withSubagents,
 } from "@turnkeep/core/internal";
 import { type Profile, readConfig } from "@turnkeep/store";
 import { defaultFileName } from "./files/names.js";
 import { asFolder, Output, type Target } from "./files/output.js";
-import { checkOptions, type FileFormat, type FileOptions, renderSnapshot } from "./formats.js";
+import {
+  checkOptions,
+  type FileFormat,
+  type FileOptions,
+  needsSubagents,
+  renderSnapshot,
+  unfoldsSubagents,
+} from "./formats.js";
 import type { Redaction } from "./redaction/redaction.js";
 import type { Review } from "./redaction/review.js";
 
@@ -104,7 +112,7 @@ export async function capOf(profile: Profile | undefined, options: FileOptions):
   return { limit: (await readConfig(profile)).exportCap, profile: profile.name, request };
 }
 
-export function describeSnapshot(snapshot: SaveSnapshot, options: FileOptions): Written {
+function describeSnapshot(snapshot: SaveSnapshot, options: FileOptions): Written {
   const { tip, sessions, counts, notes } = snapshot;
   const whole = options.format.startsWith("json") ? counts.live + counts.archived : counts.messages;
   return {
@@ -123,9 +131,27 @@ export function describeSnapshot(snapshot: SaveSnapshot, options: FileOptions): 
 }
 
 /** The snapshot as the file will have it. An excerpt is cut first, and its secrets are still learned from the whole. */
-export async function prepare(loaded: SaveSnapshot, { turns, redaction }: Rendering): Promise<SaveSnapshot> {
-  const snapshot = turns === undefined ? loaded : await excerptOf(loaded, parseTurns(turns));
+async function prepare(loaded: SaveSnapshot, options: Rendering): Promise<SaveSnapshot> {
+  const { turns, redaction } = options;
+  const whole = unfoldsSubagents(options) ? withSubagents(loaded) : loaded;
+  const snapshot = turns === undefined ? whole : await excerptOf(whole, parseTurns(turns));
   return (await redaction?.apply(snapshot)) ?? snapshot;
+}
+
+/** Hands `use` a conversation as the file will have it, and a description of that. It may run twice, as in a load. */
+export function withPrepared<T>(
+  source: SessionSource,
+  request: SnapshotRequest,
+  options: Rendering,
+  use: (snapshot: SaveSnapshot, written: Written, loaded: SaveSnapshot) => Promise<T>,
+): Promise<T> {
+  const subagents = needsSubagents(options) && (request.subagents ?? true);
+  return loadSaveSnapshot(source, { ...request, subagents }, async (loaded) => {
+    const snapshot = await prepare(loaded, options);
+    const written = describeSnapshot(snapshot, options);
+    if (unfoldsSubagents(options)) written.warnings.push(...((await loaded.subagents?.plan())?.warnings ?? []));
+    return use(snapshot, written, loaded);
+  });
 }
 
 /** Adds one conversation to the review of `options.redaction`. */
@@ -134,10 +160,9 @@ export function reviewConversation(
   request: SnapshotRequest,
   options: Rendering,
 ): Promise<Written> {
-  return loadSaveSnapshot(source, request, async (loaded) => {
-    const snapshot = await prepare(loaded, options);
+  return withPrepared(source, request, options, async (snapshot, written) => {
     await options.redaction?.rehearse(snapshot);
-    return describeSnapshot(snapshot, options);
+    return written;
   });
 }
 
@@ -148,12 +173,11 @@ export function writeConversation(
   options: Rendering,
   output: Output,
 ): Promise<Written & { name: string }> {
-  return loadSaveSnapshot(source, request, async (loaded) => {
-    const snapshot = await prepare(loaded, options);
+  return withPrepared(source, request, options, async (snapshot, written) => {
     // The store may have failed halfway through a first attempt.
     if (request.memory) await output.restart();
     await output.write(renderSnapshot(snapshot, options));
-    return { ...describeSnapshot(snapshot, options), name: defaultFileName(snapshot, options.format) };
+    return { ...written, name: defaultFileName(snapshot, options.format) };
   });
 }
 

@@ -26,6 +26,11 @@ export class TurnCounter {
   #prompts = 0;
   #depth = 0;
 
+  /** Whether the last entry was a subagent's. */
+  get isInSubagent(): boolean {
+    return this.#depth > 0;
+  }
+
   turnOf(entry: TranscriptEntry): number {
     if (entry.type === "subagent") this.#depth++;
     if (entry.type === "subagent-end") this.#depth--;
@@ -45,7 +50,7 @@ async function* entriesIn(snapshot: SaveSnapshot, { from, to }: TurnRange): Asyn
       const turn = counter.turnOf(entry);
       if (turn > to) return yield entries;
       if (turn < from) continue;
-      if (entry.type === "compaction") dividers++;
+      if (entry.type === "compaction" && !counter.isInSubagent) dividers++;
       else {
         // A summary tells of earlier turns, so only its divider stays, and only between messages.
         for (; dividers > 0; dividers--) entries.push({ type: "compaction", summary: "" });
@@ -69,8 +74,11 @@ export async function excerptOf(snapshot: SaveSnapshot, range: TurnRange): Promi
   }
   const counts: ConversationCounts = { ...snapshot.counts, messages: 0, prompts: 0, compactions: 0 };
   let [firstPrompt, startedAt, lastMessageAt]: [string?, number?, number?] = [];
+  const counter = new TurnCounter();
   for await (const page of entriesIn(snapshot, range)) {
     for (const entry of page) {
+      counter.turnOf(entry);
+      if (counter.isInSubagent || entry.type === "subagent-end") continue;
       counts[entry.type === "message" ? "messages" : "compactions"]++;
       if (entry.type !== "message") continue;
       startedAt ??= entry.time;

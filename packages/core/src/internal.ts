@@ -37,6 +37,7 @@ export * from "./snapshot.js";
 export * from "./snapshot-json.js";
 export { snapshotSchema } from "./snapshot-schema.js";
 export * from "./store.js";
+export * from "./subagents.js";
 export * from "./text.js";
 export * from "./time.js";
 export * from "./titles.js";

@@ -26,6 +26,11 @@ export interface SaveOptions {
   keepImages?: boolean;
 }
 
+/** Subagents stand under their calls, and their prompts are not the user's. */
+export function showsSubagents({ subagents, tools, only }: Omit<SaveOptions, "format">): boolean {
+  return subagents !== false && tools !== false && !only;
+}
+
 /** The options as the flags of a command. */
 export function flagsOf(options: Omit<SaveOptions, "format">): string[] {
   return [

@@ -12,6 +12,7 @@ import type { MarksApplied } from "./projected.js";
 import type { ConversationCounts } from "./projection/project.js";
 import type { Row, SessionRecord } from "./rows.js";
 import type { SessionSource, StoreReader } from "./store.js";
+import { findSubagents, Subagents } from "./subagents.js";
 import { titleFromPrompt } from "./titles.js";
 import type { TranscriptEntry } from "./transcript.js";
 import type { UndoMark } from "./undo-marks.js";
@@ -40,6 +41,8 @@ export interface SaveSnapshot {
   takenBack?: MarksApplied;
   /** Set if the transcript and its counts are of only these turns, of `total`. */
   excerpt?: { from: number; to: number; total: number; startedAt: number | undefined };
+  /** Set if they were asked for, and there are any. `withSubagents` puts them into the transcript. */
+  subagents?: Subagents;
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
   rows(index: number, detail?: "full" | "encoded"): AsyncIterable<Row[]>;
   /** With `places`, only the parent's part and the entries of the stored rows at those places in each session. */
@@ -65,6 +68,8 @@ export interface SnapshotRequest {
   memory?: MemorySession;
   /** For a live session: rows that the store has not taken yet. They follow the stored rows of session `id`. */
   unstored?: Row[];
+  /** Look for the conversation's subagents too: in its store, and in any readers that are given here. */
+  subagents?: boolean | StoreReader[];
   /** Called with the rows read so far, and those that an ordinary save reads in all. */
   onProgress?: (done: number, total: number) => void;
 }
@@ -168,7 +173,11 @@ export async function readSnapshot(
   const sessions = await recordsOf(reader, ids);
   const rowCount = await own.size(sessions);
   const lenders = await lendersOf(lender, sessions);
-  await lender.narrowTo([...ids, ...lenders.flatMap((found) => found.ids)]);
+  const readers = [reader, ...(Array.isArray(options.subagents) ? options.subagents : [])];
+  // A branch shows its parent's calls, and so the subagents of those.
+  const callers = [...ids, ...lenders.flatMap((found) => found.ids)];
+  const subagents = options.subagents ? await findSubagents(readers, callers) : [];
+  await lender.narrowTo([...callers, ...subagents.flatMap((found) => found.ids)]);
   let done = 0;
   const shelf: Shelf = {
     size: async () => rowCount,
@@ -180,7 +189,11 @@ export async function readSnapshot(
       }
     },
   };
-  return snapshotOf(await projectWhole(sessions, shelf, lenders, shelfOf(lender), options.undo));
+  const whole = await projectWhole(sessions, shelf, lenders, shelfOf(lender), options.undo);
+  const snapshot = await snapshotOf(whole);
+  if (subagents.length === 0) return snapshot;
+  const main = { projected: whole.own, transcript: () => transcriptOf(whole) };
+  return { ...snapshot, subagents: new Subagents(subagents, main, cap) };
 }
 
 /** For a list, which goes on to other conversations in the same transaction. */

@@ -40,6 +40,8 @@ export type SubagentEntry = {
   id: string;
   callId: string | undefined;
   title: string;
+  /** The whole text of which `title` is the start, if it has no title of its own. A secret in it is masked before the cut. */
+  task?: string;
 };
 
 export type SubagentEndEntry = { type: "subagent-end" };

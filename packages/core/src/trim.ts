@@ -3,6 +3,7 @@ import { ImageRemover } from "./attachments.js";
 import type { Part } from "./content.js";
 import { isObject, type Json, unwrapJson } from "./json.js";
 import type { SaveOptions } from "./request.js";
+import { withTask } from "./subagents.js";
 import { plural } from "./text.js";
 import type { MessageEntry, TranscriptEntry } from "./transcript.js";
 
@@ -67,6 +68,7 @@ function withShortOutput(message: MessageEntry, most: number): MessageEntry {
 
 export function withoutImages(entry: TranscriptEntry, images: ImageRemover): TranscriptEntry {
   if (entry.type === "compaction") return { ...entry, summary: images.fromText(entry.summary) };
+  if (entry.type === "subagent" && entry.task !== undefined) return withTask(entry, images.fromText(entry.task));
   if (entry.type !== "message") return entry;
   return {
     ...entry,

@@ -4,5 +4,6 @@ export { bytesInput, ForeignFileError, fileInput, type Input, type LogFacts, typ
 export type { Agent } from "./logs/agent.js";
 export { AGENTS, isSideFile } from "./logs/agents.js";
 export { isPreview } from "./logs/previews.js";
+export { subagentLogsNear } from "./logs/subagent-logs.js";
 export { readConversations } from "./read.js";
 export { ReadCache } from "./read-cache.js";

@@ -129,7 +129,7 @@ function filesIn(folder: string): string[] {
 }
 
 /** The files that belong with a log. The user did not name them, so a link must not lead away from the log to others. */
-function companionsOf({ name, companions }: Staged): string[] {
+export function companionsOf({ name, companions }: Staged): string[] {
   const folder = dirname(name);
   const isInPlace = (path: string): boolean =>
     realpathSync(path) === join(realpathSync(folder), relative(folder, path));

@@ -14,6 +14,7 @@ import {
   type SaveSnapshot,
   SESSION_FIELDS,
   type SessionRecord,
+  type Stored,
   type TranscriptEntry,
   TurnCounter,
   trimEntry,
@@ -22,6 +23,7 @@ import {
   unwrapJson,
   withMarks,
   withoutImages,
+  withTask,
   withUndoMarks,
 } from "@turnkeep/core/internal";
 import type { Redactor } from "@turnkeep/redact";
@@ -114,9 +116,10 @@ export class Redaction {
 
   /**
    * Reads all that is stored, undone rows too: an undone prompt is often the one that showed a value to be secret.
-   * Returns how many rows will be left out whole.
+   * So may a subagent, whether the file shows it or not. Returns how many rows will be left out whole.
    */
-  async learn(snapshot: SaveSnapshot): Promise<Record<RowState, number>> {
+  async learn(snapshot: Stored & Pick<SaveSnapshot, "inherited" | "subagents">): Promise<Record<RowState, number>> {
+    for await (const subagent of snapshot.subagents?.stored() ?? []) await this.learn(subagent);
     const leftOut = { live: 0, archived: 0, undone: 0 };
     const exchanges = new Exchanges();
     const learnRow = (row: Row): void => {
@@ -175,8 +178,16 @@ export class Redaction {
     if (entry.type === "compaction") return { ...entry, summary: this.#maskSaid(entry.summary) };
     if (entry.type === "subagent-end") return entry;
     const mask = <T>(text: T): T => this.redactor.mask(text);
-    if (entry.type === "subagent")
-      return { ...entry, id: mask(entry.id), callId: mask(entry.callId), title: mask(entry.title) };
+    if (entry.type === "subagent") {
+      const masked = { ...entry, id: mask(entry.id), callId: mask(entry.callId) };
+      const { task } = entry;
+      return task === undefined
+        ? { ...masked, title: mask(entry.title) }
+        : withTask(
+            masked,
+            this.#uncounted(() => mask(task)),
+          );
+    }
     const maskPart = (part: Part): Part =>
       part.type === "text" ? { ...part, text: this.#maskSaid(part.text) } : { ...part, url: mask(part.url) };
     return {

@@ -1,5 +1,6 @@
 /** A transcript to read in a terminal. */
 import {
+  asText,
   isOutput,
   type MessageEntry,
   type Part,
@@ -12,6 +13,8 @@ import {
 } from "@turnkeep/core/internal";
 import { renderEntries } from "../entries.js";
 import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";
+import { type Block, spell } from "../tools/blocks.js";
+import { describeUse } from "../tools/use.js";
 import { answerLines } from "./answer.js";
 import { linesOf, Screen, type TerminalOptions } from "./screen.js";
 
@@ -19,6 +22,13 @@ import { linesOf, Screen, type TerminalOptions } from "./screen.js";
 const FEW_LINES = 4;
 
 const textsOf = (parts: Part[]): string[] => parts.map((part) => (part.type === "text" ? part.text : "[Image]"));
+
+function blockText(block: Block): string {
+  if (block.type === "image") return "[Image]";
+  if (block.type === "fields") return block.fields.map(([name, value]) => `${name}: ${spell(value)}`).join("\n");
+  if (block.type !== "checklist") return block.text;
+  return block.tasks.map(({ text, state }) => `[${state === "completed" ? "x" : " "}] ${text}`).join("\n");
+}
 
 function headingOf({ title, items, warnings }: Facts, screen: Screen): string {
   const { bold, dim, yellow } = screen.colours;
@@ -40,6 +50,7 @@ class TerminalWriter {
   constructor(
     private readonly screen: Screen,
     private readonly options: TranscriptOptions,
+    private readonly project: string | undefined,
     private turn: number,
   ) {}
 
@@ -106,11 +117,15 @@ class TerminalWriter {
 
   #use(call: ToolCall | undefined, result: MessageEntry | undefined): string {
     const { screen } = this;
-    const name = preview(call?.name ?? result?.name ?? "Result", 40);
-    const subject = screen.cut(preview(call?.arguments ?? "", 200), name.length + 3);
+    const { bold, dim, green, red } = screen.colours;
+    const use = describeUse(call, result, this.project);
+    const { outcome = "" } = use;
+    const mark = outcome === "done" ? green : outcome === "" || outcome === "no result" ? dim : red;
+    const name = preview(use.name, 40);
+    const subject = use.subject && screen.cut(linesOf(use.subject).join(" "), name.length + outcome.length + 6);
     const lines = [
-      `${screen.colours.green("●")} ${screen.colours.bold(name)} ${subject}`.trimEnd(),
-      ...this.#output(textsOf(result?.parts ?? []).join("\n")),
+      [mark("●"), bold(name), subject, outcome && mark(`· ${outcome}`)].filter(Boolean).join(" "),
+      ...this.#output(use.output.map(blockText).join("\n")),
     ];
     const text = this.#isAfterCall ? screen.write(lines) : this.#block(lines);
     this.#isAfterCall = true;
@@ -150,7 +165,7 @@ export async function* renderText(
 ): AsyncGenerator<string> {
   const screen = new Screen(terminal);
   yield headingOf(factsOf(snapshot, options), screen);
-  const writer = new TerminalWriter(screen, options, snapshot.excerpt?.from ?? 1);
+  const writer = new TerminalWriter(screen, options, asText(snapshot.tip.cwd), snapshot.excerpt?.from ?? 1);
   yield* renderEntries(snapshot, options, (entry) => writer.add(entry));
   yield writer.flush();
 }

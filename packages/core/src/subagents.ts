@@ -1,0 +1,279 @@
+/** A conversation's subagents, which its transcript unfolds under the calls that started them. */
+import { KEEPER_SOURCE } from "./branch/keeper.js";
+import { type Cap, ExportTooLargeError, enforceCap } from "./cap.js";
+import { textOf, typedTextOf } from "./content.js";
+import { recordsOf, titleOf } from "./conversations.js";
+import { asText } from "./json.js";
+import { chainAround, offshootKeyOf } from "./lineage.js";
+import { listUnder } from "./lists.js";
+import { Projected } from "./projected.js";
+import { modelConfigOf, type SessionRecord } from "./rows.js";
+import type { SaveSnapshot } from "./snapshot.js";
+import type { SessionLink, StoreReader } from "./store.js";
+import { matchSites, type Site, SiteFinder, type Start } from "./subagent-calls.js";
+import { titleFromPrompt } from "./titles.js";
+import { type SubagentEntry, Transcriber, type TranscriptEntry } from "./transcript.js";
+
+/** Subagents of subagents unfold down to this level. Agents allow three at most, unless told otherwise. */
+export const MAX_SUBAGENT_DEPTH = 16;
+
+export interface Subagent {
+  reader: StoreReader;
+  root: SessionLink;
+  /** Its rotation chain, oldest first. */
+  ids: string[];
+  sessions: SessionRecord[];
+  /** Undefined for a subagent of the conversation itself. */
+  parent: Subagent | undefined;
+}
+
+/** All that a conversation has stored. It belongs in no file. */
+export type Stored = Pick<SaveSnapshot, "sessions" | "storedRows">;
+
+/** A conversation whose calls may have started subagents. */
+interface Caller {
+  projected: Projected;
+  transcript(): AsyncIterable<TranscriptEntry[]>;
+}
+
+/** A subagent in a transcript. */
+interface Unfolded {
+  subagent: Subagent;
+  callId: string | undefined;
+  /** What stands in the place of its messages, if it cannot be shown. */
+  refusal?: string;
+  inner: Places;
+}
+
+/** The subagents that follow the entry of each number. */
+type Places = Map<number, Unfolded[]>;
+
+export interface SubagentPlan {
+  /** By the id of each one's first session. A subagent that is not here has no known call, or could not be shown. */
+  fates: Map<string, "unfolded" | "undone">;
+  warnings: string[];
+  places: Places;
+}
+
+/** Old releases of Hermes do not mark a subagent, so any child may be one that is not marked as something else. */
+export function mayBeSubagent(link: SessionLink): boolean {
+  const key = offshootKeyOf(link) ?? "_delegate_from";
+  return link.parentId !== undefined && link.source !== KEEPER_SOURCE && key === "_delegate_from";
+}
+
+/** The subagents of some stored sessions, theirs in turn, and so on. It reads no rows. */
+export async function findSubagents(readers: StoreReader[], ids: string[]): Promise<Subagent[]> {
+  // Parent links can form a cycle, so no session is taken twice.
+  const seen = new Set(ids);
+  const found: Subagent[] = [];
+  const addChildren = async (id: string, parent: Subagent | undefined): Promise<void> => {
+    for (const reader of readers) {
+      for (const root of await reader.children(id)) {
+        if (seen.has(root.id) || !mayBeSubagent(root)) continue;
+        const chain = (await chainAround(reader, root)).map((link) => link.id).filter((one) => !seen.has(one));
+        for (const one of chain) seen.add(one);
+        found.push({ reader, root, ids: chain, sessions: await recordsOf(reader, chain), parent });
+      }
+    }
+  };
+  for (const id of ids) await addChildren(id, undefined);
+  for (const parent of found) for (const id of parent.ids) await addChildren(id, parent);
+  return found.sort((a, b) => a.root.startedAt - b.root.startedAt || (a.root.id < b.root.id ? -1 : 1));
+}
+
+/** The entry of a subagent that has no title, and is called after its task. */
+export function withTask(entry: SubagentEntry, task: string): SubagentEntry {
+  return { ...entry, task, title: titleFromPrompt(task) ?? "Untitled" };
+}
+
+async function callerOf({ reader, ids, sessions }: Subagent): Promise<Caller> {
+  let size = 0;
+  for (const id of ids) size += await reader.size(id);
+  const projected = await Projected.of(sessions, size, (id, detail, places) => reader.rows(id, detail, places));
+  return { projected, transcript: () => projected.transcript() };
+}
+
+const everyRow = (): Transcriber =>
+  new Transcriber({ isShown: () => true, isDivider: () => false, isInContext: () => true });
+
+/** What it was told before its first answer, in any state. */
+async function tasksOf({ reader, root }: Subagent): Promise<string[]> {
+  const tasks: string[] = [];
+  for await (const page of reader.rows(root.id, "outline", [0, 1, 2, 3, 4, 5, 6, 7])) {
+    const entries: TranscriptEntry[] = [];
+    for (const row of page) everyRow().transcribe(row, 0, entries);
+    for (const entry of entries) {
+      if (entry.type === "message" && entry.role === "assistant") return tasks;
+      if (entry.type === "message") tasks.push(typedTextOf(entry.parts).trim());
+    }
+  }
+  return tasks;
+}
+
+const callIdOf = ({ sessions }: Subagent): string | undefined =>
+  asText(modelConfigOf(sessions[0] ?? {})._delegate_call);
+
+async function sitesOf({ projected, transcript }: Caller, named: Set<string | undefined>): Promise<Site[]> {
+  const shown = new SiteFinder(named);
+  let number = 0;
+  for await (const page of transcript()) for (const entry of page) shown.add(entry, number++);
+  if (projected.projection.counts.undone === 0) return shown.sites;
+  // An undone call keeps its subagents, so that a later call of the same words cannot take them.
+  const [all, transcriber] = [new SiteFinder(named), everyRow()];
+  for await (const page of projected.told("outline")) {
+    for (const { row, isUndone } of page) {
+      const entries: TranscriptEntry[] = [];
+      transcriber.transcribe(row, 0, entries);
+      for (const entry of entries) all.add(entry, isUndone ? undefined : 0);
+    }
+  }
+  return [...shown.sites, ...all.sites.filter(({ after }) => after === undefined)];
+}
+
+/** Its subagents are read one at a time, when the transcript reaches them. */
+export class Subagents {
+  readonly #children = new Map<Subagent | undefined, Subagent[]>();
+  #plan: Promise<SubagentPlan> | undefined;
+
+  constructor(
+    private readonly all: Subagent[],
+    private readonly main: Caller,
+    private readonly cap: Cap | undefined,
+  ) {
+    for (const subagent of all) listUnder(this.#children, subagent.parent, subagent);
+  }
+
+  /** Every one, shown or not. */
+  *stored(): Generator<Stored> {
+    for (const { reader, ids, sessions } of this.all)
+      yield { sessions, storedRows: (index) => reader.rows(ids[index] ?? "", "full") };
+  }
+
+  plan(): Promise<SubagentPlan> {
+    this.#plan ??= (async () => {
+      const plan: SubagentPlan = { fates: new Map(), warnings: [], places: new Map() };
+      await this.#place(plan, undefined, plan.places, new Set(), 1);
+      return plan;
+    })();
+    return this.#plan;
+  }
+
+  async *transcript(): AsyncGenerator<TranscriptEntry[]> {
+    yield* unfold(this.main, (await this.plan()).places);
+  }
+
+  async #refusalOf({ reader, ids }: Subagent, depth: number): Promise<string | undefined> {
+    if (depth > MAX_SUBAGENT_DEPTH)
+      return `Subagents unfold ${MAX_SUBAGENT_DEPTH} levels deep. Save '${ids.at(-1)}' by itself to read on.`;
+    try {
+      for (const id of ids) await enforceCap(reader, id, this.cap);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ExportTooLargeError)) throw error;
+      return `A subagent is left out. ${error.message}`;
+    }
+  }
+
+  #markUndone(plan: SubagentPlan, first: Subagent): void {
+    const undone = [first];
+    for (const subagent of undone) {
+      plan.fates.set(subagent.root.id, "undone");
+      undone.push(...(this.#children.get(subagent) ?? []));
+    }
+  }
+
+  /**
+   * Finds the calls of one caller's subagents. `strays` name a call that their parent does not have: Claude Code files
+   * the subagents of a subagent under the main conversation.
+   */
+  async #place(
+    plan: SubagentPlan,
+    caller: Subagent | undefined,
+    places: Places,
+    strays: Set<Subagent>,
+    depth: number,
+  ): Promise<void> {
+    const starts: (Start & { subagent: Subagent })[] = [];
+    for (const subagent of this.#children.get(caller) ?? [])
+      starts.push({
+        subagent,
+        callId: callIdOf(subagent),
+        tasks: await tasksOf(subagent),
+        time: subagent.root.startedAt,
+      });
+    for (const subagent of strays) {
+      const time = subagent.root.startedAt;
+      if (caller && time >= caller.root.startedAt)
+        starts.push({ subagent, callId: callIdOf(subagent), tasks: [], time });
+    }
+    if (starts.length === 0) return;
+    const named = new Set(starts.map(({ callId }) => callId));
+    const sites = await sitesOf(caller ? await callerOf(caller) : this.main, named);
+    const [matches, called] = [matchSites(starts, sites), new Set(sites.map(({ callId }) => callId))];
+    for (const { subagent, callId } of starts) {
+      if (callId !== undefined && !called.has(callId)) strays.add(subagent);
+      else strays.delete(subagent);
+    }
+    for (const start of starts) {
+      const [{ subagent }, site] = [start, matches.get(start)];
+      if (!site) continue;
+      if (site.after === undefined) {
+        this.#markUndone(plan, subagent);
+        continue;
+      }
+      const refusal = await this.#refusalOf(subagent, depth);
+      const inner: Places = new Map();
+      listUnder(places, site.after, { subagent, callId: site.callId, refusal, inner });
+      if (refusal !== undefined) plan.warnings.push(refusal);
+      else {
+        plan.fates.set(subagent.root.id, "unfolded");
+        await this.#place(plan, subagent, inner, strays, depth + 1);
+      }
+    }
+  }
+}
+
+function noticeOf(text: string): TranscriptEntry {
+  const blank = { time: undefined, archived: false, reasoning: undefined, calls: [], callId: undefined };
+  return { type: "message", role: "notice", name: undefined, parts: [{ type: "text", text }], ...blank };
+}
+
+async function* entriesOf({ subagent, callId, refusal, inner }: Unfolded): AsyncGenerator<TranscriptEntry[]> {
+  const title = titleOf(subagent.sessions);
+  const opening: SubagentEntry = { type: "subagent", id: subagent.ids.at(-1) ?? "", callId, title: title ?? "" };
+  const caller = refusal === undefined ? await callerOf(subagent) : undefined;
+  // One that was undone from its first row on has nothing to show.
+  if (caller?.projected.projection.counts.messages === 0) return;
+  yield [title ? opening : withTask(opening, (caller && (await firstTextOf(caller))) ?? "")];
+  if (caller) yield* unfold(caller, inner);
+  else yield [noticeOf(refusal ?? "")];
+  yield [{ type: "subagent-end" }];
+}
+
+async function firstTextOf({ transcript }: Caller): Promise<string | undefined> {
+  for await (const page of transcript())
+    for (const entry of page) if (entry.type === "message") return textOf(entry.parts);
+  return undefined;
+}
+
+async function* unfold(caller: Caller, places: Places): AsyncGenerator<TranscriptEntry[]> {
+  let number = 0;
+  for await (const page of caller.transcript()) {
+    let from = 0;
+    for (let at = 0; at < page.length; at++) {
+      const following = places.get(number++);
+      if (!following) continue;
+      yield page.slice(from, at + 1);
+      from = at + 1;
+      for (const unfolded of following) yield* entriesOf(unfolded);
+    }
+    yield from === 0 ? page : page.slice(from);
+  }
+}
+
+/** The snapshot with its subagents in its transcript. Its counts and its rows are still those of the conversation alone. */
+export function withSubagents(snapshot: SaveSnapshot): SaveSnapshot {
+  const { subagents } = snapshot;
+  if (!subagents) return snapshot;
+  return { ...snapshot, transcript: (places) => (places ? snapshot.transcript(places) : subagents.transcript()) };
+}
