@@ -177,6 +177,9 @@ importers:
       age-encryption:
         specifier: ^0.3.1
         version: 0.3.1
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
