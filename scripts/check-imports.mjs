@@ -11,15 +11,17 @@ const MAY_USE = {
   "packages/redact": [],
   "packages/render": ["core"],
   "packages/readers": ["core", "store"],
-  "packages/sync": ["core", "readers"],
+  "packages/sync": ["core", "store", "readers"],
   "packages/archive": ["core", "store", "redact", "render", "readers", "sync"],
+  "packages/history": ["core", "store"],
+  "packages/collect": ["core", "store", "readers", "sync", "history"],
   "packages/chat": ["core", "store", "sync", "archive"],
-  "apps/cli": SURFACE,
+  "apps/cli": [...SURFACE, "history", "collect"],
   "apps/rpc": SURFACE,
   "apps/bot": SURFACE,
 };
 
-const MAY_USE_SQL = ["packages/store", "packages/readers"];
+const MAY_USE_SQL = ["packages/store", "packages/history", "packages/readers"];
 // The demo's conversation is about a query, and quotes it.
 const QUOTES_SQL = join("packages", "archive", "src", "demo", "script.ts");
 const SQL_FAULT = "is SQL outside the stores and readers";

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
-import { codeOf, messageOf, TurnkeepError } from "@turnkeep/core/internal";
+import { codeOf, messageOf, TurnkeepError, UsageError } from "@turnkeep/core/internal";
 import { HOME_HELP } from "@turnkeep/store";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
@@ -9,27 +9,41 @@ import { addChat } from "./commands/chat.js";
 import { addConvert } from "./commands/convert.js";
 import { addDemo } from "./commands/demo.js";
 import { addExport } from "./commands/export.js";
+import { addForget } from "./commands/forget.js";
+import { addHistoryList } from "./commands/history-list.js";
+import { addHistorySearch } from "./commands/history-search.js";
 import { addImport } from "./commands/import.js";
 import { addList } from "./commands/list.js";
 import { addSave } from "./commands/save.js";
 import { addSearch } from "./commands/search.js";
+import { addShow } from "./commands/show.js";
+import { addStatus } from "./commands/status.js";
+import { addSync } from "./commands/sync.js";
 import { addVerify } from "./commands/verify.js";
 import { exitOnSignals } from "./signals.js";
+import { closeHistories } from "./stores.js";
 import { EXIT, exitCodeOf, notice } from "./terminal.js";
 
 // V8 may decide from one page of rows that all of them live long, and then keep 50 MB of garbage.
 setFlagsFromString("--no-allocation-site-pretenuring");
 
 const program = new Command("turnkeep")
-  .description("Save, share and restore AI agent conversations without losing a turn.")
+  .description("Keep, find and share AI agent conversations without losing a turn.")
   .version(manifest.version)
   .option("--home <dir>", HOME_HELP)
   .option("-p, --profile <name>", "default: the home's active profile")
+  .option("--history", "with save, sessions, backup, restore and verify: use the history in place of the home")
   .configureHelp({ showGlobalOptions: true })
   .exitOverride()
   .addHelpText("after", "\nStart with `turnkeep demo`. Exit status: 1 failed, 2 wrong usage, 3 over the export limit.");
 
 addDemo(program);
+addSync(program);
+addStatus(program);
+addHistoryList(program);
+addHistorySearch(program);
+addShow(program);
+addForget(program);
 addSave(program);
 const sessions = program.command("sessions").description("list, search, export and import conversations");
 addList(sessions);
@@ -41,6 +55,11 @@ addVerify(program);
 addBackup(program);
 addRestore(program);
 addChat(program);
+
+program.hook("preAction", (_, command) => {
+  if (program.opts().history && ["chat", "convert", "demo"].includes(command.name()))
+    throw new UsageError(`${command.name()} does not work on the history. Leave out --history.`);
+});
 
 exitOnSignals();
 process.stderr.on("error", () => {});
@@ -61,4 +80,6 @@ try {
     if (process.env.TURNKEEP_DEBUG) console.error(error);
     process.exitCode = exitCodeOf(error);
   }
+} finally {
+  await closeHistories();
 }

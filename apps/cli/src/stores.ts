@@ -1,18 +1,87 @@
 /** The one place where the CLI chooses the store that a command works on. */
-import { type Destination, destinationAt, type NamedStore } from "@turnkeep/archive";
-import type { SessionStore } from "@turnkeep/core";
-import { openStore, type Profile, type StoreOptions } from "@turnkeep/store";
+import { existsSync } from "node:fs";
+import { Destination, destinationAt, type NamedStore, namedStoreOf } from "@turnkeep/archive";
+import { ConfigError, findConversation, orEmpty, type SessionStore } from "@turnkeep/core/internal";
+import type { History } from "@turnkeep/history";
+import { openStore, type Profile, profileAt, resolveHome, type StoreOptions } from "@turnkeep/store";
 import type { Command } from "commander";
-import { profileOf, profilesOf } from "./options.js";
+import { homeOptionsOf, profileOf, profilesOf } from "./options.js";
+import { notice } from "./terminal.js";
 
-export const storeOf = (command: Command): SessionStore => openStore(profileOf(command));
+const opened = new Map<string, History>();
 
-/** The store of the profile that `--profile` names, else those of all the home's profiles. */
-export function storesOf(command: Command): NamedStore[] {
-  return profilesOf(command).map((profile) => ({ name: profile.name, store: openStore(profile), place: profile.dir }));
+/** The user's history, or the one at another place. Its code is loaded only for the commands that need it. */
+export async function historyAt(given?: string): Promise<History> {
+  const { historySettings, openHistory } = await import("@turnkeep/history");
+  const place = given ?? (await historySettings()).place;
+  const history = opened.get(place) ?? (await openHistory(place));
+  opened.set(place, history);
+  return history;
 }
 
-/** Where an import or a restore writes. */
-export function destinationOf(profile: Profile, options: StoreOptions): Promise<Destination> {
+export async function closeHistories(): Promise<void> {
+  for (const history of opened.values()) await history.close();
+}
+
+export const usesHistory = (command: Command): boolean => command.optsWithGlobals().history === true;
+
+export async function storeOf(command: Command): Promise<SessionStore> {
+  return usesHistory(command) ? historyAt() : openStore(profileOf(command));
+}
+
+/** The history, or the store of the profile that `--profile` names, or those of all the home's profiles. */
+export async function storesOf(command: Command): Promise<NamedStore[]> {
+  if (!usesHistory(command)) return profilesOf(command).map(namedStoreOf);
+  const history = await historyAt();
+  return [{ name: "history", store: history.withOrigins(), place: history.name }];
+}
+
+/** Where an import writes, or a restore the conversations of a backup's profile. */
+export async function destinationOf(command: Command, options: StoreOptions, name?: string): Promise<Destination> {
+  if (usesHistory(command)) return new Destination(await historyAt());
+  const profile = name === undefined ? profileOf(command) : profileAt(resolveHome(homeOptionsOf(command)), name);
   return destinationAt(profile, openStore(profile, options));
+}
+
+/** What a save or an export reads. The history has no profile, and so no cap. */
+export interface Reading {
+  store: SessionStore;
+  profile?: Profile;
+  /** The profiles whose keys `redact` masks, besides that one's. */
+  secretsFrom?: Profile[];
+}
+
+export async function historyReading(command: Command): Promise<Reading> {
+  const [{ syncedProfiles }, history] = [await import("@turnkeep/collect"), await historyAt()];
+  const secretsFrom = await syncedProfiles(history);
+  try {
+    secretsFrom.push(profileOf(command));
+  } catch (error) {
+    // A home that the user has not named is no reason to refuse the history.
+    if (!(error instanceof ConfigError) || Object.values(homeOptionsOf(command)).some(Boolean)) throw error;
+  }
+  return { store: history, secretsFrom: secretsFrom.filter(({ dir }) => existsSync(dir)) };
+}
+
+export async function readingOf(command: Command): Promise<Reading> {
+  return usesHistory(command)
+    ? historyReading(command)
+    : { store: await storeOf(command), profile: profileOf(command) };
+}
+
+/** As `readingOf`, but unless the user has named a home, an id that the home lacks is looked for in the history. */
+export async function readingFor(
+  command: Command,
+  reference: string | undefined,
+): Promise<Reading & { session?: string }> {
+  const reading = await readingOf(command);
+  const isNamed = usesHistory(command) || Object.values(homeOptionsOf(command)).some((value) => value !== undefined);
+  if (reference === undefined || isNamed) return reading;
+  if (await orEmpty(reading.store).read((reader) => findConversation(reader, reference))) return reading;
+  const session = await orEmpty(await historyAt()).read((reader) =>
+    findConversation(reader, reference, { titles: false }),
+  );
+  if (session === undefined) return reading;
+  notice(`The home has no conversation '${reference}', so this one comes from the history.`);
+  return { ...(await historyReading(command)), session };
 }

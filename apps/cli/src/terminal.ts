@@ -1,4 +1,5 @@
 /** Results go to stdout; notices and progress go to stderr. */
+import { createInterface } from "node:readline";
 import {
   describeUnreadable,
   ExportTooLargeError,
@@ -21,16 +22,32 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   // JSON leaves the 8-bit control codes as they are, and some terminals obey them.
   print(
-    JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`),
+    JSON.stringify(value, null, indent).replace(
+      /[\u007f-\u009f]/g,
+      (code) => `\\u00${code.charCodeAt(0).toString(16)}`,
+    ),
   );
 }
 
 export function notice(text: string): void {
   process.stderr.write(`${oneLine(text)}\n`);
 }
+
+export async function isConfirmed(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) =>
+    terminal.on("close", () => resolve("")).question(`${question} [y/N] `, resolve),
+  );
+  terminal.close();
+  if (!terminal.terminal) process.stderr.write("\n");
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+export const hasColour = (): boolean =>
+  process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 
 /** The command goes on, and fails at its end. */
 export function onUnreadable(unreadable: Unreadable): void {

@@ -13,7 +13,7 @@ import type { Source } from "./import/stage.js";
 import { type Held, type Saved, type SaveRequest, saveFromStore } from "./save.js";
 import { type VerifyReport, type VerifyRequest, verifyFilesAgainst } from "./verify/verify.js";
 
-const namedStoreOf = (profile: Profile): NamedStore => ({
+export const namedStoreOf = (profile: Profile): NamedStore => ({
   name: profile.name,
   store: openStore(profile),
   place: profile.dir,

@@ -2,10 +2,17 @@ import { oneLine } from "./text.js";
 
 /** A failure that the user can act on. Its message is one line that names the cause and the way out. */
 export class TurnkeepError extends Error {
-  constructor(message: string, options?: ErrorOptions) {
+  /**
+   * `unreachable`: a store's server does not answer, so every other call would fail too.
+   * `forgotten`: the user has erased the conversation from the history, which no longer takes it.
+   */
+  declare readonly code?: "unreachable" | "forgotten";
+
+  constructor(message: string, options?: ErrorOptions & Pick<TurnkeepError, "code">) {
     // Messages quote ids, titles and paths, and end up in terminals.
     super(oneLine(message), options);
     this.name = new.target.name;
+    if (options?.code) this.code = options.code;
   }
 }
 

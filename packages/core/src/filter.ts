@@ -29,6 +29,10 @@ export interface ConversationFilter {
   maxCost?: number;
   minToolCalls?: number;
   maxToolCalls?: number;
+  /** These three are for the history, which applies them itself. */
+  agent?: string;
+  machine?: string;
+  profile?: string;
 }
 
 type Match = (value: string, wanted: string) => boolean;
@@ -36,7 +40,8 @@ const exactly: Match = (value, wanted) => value === wanted;
 const anyCase: Match = (value, wanted) => value.toLowerCase() === wanted.toLowerCase();
 const containing: Match = (value, wanted) => value.toLowerCase().includes(wanted.toLowerCase());
 const asFolder = (path: string): string => `${path.replaceAll("\\", "/").replace(/\/$/, "")}/`;
-const below: Match = (value, wanted) => asFolder(value).startsWith(asFolder(wanted));
+/** Whether a path is a folder or lies in it. */
+export const isBelow: Match = (value, wanted) => asFolder(value).startsWith(asFolder(wanted));
 
 const TEXTS = [
   ["source", "source", exactly],
@@ -48,7 +53,7 @@ const TEXTS = [
   ["model", "model", containing],
   ["branch", "git_branch", containing],
   ["provider", "billing_provider", anyCase],
-  ["cwd", "cwd", below],
+  ["cwd", "cwd", isBelow],
   ["workspace", "cwd", containing],
 ] as const;
 

@@ -49,6 +49,13 @@ const REASONING = ["reasoning", "reasoning_content"];
 export const essenceOf = (row: Row): number =>
   fingerprint(JSON.stringify([...ESSENCE, "reasoning", "timestamp"].map((name) => row[name] || "")));
 
+const NO_DETAILS = new Set([...PLACE_FIELDS, ...ESSENCE, "reasoning", "timestamp"]);
+
+/** The fields of a row that have a value, and are part of neither its place nor its essence. */
+export function detailsOf(row: Row): JsonObject {
+  return Object.fromEntries(Object.entries(row).filter(([name, value]) => value && !NO_DETAILS.has(name)));
+}
+
 /** Whether two rows are one, although they may have passed through schemas that lack each other's columns. */
 export function isSameRow(a: Row, b: Row, { ignoreTime }: { ignoreTime: boolean }): boolean {
   if (!ignoreTime && !sameValue(a.timestamp, b.timestamp)) return false;

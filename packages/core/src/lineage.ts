@@ -4,6 +4,9 @@ import type { SessionLink, StoreReader } from "./store.js";
 
 export const ROTATED = "compression";
 
+/** A conversation that has parted from another has that one's ids, then this and a hash. */
+export const COPY = "_copy_";
+
 /** The keys of `model_config` by which a child says that it is a conversation of its own. */
 const OFFSHOOT_KEYS = ["_branched_from", "_delegate_from", "_reset_from"] as const;
 

@@ -143,11 +143,14 @@ export class Projected {
     }
   }
 
-  /** The place of the first prompt, in the form that `transcript` takes. */
-  get firstPromptPlaces(): number[][] {
-    const { starts, firstPrompt = -1 } = this.projection;
-    const index = starts.findLastIndex((start) => start <= firstPrompt);
-    return starts.map((start, at) => (at === index ? [firstPrompt - start] : []));
+  /** The places of the first prompts, or of all, in the form that `transcript` takes. */
+  promptPlaces(most?: number): number[][] {
+    const { starts, prompts } = this.projection;
+    const wanted = prompts.slice(0, most);
+    return starts.map((start, index) => {
+      const end = starts[index + 1] ?? Number.POSITIVE_INFINITY;
+      return wanted.flatMap((at) => (at >= start && at < end ? at - start : []));
+    });
   }
 
   /** The transcript as rows, with no copies: what a branch of this conversation can inherit. */

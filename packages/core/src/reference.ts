@@ -15,6 +15,8 @@ export interface ReferenceOptions {
   resuming?: boolean;
   /** With `false`, the start of an id means nothing. Hermes' RPC clients expect that. */
   prefixes?: boolean;
+  /** With `false`, a title means nothing. */
+  titles?: boolean;
 }
 
 async function newestTitled(candidates: Candidates, title: string): Promise<string[]> {
@@ -30,10 +32,11 @@ async function newestTitled(candidates: Candidates, title: string): Promise<stri
 export async function matchReference(
   candidates: Candidates,
   reference: string,
-  { resuming = false, prefixes = true }: ReferenceOptions = {},
+  { resuming = false, prefixes = true, titles = true }: ReferenceOptions = {},
 ): Promise<string | undefined> {
   let tips = await candidates.withId(reference);
-  if (tips.length === 0) tips = await (resuming ? newestTitled(candidates, reference) : candidates.titled(reference));
+  if (tips.length === 0 && titles)
+    tips = await (resuming ? newestTitled(candidates, reference) : candidates.titled(reference));
   if (tips.length === 0 && prefixes && reference !== "") tips = await candidates.withPrefix(reference);
   const distinct = [...new Set(tips)];
   if (distinct.length > 1) throw new AmbiguousSessionError(reference, distinct);

@@ -28,6 +28,10 @@ export const OTHER_AGENTS: readonly string[] = ["claude-code", "codex", "pi"];
 
 export const isFromOtherAgent = (session: JsonObject): boolean => OTHER_AGENTS.includes(asText(session.source) ?? "");
 
+/** The agent that a session's `source` belongs to, as `--from` spells it. Our own chats are in Hermes' format, and count as its. */
+export const agentOfSource = (source = ""): string =>
+  OTHER_AGENTS.includes(source) ? source.replace(/-code$/, "") : "hermes";
+
 export function modelConfigOf(session: JsonObject): JsonObject {
   const config = unwrapJson(session.model_config);
   return isObject(config) ? config : {};

@@ -47,6 +47,8 @@ export interface SaveSnapshot {
   rows(index: number, detail?: "full" | "encoded"): AsyncIterable<Row[]>;
   /** With `places`, only the parent's part and the entries of the stored rows at those places in each session. */
   transcript(places?: number[][]): AsyncIterable<TranscriptEntry[]>;
+  /** The places of the rows that hold a prompt, in each session. */
+  promptPlaces(): number[][];
   /** Every row of one of `sessions` as it is stored, undone ones too. They belong in no file. */
   storedRows(index: number): AsyncIterable<Row[]>;
 }
@@ -92,7 +94,7 @@ async function* transcriptOf({ own, inherited }: Whole, places?: number[][]): As
 }
 
 async function firstPromptOf(whole: Whole): Promise<string | undefined> {
-  for await (const page of transcriptOf(whole, whole.own.firstPromptPlaces)) {
+  for await (const page of transcriptOf(whole, whole.own.promptPlaces(1))) {
     for (const entry of page) if (entry.type === "message" && entry.role === "user") return typedTextOf(entry.parts);
   }
   return undefined;
@@ -128,6 +130,7 @@ async function snapshotOf(whole: Whole): Promise<SaveSnapshot> {
     },
     takenBack: own.takenBack,
     rows: (index, detail) => own.rows(index, detail),
+    promptPlaces: () => own.promptPlaces(),
     storedRows: (index) => own.storedRows(index),
     transcript: (places) => transcriptOf(whole, places),
   };

@@ -107,6 +107,10 @@ export interface TargetReader extends StoreReader {
   isShared(): Promise<boolean>;
   /** Whether an agent has said that it is working on the session. */
   isClaimed(id: string): Promise<boolean>;
+  /** No agent goes on with these sessions, so each record is kept as it came, whoever else has its title. */
+  readonly keepsAll?: boolean;
+  /** Whether the user has erased this session here, and does not want it back. */
+  isForgotten?(session: SessionRecord): Promise<boolean>;
 }
 
 /** One transaction. It reads its own writes. */

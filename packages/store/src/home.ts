@@ -32,12 +32,12 @@ export function expandPath(path: string): string {
 export const HOME_HELP = "default: $TURNKEEP_HOME, $HERMES_HOME, ~/.hermes if it exists, ~/.turnkeep";
 
 /** Where Hermes has its home unless it is told otherwise. */
-export function hermesFolder({ LOCALAPPDATA }: NodeJS.ProcessEnv = process.env): string {
-  return process.platform === "win32" && LOCALAPPDATA ? join(LOCALAPPDATA, "hermes") : join(homedir(), ".hermes");
+export function hermesFolder({ LOCALAPPDATA }: NodeJS.ProcessEnv = process.env, userHome: string = homedir()): string {
+  return process.platform === "win32" && LOCALAPPDATA ? join(LOCALAPPDATA, "hermes") : join(userHome, ".hermes");
 }
 
 /** The folder of turnkeep's own settings, which apply to every home. It is also the home of a user with no Hermes. */
-export const ownFolder = (): string => join(homedir(), ".turnkeep");
+export const ownFolder = (userHome: string = homedir()): string => join(userHome, ".turnkeep");
 
 function chosenFolder({ home, env = process.env }: ProfileOptions): string {
   // An unset shell variable must not send a command to the user's real home.

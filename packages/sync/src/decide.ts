@@ -10,11 +10,13 @@ import {
   type SessionStore,
   StoreError,
   type StoreReader,
+  shellWord,
   type TargetReader,
   titleOf,
   UNDO_MARKS_FIELD,
   type UndoMark,
 } from "@turnkeep/core/internal";
+import { relateFollowed } from "./followed/compare.js";
 import { type Head, type Neighbours, planHeads, RESET_FIELDS } from "./heads.js";
 import { relateOwned } from "./owned/compare.js";
 import { logTitlesOf } from "./owned/title.js";
@@ -27,6 +29,8 @@ import type { Change, CopyOptions, Result } from "./step.js";
 export interface Decision {
   expected: Result;
   change?: Change;
+  /** Undefined if the two could not be compared. */
+  relation?: Relation;
 }
 
 export async function revisionOf(reader: StoreReader, { sessions }: SaveSnapshot): Promise<string> {
@@ -43,8 +47,14 @@ const resultFor = (snapshot: SaveSnapshot, rest: Omit<Result, "id" | "title">): 
 
 /** One conversation that cannot be written stops no other. Any other failure is thrown. */
 export function refusal(error: unknown, { id, title }: Pick<Result, "id" | "title">): Result {
-  if (!(error instanceof ConflictError || error instanceof StoreError)) throw error;
-  return { id, title, outcome: "refused", messages: 0, notes: [error.message] };
+  if (!(error instanceof ConflictError || error instanceof StoreError) || error.code === "unreachable") throw error;
+  return {
+    id,
+    title,
+    outcome: error.code === "forgotten" ? "skipped" : "refused",
+    messages: 0,
+    notes: [error.message],
+  };
 }
 
 function explain(relation: Relation, snapshot: SaveSnapshot): Result {
@@ -68,7 +78,7 @@ function explain(relation: Relation, snapshot: SaveSnapshot): Result {
 
 function relate(
   target: SessionStore,
-  { source, ids, root }: Offer,
+  { source, ids, root, following }: Offer,
   snapshot: SaveSnapshot,
 ): Promise<{ relation: Relation; revision: string }> {
   // A copy has other ids than the source knows, so sessions are told by their places.
@@ -79,11 +89,13 @@ function relate(
       ? rest
       : renamed(rest, root, (id) => snapshot.sessions[ids.indexOf(id)]?.id ?? id);
   };
+  const compare = (reader: StoreReader): Promise<Relation> => {
+    if (following) return relateFollowed(reader, snapshot, { source, ids, following });
+    return source.owns ? relateOwned(reader, snapshot, source) : relateSaved(reader, { snapshot, without, isTimeless });
+  };
   return target.read(async (reader) => ({
     revision: await revisionOf(reader, snapshot),
-    relation: await (source.owns
-      ? relateOwned(reader, snapshot, source)
-      : relateSaved(reader, { snapshot, without, isTimeless })),
+    relation: await compare(reader),
   }));
 }
 
@@ -103,7 +115,8 @@ export async function decide(target: SessionStore, offer: Offer, options: CopyOp
       snapshot = await asCopy(snapshot, offer.root);
       ({ relation, revision } = await relate(target, offer, snapshot));
     }
-    if (relation.kind !== "new" && relation.kind !== "ahead") return { expected: explain(relation, snapshot) };
+    if (relation.kind !== "new" && relation.kind !== "ahead")
+      return { expected: explain(relation, snapshot), relation };
     const update = relation.kind === "ahead" ? relation : undefined;
     snapshot = update?.snapshot ?? snapshot;
     if (await hasParentsPart(target, offer, snapshot)) snapshot = { ...snapshot, inherited: undefined };
@@ -121,6 +134,7 @@ export async function decide(target: SessionStore, offer: Offer, options: CopyOp
         notes: [],
       }),
       change: { snapshot, catchups, revision, onlyMarks: update?.onlyMarks },
+      relation,
     };
   } catch (error) {
     return { expected: refusal(error, { id: snapshot.tip.id, title: headingOf(snapshot) ?? null }) };
@@ -162,6 +176,12 @@ export async function admit(
       "The file takes back turns that a running Hermes may still hold. Nothing was changed. Stop Hermes and pass --offline.",
     );
   }
+  for (const session of catchups ? [] : sessions) {
+    if (await reader.isForgotten?.(session))
+      throw new ConflictError(`It was forgotten. \`turnkeep sync --again ${shellWord(tip.id)}\` lets it in again.`, {
+        code: "forgotten",
+      });
+  }
   await assertUnclaimed(
     reader,
     sessions.map(({ id }) => id),
@@ -171,8 +191,10 @@ export async function admit(
     return marks ? { [UNDO_MARKS_FIELD]: marks } : {};
   };
   if (onlyMarks) return { heads: sessions.map(({ id }) => ({ id, isNew: false, fields: marksFor(id) })), notes: [] };
-  const logTitles = source.owns ? logTitlesOf(tip, source.factsOf?.(tip.id), catchups?.get(tip.id)) : undefined;
-  const { heads, notes } = await planHeads(neighbours, sessions, logTitles);
+  const logTitles = source.owns
+    ? logTitlesOf(tip, source.factsOf?.(offer.ids.at(-1) ?? ""), catchups?.get(tip.id))
+    : undefined;
+  const { heads, notes } = await planHeads(neighbours, sessions, logTitles, reader.keepsAll);
   for (const { id, fields } of heads) {
     // An owner's undone rows are stored, and it may take them up again, so there is nothing to remember of them.
     if (source.owns) delete fields[UNDO_MARKS_FIELD];

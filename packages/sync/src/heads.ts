@@ -68,6 +68,7 @@ export async function planHeads(
   target: Neighbours,
   offered: SessionRecord[],
   logTitles?: LogTitles,
+  keepsAll = false,
 ): Promise<{ heads: Head[]; notes: string[] }> {
   const sessions = logTitles ? offered : await withUsersTitle(target, offered);
   const heads: Head[] = [];
@@ -75,17 +76,20 @@ export async function planHeads(
   /** Session → the title that it will have. */
   const titles = new Map<string, string | undefined>();
   const isFree = async (title: string, id: string): Promise<boolean> =>
-    ![...titles.values()].includes(title) &&
-    (await target.idsTitled(title)).every((holder) => holder === id || titles.has(holder));
+    keepsAll ||
+    (![...titles.values()].includes(title) &&
+      (await target.idsTitled(title)).every((holder) => holder === id || titles.has(holder)));
 
   for (const [index, session] of sessions.entries()) {
     const { id } = session;
     const stored = await target.session(id);
-    const kept = Object.fromEntries(Object.entries(session).filter(([name]) => !RESET_FIELDS.includes(name)));
+    const kept = Object.fromEntries(
+      Object.entries(session).filter(([name]) => keepsAll || !RESET_FIELDS.includes(name)),
+    );
     const fields: JsonObject = stored ? changesOf(kept, stored) : { ...kept, source: kept.source ?? "import" };
 
     const parent = asText(session.parent_session_id);
-    if (parent && !titles.has(parent) && !(await target.session(parent))) {
+    if (parent && !keepsAll && !titles.has(parent) && !(await target.session(parent))) {
       fields.parent_session_id = undefined;
       notes.push(`Its parent '${parent}' is neither in the home nor in the files, so it has none here.`);
     }

@@ -1,8 +1,10 @@
-export { apply, copy } from "./apply.js";
+export { apply, applyChange, copy } from "./apply.js";
+export { type Decision, decide } from "./decide.js";
 export { continueInCopy } from "./fork.js";
 export { type Head, RESET_FIELDS } from "./heads.js";
 export { inOrder, parentsFirst } from "./order.js";
 export { plan } from "./plan.js";
 export { asCopy, asStoredCopies } from "./rename.js";
-export { type Offer, offersOf, type Source } from "./source.js";
+export { type Following, type Offer, offersOf, type Sighting, type Source, snapshotOf } from "./source.js";
+export { type Staged, stageEvents } from "./stage.js";
 export type { CopyOptions, Outcome, PlanOptions, Result, Step } from "./step.js";

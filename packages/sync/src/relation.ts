@@ -30,15 +30,15 @@ export const noChanges = (): Catchup => ({
 
 export type Relation =
   | { kind: "new" }
-  /** The rows are the same. `title` is the stored one. */
-  | { kind: "same"; title?: string }
+  /** The rows are the same. `title` is the stored one, and `revisions` are those of the sessions that were compared. */
+  | { kind: "same"; title?: string; revisions?: Map<string, string> }
   | {
       kind: "ahead";
       catchups: Map<string, Catchup>;
       /** What to write from, if that is less than was offered. */
       snapshot?: SaveSnapshot;
       turnsUndone?: number;
-      /** The offer's only news is of an undo, so its session records are no newer than the stored ones. */
+      /** The offer is older than what is stored, though it has some news, so its session records are left out. */
       onlyMarks?: boolean;
     }
   /** `behind`: the store has all that is offered, and more. `apart`: each has what the other lacks. */

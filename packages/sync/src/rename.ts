@@ -1,6 +1,7 @@
 /** A conversation under other ids. */
 import { createHash } from "node:crypto";
 import {
+  COPY,
   digestInputOf,
   isOffshoot,
   type SaveSnapshot,
@@ -19,8 +20,6 @@ export function renamed(snapshot: SaveSnapshot, root: SessionLink, newId: (id: s
   }));
   return { ...snapshot, sessions, tip: sessions.at(-1) ?? snapshot.tip };
 }
-
-const COPY = "_copy_";
 
 /** The snapshot under the ids of each copy that the store has of its conversation. */
 export async function asStoredCopies(

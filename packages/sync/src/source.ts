@@ -25,8 +25,25 @@ export interface Source {
   usedFields?: Record<"sessions" | "messages", Iterable<string>>;
   /** Whether a session has made-up times, which say nothing about which rows are the same. */
   hasTimelessRows?(id: string): boolean;
+  /** Hermes edits a prompt by deleting the session's rows, and writing again those before that prompt. */
+  rewritesSessions?: boolean;
   /** What a log knows of a session that its rows do not show. */
   factsOf?(id: string): LogFacts | undefined;
+}
+
+/** What the target remembers of a session from the last time that this source offered it. */
+export interface Sighting {
+  /** The target's revision, if it then had nothing that the source had not given or seen. */
+  revision: string;
+  /** How many undone rows the source had. */
+  undone: number;
+}
+
+export interface Following {
+  /** Both take an id of the target's. */
+  sightingOf(id: string): Sighting | undefined;
+  /** Whether the source has changed the session's record since it was sighted. */
+  hasNewRecord(id: string): boolean;
 }
 
 /** One conversation of a source. */
@@ -37,6 +54,8 @@ export interface Offer {
   root: SessionLink;
   /** Stands in for the source's own snapshot of it. */
   snapshot?: SaveSnapshot;
+  /** Set where the target follows the source over time, beside other sources of the same conversation. */
+  following?: Following;
 }
 
 export async function offersOf(source: Source): Promise<Offer[]> {

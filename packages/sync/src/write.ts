@@ -62,7 +62,8 @@ export async function writeConversation(
     for (const [rowId, row] of completed) await writer.completeRow(id, rowId, row);
     const calls = await appendRest(writer, id, merge ? snapshot.storedRows(index) : snapshot.rows(index), catchup);
     const { live } = await writer.countRows(id);
-    await writer.updateSession(id, { message_count: live, tool_call_count: fields.tool_call_count ?? calls });
+    const given = writer.keepsAll ? fields.message_count : undefined;
+    await writer.updateSession(id, { message_count: given ?? live, tool_call_count: fields.tool_call_count ?? calls });
   }
   await keepInheritedPart(writer, snapshot);
 }

@@ -1,9 +1,9 @@
 import { backUpStores, restoreInto } from "@turnkeep/archive";
 import { formatCount, oneLine } from "@turnkeep/core/internal";
-import { foldersPassedOver, profileAt, resolveHome } from "@turnkeep/store";
+import { foldersPassedOver, resolveHome } from "@turnkeep/store";
 import type { Command } from "commander";
 import { collect, homeOptionsOf } from "../options.js";
-import { destinationOf, storesOf } from "../stores.js";
+import { destinationOf, historyAt, storesOf, usesHistory } from "../stores.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
 import { type ImportFlags, reportImport, withImportOptions } from "./import.js";
 
@@ -16,11 +16,14 @@ export function addBackup(program: Command): void {
     .option("--encrypt-to <recipient>", "an age public key, or a file of them; may be repeated", collect)
     .option("--json", "report as JSON")
     .action(async (dir: string, { encryptTo, json }: { encryptTo?: string[]; json?: boolean }) => {
+      const stores = await storesOf(command);
       const report = await withProgress("Backing up", (onProgress) =>
-        backUpStores(storesOf(command), dir, { encryptTo, onProgress }),
+        backUpStores(stores, dir, { encryptTo, onProgress }),
       );
       const options = homeOptionsOf(command);
-      for (const path of options.profile === undefined ? foldersPassedOver(resolveHome(options)) : [])
+      for (const path of options.profile === undefined && !usesHistory(command)
+        ? foldersPassedOver(resolveHome(options))
+        : [])
         report.warnings.push(`Passed over ${path}, since no profile can have that name. Rename it to back it up.`);
       for (const warning of report.warnings) notice(warning);
       for (const { profile, id, reason } of report.failed)
@@ -34,7 +37,7 @@ export function addBackup(program: Command): void {
       if (json) printJson(report);
       else
         print(
-          `${oneLine(report.folder)}: ${written} written and verified, ${unchanged} unchanged, ${kept} kept that the home no longer has, ${failed} failed.`,
+          `${oneLine(report.folder)}: ${written} written and verified, ${unchanged} unchanged, ${kept} kept that the ${usesHistory(command) ? "history" : "home"} no longer has, ${failed} failed.`,
         );
       if (!report.ok) process.exitCode = EXIT.failed;
     });
@@ -51,10 +54,10 @@ export function addRestore(program: Command): void {
     .option("--session-id <id>", "only this conversation: an id, a unique prefix or a title");
   withImportOptions(command).action(async (dir: string, flags: ImportFlags & { sessionId?: string }) => {
     const options = homeOptionsOf(command);
-    const home = resolveHome(options);
+    const home = usesHistory(command) ? (await historyAt()).name : resolveHome(options);
     const request = { ...flags, profile: options.profile };
     const report = await withProgress("Restoring", (onProgress) =>
-      restoreInto((name) => destinationOf(profileAt(home, name), flags), dir, { ...request, onProgress }),
+      restoreInto((name) => destinationOf(command, flags, name), dir, { ...request, onProgress }),
     );
     const named = { home, ...report };
     if (!flags.json) print(`${flags.dryRun ? "Would restore" : "Restoring"} into ${oneLine(home)}`);

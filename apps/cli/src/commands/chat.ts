@@ -16,7 +16,7 @@ export function addChat(program: Command): void {
         import("@turnkeep/chat"),
         import("../chat/input.js"),
       ]);
-      const store = storeOf(command);
+      const store = await storeOf(command);
       const session = new LiveSession(profileOf(command), { store, source: "cli", cwd: process.cwd() });
       if (resume !== undefined)
         await session.resume(await store.read((reader) => resolveConversation(reader, resume, { resuming: true })));

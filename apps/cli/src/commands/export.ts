@@ -1,8 +1,9 @@
 import { describeMasked, describeReview, type ExportReport, exportFromStore, type FileFormat } from "@turnkeep/archive";
 import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core/internal";
 import type { Command } from "commander";
-import { type FileFlags, type FilterFlags, profileOf, targetOf, withFileOptions, withFilters } from "../options.js";
-import { storeOf } from "../stores.js";
+import { filterOf, withHistoryFilters } from "../history-filters.js";
+import { type FileFlags, type FilterFlags, targetOf, withFileOptions } from "../options.js";
+import { readingOf } from "../stores.js";
 import { EXIT, notice, print, printJson, printTable, withProgress } from "../terminal.js";
 
 interface Flags extends FileFlags, FilterFlags {
@@ -43,15 +44,17 @@ export function addExport(sessions: Command): void {
     .option("--format <format>", "jsonl, md or html (default: jsonl, unless the output ends in .md or .html)")
     .option("--session-id <id>", "only this conversation, with no size limit: an id, a unique prefix or a title")
     .option("--dry-run", "show what would be exported, and write nothing");
-  withFilters(withFileOptions(command)).action(async (output: string | undefined, flags: Flags) => {
+  withHistoryFilters(withFileOptions(command)).action(async (output: string | undefined, flags: Flags) => {
     const format = formatOf(output, flags.format);
     if (output !== undefined) assertNotMeantAsRedact(output);
     if (output === undefined && format === "jsonl" && !flags.dryRun && !flags.review) {
       throw new UsageError("Name the file to write, or - for stdout: turnkeep sessions export OUTPUT.");
     }
-    const request = { ...flags, format, filter: flags, target: targetOf(output, flags) };
+    const { store, profile, secretsFrom } = await readingOf(command);
+    const filter = await filterOf(command, flags);
+    const request = { ...flags, format, filter, secretsFrom, target: targetOf(output, flags) };
     const report = await withProgress("Exporting", (onProgress) =>
-      exportFromStore(storeOf(command), { ...request, onProgress }, profileOf(command)),
+      exportFromStore(store, { ...request, onProgress }, profile),
     );
     show(report, flags);
     if (report.refused.length > 0)

@@ -1,10 +1,9 @@
-import { createInterface } from "node:readline";
 import { type ImportReport, importInto, logFolders } from "@turnkeep/archive";
 import { oneLine, plural, TurnkeepError, UsageError } from "@turnkeep/core/internal";
 import type { Command } from "commander";
-import { identityOption, profileOf, sourceOf } from "../options.js";
+import { identityOption, sourceOf } from "../options.js";
 import { destinationOf } from "../stores.js";
-import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
+import { EXIT, isConfirmed, notice, print, printJson, withProgress } from "../terminal.js";
 
 export interface ImportFlags {
   dryRun?: boolean;
@@ -55,16 +54,6 @@ export function reportImport(report: ImportReport, flags: ImportFlags): void {
   if (report.dryRun) notice("This was a dry run: nothing was written.");
 }
 
-async function isConfirmed(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((resolve) =>
-    terminal.on("close", () => resolve("")).question(`${question} [y/N] `, resolve),
-  );
-  terminal.close();
-  if (!terminal.terminal) process.stderr.write("\n");
-  return /^y(es)?$/i.test(answer.trim());
-}
-
 export function addImport(sessions: Command): void {
   const command = sessions
     .command("import")
@@ -76,7 +65,6 @@ export function addImport(sessions: Command): void {
   withImportOptions(command).action(async (paths: string[], flags: ImportFlags & { from?: string; yes?: boolean }) => {
     if (paths.length === 0 && flags.from === undefined)
       throw new UsageError("Name a file or a folder to import, or use --from claude, codex or pi.");
-    const profile = profileOf(command);
     const sources = (flags.from === undefined ? paths : logFolders(flags.from, paths)).map(sourceOf);
     const confirm = async (plan: ImportReport): Promise<void> => {
       describe(plan, { json: false }, flags.json ? notice : print);
@@ -85,7 +73,7 @@ export function addImport(sessions: Command): void {
       throw new TurnkeepError("Nothing was imported. Answer y, or pass --yes.");
     };
     const request = { ...flags, sources, confirm: flags.yes ? undefined : confirm };
-    const destination = await destinationOf(profile, flags);
+    const destination = await destinationOf(command, flags);
     reportImport(
       await withProgress("Importing", (onProgress) => importInto(destination, { ...request, onProgress })),
       flags,

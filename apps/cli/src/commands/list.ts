@@ -1,6 +1,7 @@
 import { type ConversationSummary, formatCount, listConversations, preview } from "@turnkeep/core/internal";
 import type { Command } from "commander";
-import { type FilterFlags, limitNumber, withFilters } from "../options.js";
+import { filterOf, withHistoryFilters } from "../history-filters.js";
+import { type FilterFlags, limitNumber } from "../options.js";
 import { storeOf } from "../stores.js";
 import { localTime, notice, onUnreadable, printJson, printTable } from "../terminal.js";
 
@@ -15,8 +16,9 @@ export function addList(sessions: Command): void {
     .description("list conversations, the most recently active first")
     .option("-n, --limit <n>", "show at most this many; 0 for all", limitNumber, 20)
     .option("--json", "print an array of objects");
-  withFilters(command).action(async (flags: FilterFlags & { limit: number; json?: boolean }) => {
-    const found = await storeOf(command).read((reader) => listConversations(reader, { ...flags, onUnreadable }));
+  withHistoryFilters(command).action(async (flags: FilterFlags & { limit: number; json?: boolean }) => {
+    const [store, filter] = [await storeOf(command), await filterOf(command, flags)];
+    const found = await store.read((reader) => listConversations(reader, { ...flags, ...filter, onUnreadable }));
     if (flags.json) printJson(found);
     else if (found.length === 0) notice("No conversations found.");
     else

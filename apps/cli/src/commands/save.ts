@@ -1,8 +1,8 @@
 import { describeMasked, describeReview, type Saved, saveFromStore } from "@turnkeep/archive";
 import { oneLine, parseSaveWords, plural } from "@turnkeep/core/internal";
 import type { Command } from "commander";
-import { type FileFlags, profileOf, targetOf, withFileOptions } from "../options.js";
-import { storeOf } from "../stores.js";
+import { type FileFlags, targetOf, withFileOptions } from "../options.js";
+import { readingFor } from "../stores.js";
 import { notice, print, printJson, withProgress } from "../terminal.js";
 
 export function reportSaved(saved: Saved, { json }: FileFlags): void {
@@ -23,7 +23,7 @@ export function addSave(program: Command): void {
     .usage("<json|md|html> [FILE] [redact] [options]")
     .argument(
       "[words...]",
-      "the format, then a file, a folder or - for stdout (default: the profile's sessions/saved/)",
+      "the format, then a file, a folder or - for stdout (default: the profile's sessions/saved/, or from the history this folder)",
     )
     .option("-s, --session <id>", "an id, a unique prefix or a title (default: the latest typed on this machine)");
   withFileOptions(command)
@@ -34,8 +34,9 @@ export function addSave(program: Command): void {
     .action(async (words: string[], flags: FileFlags & { session?: string }) => {
       const { format, file, redact } = parseSaveWords(words);
       const request = { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
+      const { store, profile, ...chosen } = await readingFor(command, flags.session);
       const saved = await withProgress("Saving", (onProgress) =>
-        saveFromStore(storeOf(command), { ...request, onProgress }, profileOf(command)),
+        saveFromStore(store, { ...request, ...chosen, onProgress }, profile),
       );
       reportSaved(saved, flags);
     });

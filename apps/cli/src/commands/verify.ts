@@ -3,7 +3,7 @@ import { oneLine, plural } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import type { Command } from "commander";
 import { homeOptionsOf, identityOption, sourceOf } from "../options.js";
-import { storeOf, storesOf } from "../stores.js";
+import { storeOf, storesOf, usesHistory } from "../stores.js";
 import { EXIT, notice, type Progress, print, printJson, withProgress } from "../terminal.js";
 
 interface Flags {
@@ -12,7 +12,7 @@ interface Flags {
   json?: boolean;
 }
 
-function show(report: VerifyReport, { json, againstHome }: Flags): void {
+function show(report: VerifyReport, { json }: Flags, against: string | false | undefined): void {
   if (!report.ok) process.exitCode = EXIT.failed;
   for (const warning of report.warnings) notice(warning);
   for (const { id, problem, notes } of report.conversations) {
@@ -28,7 +28,7 @@ function show(report: VerifyReport, { json, againstHome }: Flags): void {
   if (json) printJson(report);
   else if (report.ok)
     print(
-      `OK: ${plural(latest.length, "conversation")} with ${messages} came back whole from an import${againstHome ? ", and the home agrees" : ""}.`,
+      `OK: ${plural(latest.length, "conversation")} with ${messages} came back whole from an import${against ? `, and the ${against} agrees` : ""}.`,
     );
   else if (report.conversations.some(({ id }) => id !== null))
     print(`FAILED: ${report.conversations.length - sound.length} of ${report.conversations.length}.`);
@@ -44,17 +44,18 @@ export function addVerify(program: Command): void {
     .addOption(identityOption())
     .option("--json", "report as JSON")
     .action(async (path: string, flags: Flags) => {
-      const { againstHome, identity } = flags;
-      const verify = (onProgress: Progress | undefined): Promise<VerifyReport> => {
+      const { identity } = flags;
+      const against = usesHistory(command) ? "history" : flags.againstHome && "home";
+      const verify = async (onProgress: Progress | undefined): Promise<VerifyReport> => {
         if (path === "-" || !isBackup(expandPath(path))) {
-          return verifyFilesAgainst(againstHome ? storeOf(command) : undefined, sourceOf(path), {
+          return verifyFilesAgainst(against ? await storeOf(command) : undefined, sourceOf(path), {
             identity,
             onProgress,
           });
         }
         const request = { profile: homeOptionsOf(command).profile, identity, onProgress };
-        return verifyBackupAgainst(againstHome ? storesOf(command) : undefined, expandPath(path), request);
+        return verifyBackupAgainst(against ? await storesOf(command) : undefined, expandPath(path), request);
       };
-      show(await withProgress("Verifying", verify), flags);
+      show(await withProgress("Verifying", verify), flags, against);
     });
 }

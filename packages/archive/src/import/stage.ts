@@ -2,71 +2,32 @@
 import { createReadStream, readdirSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { type Conversation, FileError, groupConversations, messageOf } from "@turnkeep/core/internal";
+import { FileError, messageOf } from "@turnkeep/core/internal";
 import {
   bytesInput,
   ForeignFileError,
   fileInput,
   type Input,
   isSideFile,
-  type LogFacts,
   ReadCache,
-  type ReadEvent,
   readConversations,
 } from "@turnkeep/readers";
-import { expandPath, type StagedFile, type Staging } from "@turnkeep/store";
-import type { Source as CopySource } from "@turnkeep/sync";
+import { expandPath, type Staging } from "@turnkeep/store";
+import { type Staged, stageEvents } from "@turnkeep/sync";
 import { type Decrypt, isEncrypted } from "../files/age.js";
 import { Draft } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 
+export type { Staged };
+
 /** The path of a file or a folder, or a named stream of bytes such as stdin. */
 export type Source = string | { name: string; bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array> };
-
-/** A file as the copy engine takes it. */
-export interface Staged extends CopySource {
-  reader: StagedFile;
-  /** In the order of the file. */
-  conversations: Conversation[];
-  warnings: string[];
-  /** The folders of the logs that belong with it, such as its subagents'. */
-  companions: string[];
-}
 
 export interface Unreadable {
   name: string;
   reason: string;
   /** It lay in a folder and is no conversation, so nothing is wrong. */
   ignored: boolean;
-}
-
-/** Stages what a reader yields, whether that reads a file or a database. */
-export async function stageEvents(staging: Staging, name: string, events: AsyncIterable<ReadEvent>): Promise<Staged> {
-  const reader = staging.newFile();
-  const warnings: string[] = [];
-  const facts = new Map<string, LogFacts>();
-  let log: { companions: string[] } | undefined;
-  for await (const event of events) {
-    if (event.type === "rows") reader.addRows(event.key, event.rows);
-    else if (event.type === "warning") warnings.push(`${name}: ${event.text}`);
-    else if (event.type === "log") log = event;
-    else if (event.type === "facts") facts.set(event.id, event.facts);
-    else reader.addSession(event.key, event.session);
-  }
-  const links = await reader.links();
-  const places = new Map(links.map((link, at) => [link, at]));
-  const conversations = groupConversations(links).sort((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0));
-  return {
-    name,
-    reader,
-    owns: log !== undefined,
-    conversations,
-    warnings,
-    companions: log?.companions ?? [],
-    usedFields: reader.usedFields,
-    hasTimelessRows: (id) => reader.hasTimelessRows(id),
-    factsOf: (id) => facts.get(id),
-  };
 }
 
 export function stageInput(staging: Staging, input: Input, cache?: ReadCache): Promise<Staged> {

@@ -242,6 +242,7 @@ export class Redaction {
         storedRows: () => mapPages(inherited.storedRows(), (row) => [this.#maskRecord(row)]),
       },
       rows: (index) => mapPages(snapshot.rows(index), (row) => (isUnseenRow(row) ? [] : [this.#maskRecord(row)])),
+      promptPlaces: snapshot.promptPlaces,
       storedRows: (index) => mapPages(snapshot.storedRows(index), (row) => [this.#maskRecord(row)]),
       transcript: (places) => this.#maskTranscript(snapshot, places),
     };

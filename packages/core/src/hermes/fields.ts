@@ -64,10 +64,13 @@ export const USAGE_FIELDS: FieldTable = table(
 /** Hermes' triggers compute these, so they are neither exported nor imported. */
 export const DERIVED_MESSAGE_FIELDS: readonly string[] = ["display_order", "display_identity"];
 
+/** The machines and profiles in which the history found a session. Only a backup of the history has this field. */
+export const ORIGINS_FIELD = "turnkeep_origins";
+
 /** Tie a session to a chat on one machine. They say who and where, not what was said. */
 export const ROUTING_FIELDS: readonly string[] = [
   ...["user_id", "session_key", "chat_id", "chat_type", "thread_id", "display_name", "origin_json"],
-  ...["handoff_state", "handoff_platform", "handoff_error"],
+  ...["handoff_state", "handoff_platform", "handoff_error", ORIGINS_FIELD],
 ];
 
 /** SQLite lets any column hold bytes, and a number column hold text. A snapshot wraps such a value in one of these. */

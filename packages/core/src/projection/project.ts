@@ -110,8 +110,8 @@ export class Projection {
   readonly starts: number[] = [];
   /** The stored sessions that continue a rotation whose summary is gone. */
   readonly bareRotations = new Set<number>();
-  /** The first row that a transcript shows a prompt for. */
-  firstPrompt: number | undefined;
+  /** The rows that a transcript shows a prompt for, in order. */
+  readonly prompts: number[] = [];
   /** The first row of an undone message → when it was undone. */
   readonly undoTimes = new Map<number, UndoTime>();
   /** Shown row → how a transcript must change it. */
@@ -169,8 +169,9 @@ export class Projection {
       this.amendments.set(first, { type: "add-steering", typed });
       this.counts.messages++;
       this.counts.prompts++;
-      this.firstPrompt = Math.min(first, this.firstPrompt ?? first);
+      this.prompts.push(first);
     }
+    this.prompts.sort((a, b) => a - b);
   }
 
   /** `parts` are the rows of the outline that one stored row was cut into: as a rule, one. */
@@ -230,7 +231,7 @@ export class Projection {
     counts.messages += whole?.entries ?? outline.entries.get(row) ?? 1;
     if (whole ? whole.traits & Trait.prompt : outline.has(row, Trait.prompt)) {
       counts.prompts++;
-      this.firstPrompt ??= stored;
+      this.prompts.push(stored);
     }
     if (outline.time(row) > (counts.lastMessageAt ?? 0)) counts.lastMessageAt = outline.time(row);
   }

@@ -4,9 +4,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 const TURN_MS = 8;
 
 /** SQLite is synchronous. This hands its pages on, and lets other work run in between. */
-export async function* inTurns<Page>(pages: Iterable<Page>): AsyncGenerator<Page> {
+export async function* inTurns<Page>(pages: Iterable<Page> | AsyncIterable<Page>): AsyncGenerator<Page> {
   let turnEnds = performance.now() + TURN_MS;
-  for (const page of pages) {
+  for await (const page of pages) {
     yield page;
     if (performance.now() < turnEnds) continue;
     await nextTurn();

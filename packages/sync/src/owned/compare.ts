@@ -8,7 +8,6 @@ import {
   hasForeignRoute,
   hasMoreUsage,
   type Json,
-  marksBeyond,
   metadataOf,
   modelConfigOf,
   ROTATED,
@@ -16,23 +15,14 @@ import {
   type SaveSnapshot,
   type SessionRecord,
   type StoreReader,
-  sameValue,
   slotOf,
-  type UndoMark,
   undoMarksOf,
 } from "@turnkeep/core/internal";
-import type { LogFacts } from "@turnkeep/readers";
-import { type Catchup, type Merge, noChanges, type Relation } from "../relation.js";
+import type { Catchup, Relation } from "../relation.js";
 import type { Source } from "../source.js";
-import { eachRow, type HomeEntry, type LogEntry, nameOf, pairRows } from "./pairs.js";
+import { catchupOf, isEmpty, marksStillTrue, NO_FACTS, type Sides, turnsUndoneIn } from "./catchup.js";
+import { eachRow, nameOf, pairRows } from "./pairs.js";
 import { chooseTitle, logTitlesOf } from "./title.js";
-
-interface Sides {
-  id: string;
-  home: HomeEntry[];
-  log: LogEntry[];
-  facts: LogFacts;
-}
 
 /** Why the log cannot update the home, if it cannot. A row that has merely vanished from its middle is no obstacle. */
 function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
@@ -63,52 +53,6 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
   return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the home` };
 }
 
-/** Which of the log's rows to add, and which stored ones must move to the end so that all stand in the log's order. */
-function mergeOf({ home, log }: Sides): Merge {
-  const merge: Merge = { added: new Map(), moved: [] };
-  const lastPair = log.findLastIndex((theirs) => theirs.home);
-  let [inPlace, isInOrder] = [0, true];
-  const keep = (first: number): void => {
-    // Rows that the log no longer has stay behind the row that they followed.
-    for (let at = first; at < home.length && (at === first || !home[at]?.isPaired); at++) {
-      isInOrder &&= at === inPlace;
-      if (isInOrder) inPlace++;
-      else merge.moved.push(home[at]?.rowId ?? 0);
-    }
-  };
-  if (!home[0]?.isPaired) keep(0);
-  for (const { home: ours, place, state } of log) {
-    if (ours) keep(ours.place);
-    // A home that got the conversation through a snapshot never had its undone rows.
-    else if (state !== "undone" || place > lastPair) {
-      merge.added.set(place, merge.moved.splice(0));
-      isInOrder = false;
-    }
-  }
-  return merge;
-}
-
-async function catchupOf(sides: Sides, logPages: () => AsyncIterable<Row[]>): Promise<Catchup> {
-  const { home, log, facts } = sides;
-  const merge = mergeOf(sides);
-  const catchup: Catchup = { ...noChanges(), held: log.length - merge.added.size, merge };
-  const fuller = new Map<number, number>();
-  for (const { home: ours, place, state, kind, reading } of log) {
-    if (!ours) continue;
-    if (ours.state !== state) catchup.states[state].push(ours.rowId);
-    const isOtherKind = reading === "same" && ours.kind !== undefined && !sameValue(ours.kind, kind);
-    if (reading === "log" || isOtherKind) fuller.set(place, ours.rowId);
-  }
-  for (const { mistaken, isPaired, kind, rowId } of home)
-    if (mistaken && !isPaired && kind === null) catchup.completed.set(rowId, { ...mistaken, display_kind: "hidden" });
-  // The agent began anew, so the earlier rows have left its context.
-  if (facts.isRestarted && !log.some((theirs) => theirs.home))
-    catchup.states.archived = home.flatMap(({ state, rowId }) => (state === "live" ? [rowId] : []));
-  if (fuller.size > 0)
-    await eachRow(logPages, (row, place) => fuller.has(place) && catchup.completed.set(fuller.get(place) ?? 0, row));
-  return catchup;
-}
-
 /** An earlier reading may not have known how a call ended. The stored row gains only that, as its output may be the fuller one. */
 async function addOutcomes(
   { log }: Sides,
@@ -132,26 +76,6 @@ function hasNewCall(session: SessionRecord, ours: SessionRecord): boolean {
   return call !== undefined && hasForeignRoute(ours) && call !== modelConfigOf(ours)._delegate_call;
 }
 
-const isEmpty = ({ merge, completed, states }: Catchup): boolean =>
-  !merge?.added.size && !merge?.moved.length && completed.size === 0 && Object.values(states).flat().length === 0;
-
-/** A saved file may have told the store of an undo that the owner has since reversed. */
-async function marksStillTrue(remembered: UndoMark[], log: SaveSnapshot, index: number): Promise<UndoMark[]> {
-  const doubted = marksBeyond(undoMarksOf(log.sessions[index]), remembered);
-  const kept = new Set<string>();
-  if (doubted.length > 0)
-    await eachRow(
-      () => log.rows(index),
-      (row) => kept.add(`${row.timestamp} ${row.role}`),
-    );
-  return marksBeyond(
-    doubted.filter(({ timestamp, role }) => kept.has(`${timestamp} ${role}`)),
-    remembered,
-  );
-}
-
-const NO_FACTS: LogFacts = { provenKept: [], isRestarted: false, titles: [] };
-
 export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source: Source): Promise<Relation> {
   const stored = new Map<string, SessionRecord | undefined>();
   for (const { id } of log.sessions) stored.set(id, await reader.session(id));
@@ -170,13 +94,13 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     for (const theirs of sides.log) theirs.isMarked = !theirs.home && marked.has(theirs.slot);
     const obstacle = obstacleOf(sides);
     if (obstacle) return obstacle;
-    const catchup = await catchupOf(sides, logPages);
+    const lastPair = sides.log.findLastIndex((theirs) => theirs.home);
+    // A home that got the conversation through a snapshot never had its undone rows.
+    const catchup = await catchupOf(sides, logPages, ({ state, place }) => state !== "undone" || place > lastPair);
     await addOutcomes(sides, () => reader.rows(id, "full"), catchup);
     catchups.set(id, catchup);
     if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
-    turnsUndone += sides.log.filter(
-      ({ home, isUndonePrompt }) => isUndonePrompt && home && home.state !== "undone",
-    ).length;
+    turnsUndone += turnsUndoneIn(sides);
     if (ours?.end_reason === ROTATED && session.end_reason !== ROTATED)
       return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
     // An agent may write a turn's tokens, its cost and a title after the last row.

@@ -1,7 +1,9 @@
 /** Finds, for each row of a log, the row that an earlier import made of it. */
 import {
   asNumber,
+  detailsOf,
   essenceOf,
+  fingerprint,
   isPrompt,
   type Json,
   listUnder,
@@ -15,7 +17,7 @@ import {
 } from "@turnkeep/core/internal";
 import { isDraftOf, isMistakenPrompt, type Reading, readingOf } from "./readings.js";
 
-type Pages = () => AsyncIterable<Row[]>;
+export type Pages = () => AsyncIterable<Row[]>;
 
 /** What is kept in memory of a row on either side. */
 export interface Entry {
@@ -29,6 +31,8 @@ export interface Entry {
   kind: Row["display_kind"];
   /** For a result: how its call ended. Null if the row does not say, and undefined if it has no column for it. */
   outcome: Json | undefined;
+  /** A digest of all that the row holds besides what was said. */
+  details: number;
 }
 
 export interface HomeEntry extends Entry {
@@ -53,6 +57,7 @@ const entryOf = (row: Row, place: number): Entry => ({
   role: row.role,
   kind: row.display_kind,
   outcome: row.display_metadata === undefined ? undefined : (metadataOf(row).outcome ?? null),
+  details: fingerprint(JSON.stringify(detailsOf(row))),
 });
 
 export const nameOf = (id: string, { place, role, state }: Entry): string =>
@@ -63,7 +68,7 @@ export async function eachRow(pages: Pages, visit: (row: Row, place: number) => 
   for await (const page of pages()) for (const row of page) visit(row, place++);
 }
 
-function pair(theirs: LogEntry, ours: HomeEntry, reading: Reading): void {
+export function pair(theirs: LogEntry, ours: HomeEntry, reading: Reading): void {
   Object.assign(theirs, { home: ours, reading });
   ours.isPaired = true;
 }

@@ -1,0 +1,44 @@
+import { oneLine, plural, shellWord, TurnkeepError } from "@turnkeep/core/internal";
+import type { Forgetting } from "@turnkeep/history";
+import type { Command } from "commander";
+import { historyAt } from "../stores.js";
+import { isConfirmed, notice, print, printJson } from "../terminal.js";
+
+const named = ({ id, title }: Pick<Forgetting, "id" | "title">): string => oneLine(title ? `${id} "${title}"` : id);
+
+function linesOf(plan: Forgetting, verb: string): string[] {
+  const { messages, subagents, branches, copies } = plan;
+  return [
+    `${verb} ${named(plan)}: ${plural(messages, "message")}${subagents > 0 ? ` and ${plural(subagents, "subagent")}` : ""}.`,
+    ...branches.map((branch) => `The related branch ${named(branch)} stays, and holds some of its text.`),
+    ...copies.map((copy) => `The copy ${named(copy)} stays, and holds some of its text.`),
+  ];
+}
+
+export function addForget(program: Command): void {
+  program
+    .command("forget")
+    .summary("erase conversations from the history")
+    .description(
+      "Erase conversations and their subagents from the history, and keep later syncs from bringing them back.",
+    )
+    .argument("<id...>", "an id, a unique prefix or a title")
+    .option("-y, --yes", "do not ask; a title is then refused")
+    .option("--json", "report as JSON")
+    .action(async (references: string[], { yes, json }: { yes?: boolean; json?: boolean }) => {
+      const [{ forget, planForgetting }, history] = [await import("@turnkeep/history"), await historyAt()];
+      const plans = await history.read((reader) => planForgetting(reader, references, { titles: !yes }));
+      if (!yes) {
+        for (const line of plans.flatMap((plan) => linesOf(plan, "This erases"))) notice(line);
+        if (!(await isConfirmed("If the agent has deleted its own, this is the only copy. Erase it?")))
+          throw new TurnkeepError("Nothing was erased. Answer y, or pass --yes.");
+      }
+      const ids = plans.map(({ id }) => id);
+      await forget(history, ids);
+      if (json) printJson({ forgotten: plans });
+      else print(plans.flatMap((plan) => linesOf(plan, "Forgot")).join("\n"));
+      notice(
+        `Backups, saved files and the agent's own files keep theirs. \`turnkeep sync --again ${shellWord(ids[0] ?? "")}\` lifts the block.`,
+      );
+    });
+}

@@ -1,0 +1,65 @@
+import type { SourceStatus, StatusReport } from "@turnkeep/collect";
+import { formatCount, oneLine, plural } from "@turnkeep/core/internal";
+import type { Command } from "commander";
+import { homeOptionsOf } from "../options.js";
+import { historyAt } from "../stores.js";
+import { EXIT, localTime, notice, print, printJson, printTable, withProgress } from "../terminal.js";
+import { failureLines, noteAbsent, noteWarnings } from "./sync.js";
+
+const NAMED = 10;
+
+function cellsOf(source: SourceStatus): string[] {
+  const { agent, profile, conversations, lacking, failed, excluded, forgotten, last_sync, path } = source;
+  const counts = [conversations, lacking.length + failed.length, excluded, forgotten].map(formatCount);
+  const name = profile && profile !== "default" ? `${agent}:${profile}` : agent;
+  return [name, ...counts, last_sync === null ? "never" : localTime(last_sync), path];
+}
+
+function verdictOf({ ok, sources, excluded_agents }: StatusReport, from: string | undefined): string {
+  if (sources.some(({ lacking }) => lacking.length > 0)) return "The history is behind. Run `turnkeep sync`.";
+  if (sources.some(({ failed }) => failed.length > 0)) return "The history may lack what could not be read.";
+  if (sources.length === 0 && excluded_agents.length === 0) return "There is no source to compare the history with.";
+  if (!ok) return "sync.exclude keeps some of these conversations out of the history, so do not delete them.";
+  const apart = sources.some(({ excluded, forgotten }) => excluded + forgotten > 0)
+    ? ", but for what you keep out"
+    : "";
+  return from === undefined
+    ? `The history is up to date${apart}.`
+    : `Compared every row: the history has them all${apart}.`;
+}
+
+function describe(report: StatusReport, from: string | undefined): void {
+  const { sources } = report;
+  print(oneLine(`The history is at ${report.history}, and this machine is ${report.machine}.`));
+  const headings = ["SOURCE", "CONVERSATIONS", "LACKING", "EXCLUDED", "FORGOTTEN", "LAST SYNC", "FOLDER"];
+  if (sources.length > 0) printTable([headings, ...sources.map(cellsOf)], [1, 2, 3, 4]);
+  else noteAbsent(report);
+  for (const agent of report.excluded_agents) print(`${agent} is excluded.`);
+  for (const { agent, lacking } of sources) {
+    for (const { id, title, outcome } of lacking.slice(0, NAMED))
+      print(oneLine(`${agent}: lacks ${outcome === "added" ? "all" : "a part"} of ${id}${title ? ` "${title}"` : ""}`));
+    if (lacking.length > NAMED) print(`${agent}: and ${plural(lacking.length - NAMED, "more conversation")}`);
+  }
+  noteWarnings(sources);
+  print(verdictOf(report, from));
+}
+
+export function addStatus(program: Command): void {
+  const command = program
+    .command("status")
+    .summary("compare the agents with the history")
+    .description("Say what the history lacks of each source, and exit 1 if it lacks anything.")
+    .option("--from <agent>", "the proof before deleting: compare every row of this agent, and fail if any is excluded")
+    .option("--json", "report as JSON")
+    .action(async ({ from, json }: { from?: string; json?: boolean }) => {
+      const [{ historyStatus }, history] = [await import("@turnkeep/collect"), await historyAt()];
+      const options = { ...homeOptionsOf(command), from };
+      const report = await withProgress("Comparing", (onProgress) =>
+        historyStatus(history, { ...options, onProgress }),
+      );
+      for (const line of failureLines(report.sources)) notice(line);
+      if (json) printJson(report);
+      else describe(report, from);
+      if (!report.ok) process.exitCode = EXIT.failed;
+    });
+}

@@ -1,0 +1,138 @@
+import type { PassReport, SourceReport } from "@turnkeep/collect";
+import { formatCount, listUnder, messageOf, oneLine, plural } from "@turnkeep/core/internal";
+import { type Command, Option } from "commander";
+import { collect, homeOptionsOf } from "../options.js";
+import { historyAt } from "../stores.js";
+import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
+
+interface Flags {
+  from?: string;
+  fromHistory?: string;
+  again?: string[];
+  watch?: boolean;
+  dryRun?: boolean;
+  quiet?: boolean;
+  json?: boolean;
+}
+
+/** A first sync can meet the same remark in hundreds of logs. */
+const SHOWN_WARNINGS = 5;
+
+/** One line for each agent with changes. */
+export function changeLines(sources: SourceReport[], dryRun: boolean): string[] {
+  const byAgent = new Map<string, SourceReport["changes"][number][]>();
+  for (const { agent, changes } of sources) for (const change of changes) listUnder(byAgent, agent, change);
+  return [...byAgent].map(([agent, changes]) => {
+    const added = changes.filter(({ outcome }) => outcome === "added").length;
+    const sum = (name: "messages" | "undone"): number => changes.reduce((total, change) => total + change[name], 0);
+    const counts = [
+      added > 0 && `${formatCount(added)} ${dryRun ? "to add" : "added"}`,
+      changes.length > added && `${formatCount(changes.length - added)} ${dryRun ? "to update" : "updated"}`,
+      sum("messages") > 0 && plural(sum("messages"), "message"),
+      sum("undone") > 0 && `${plural(sum("undone"), "turn")} undone`,
+    ];
+    return `${agent}: ${counts.filter(Boolean).join(", ")}`;
+  });
+}
+
+export function noteWarnings(sources: Pick<SourceReport, "warnings">[]): void {
+  const warnings = sources.flatMap((source) => source.warnings);
+  for (const warning of warnings.slice(0, SHOWN_WARNINGS)) notice(warning);
+  if (warnings.length > SHOWN_WARNINGS)
+    notice(`--json has ${plural(warnings.length - SHOWN_WARNINGS, "more such remark")}.`);
+}
+
+export function failureLines(sources: Pick<SourceReport, "agent" | "failed">[]): string[] {
+  return sources.flatMap(({ agent, failed }) =>
+    failed.map(
+      ({ file, id, reason }) => `${agent}: could not read ${id === null ? "" : `'${id}' in `}${file}: ${reason}`,
+    ),
+  );
+}
+
+export function noteAbsent({ absent }: Pick<PassReport, "absent">): void {
+  for (const { agent, folders } of absent) notice(`Found nothing of ${agent} in ${folders.join(" or ")}.`);
+}
+
+function describe(sources: SourceReport[], { dryRun = false, quiet, json }: Flags): void {
+  if (quiet || json) return;
+  noteWarnings(sources);
+  for (const line of changeLines(sources, dryRun)) print(oneLine(line));
+  for (const { id, beside } of sources.flatMap(({ changes }) => changes))
+    if (beside) notice(`The history has another conversation '${beside}', so this one is kept beside it as '${id}'.`);
+}
+
+function conclude(report: { ok: boolean; sources: SourceReport[] }, flags: Flags): void {
+  const { ok, sources } = report;
+  describe(sources, flags);
+  for (const line of failureLines(sources)) notice(line);
+  if (!ok) process.exitCode = EXIT.failed;
+  if (flags.json) printJson(report);
+  else if (!flags.quiet && ok && sources.length > 0 && sources.every(({ changes }) => changes.length === 0))
+    notice("The history is up to date.");
+  if (flags.dryRun && !flags.quiet) notice("This was a dry run: nothing was written.");
+}
+
+async function sync(command: Command, flags: Flags): Promise<void> {
+  const { mergeHistory, syncHistory, watchSources } = await import("@turnkeep/collect");
+  const { admitAgain, syncedSources } = await import("@turnkeep/history");
+  const history = await historyAt();
+  const { from, dryRun, quiet, json } = flags;
+  const say = quiet ? () => {} : notice;
+  const options = { ...homeOptionsOf(command), from, dryRun, onWait: () => say("Waiting for another sync to end.") };
+  const showing: typeof withProgress = (label, work) => (quiet ? work(undefined) : withProgress(label, work));
+
+  for (const reference of flags.again ?? []) say(`'${await admitAgain(history, reference)}' may be synced again.`);
+  if (flags.fromHistory !== undefined) {
+    const other = await historyAt(flags.fromHistory);
+    const report = await showing("Copying", (onProgress) => mergeHistory(history, other, { ...options, onProgress }));
+    for (const id of report.erased)
+      notice(`'${id}' was forgotten there, and ${dryRun ? "would be" : "is now"} erased here too.`);
+    return conclude(report, flags);
+  }
+  if (!dryRun && !quiet && !json && (await syncedSources(history)).length === 0)
+    notice(`Reading every conversation for the first time, into ${history.name}.`);
+  if (flags.watch) {
+    let known = new Set<string>();
+    // What stays wrong is said once, not at each sync.
+    const sayNew = (lines: string[]): void => {
+      for (const line of lines) if (!known.has(line)) notice(line);
+      known = new Set(lines);
+    };
+    const onSync = (report: PassReport): void => {
+      describe(report.sources, flags);
+      sayNew(failureLines(report.sources));
+      if (json && report.sources.some(({ changes }) => changes.length > 0)) printJson(report, 0);
+    };
+    say("Watching for changes. Ctrl-C stops it.");
+    const { signal } = new AbortController();
+    return watchSources(history, { ...options, signal, onSync, onError: (error) => sayNew([messageOf(error)]) });
+  }
+  const report = await showing("Syncing", (onProgress) => syncHistory(history, { ...options, onProgress }));
+  if (report.sources.length === 0 && !quiet) {
+    noteAbsent(report);
+    for (const agent of report.excluded_agents) notice(`sync.exclude leaves ${agent} out.`);
+  }
+  conclude(report, flags);
+}
+
+export function addSync(program: Command): void {
+  const command = program
+    .command("sync")
+    .summary("copy every agent's conversations into the history")
+    .description(
+      "Find every agent and Hermes profile of this user, and copy what has changed. Their files are only read.",
+    )
+    .option("--from <agent>", "only this agent: hermes, claude, codex, pi, opencode, gemini or openclaw")
+    .addOption(new Option("--watch", "keep syncing as the agents write").conflicts("dryRun"))
+    .addOption(
+      new Option("--again <id>", "let a forgotten conversation in again").argParser(collect).conflicts("dryRun"),
+    )
+    .addOption(
+      new Option("--from-history <place>", "copy another history in: a folder or a URL").conflicts(["from", "watch"]),
+    )
+    .option("--dry-run", "say what would be copied, and write nothing")
+    .option("-q, --quiet", "print only problems")
+    .option("--json", "report as JSON")
+    .action((flags: Flags) => sync(command, flags));
+}

@@ -1,0 +1,61 @@
+/** The filters of the history, and what its commands say when it may be out of date. */
+import { type ConversationFilter, UsageError } from "@turnkeep/core";
+import type { History } from "@turnkeep/history";
+import { expandPath, profileName } from "@turnkeep/store";
+import { type Command, Option } from "commander";
+import { homeOptionsOf, withFilters } from "./options.js";
+import { usesHistory } from "./stores.js";
+import { localTime, notice } from "./terminal.js";
+
+const FILTERS = {
+  "--agent <name>": "from this agent: hermes, claude, codex, pi, opencode, gemini or openclaw",
+  "--machine <name>": "found on this machine",
+  "--project <folder>": "in this folder or below, or in one whose path has this name in it",
+};
+
+export interface HistoryFilterFlags extends ConversationFilter {
+  project?: string;
+}
+
+export function withHistoryFilters(command: Command): Command {
+  for (const [flags, description] of Object.entries(FILTERS))
+    command.addOption(new Option(flags, description).helpGroup("Filters of the history:"));
+  return withFilters(command);
+}
+
+/** The flags as a filter. `isHistory` is for the commands that always work on it. */
+export async function filterOf<Flags extends HistoryFilterFlags>(
+  command: Command,
+  flags: Flags,
+  isHistory: boolean = usesHistory(command),
+): Promise<Flags> {
+  const { agent, machine, project } = flags;
+  const isPath = project !== undefined && /^(?:\.{1,2}(?:$|[\\/])|[~\\/]|[a-z]:[\\/])/i.test(project);
+  // A path may be one of another machine, and is then taken as it is.
+  const folder = isPath
+    ? { cwd: /^[.~]/.test(project) ? expandPath(project) : project }
+    : project && { workspace: project };
+  if (!isHistory) {
+    if ((agent ?? machine) !== undefined)
+      throw new UsageError("--agent and --machine filter the history. Add --history.");
+    return { ...flags, ...folder };
+  }
+  const { profile } = homeOptionsOf(command);
+  return {
+    ...flags,
+    ...folder,
+    ...(agent !== undefined && { agent: (await import("@turnkeep/collect")).parseAgent(agent) }),
+    ...(profile !== undefined && { profile: profileName(profile) }),
+  };
+}
+
+const DAY = 24 * 60 * 60;
+
+/** Says to run `sync` if that has not happened for a day. */
+export async function noteIfStale(history: History): Promise<void> {
+  const { historySettings, lastSyncOf } = await import("@turnkeep/history");
+  const last = await lastSyncOf(history, (await historySettings()).machine);
+  if (last === undefined) notice("No agent has been synced into the history yet. Run `turnkeep sync`.");
+  else if (Date.now() / 1000 - last > DAY)
+    notice(`The last sync was at ${localTime(last)}. Run \`turnkeep sync\` for what is newer.`);
+}

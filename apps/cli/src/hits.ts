@@ -1,0 +1,39 @@
+/** How search hits look in a terminal. */
+import { oneLine, plural, type SearchHit, shellWord } from "@turnkeep/core/internal";
+import type { Found, HistoryHit } from "@turnkeep/history";
+import { hasColour, localTime, print } from "./terminal.js";
+
+const styled = (code: string, text: string): string => (hasColour() ? `\x1b[${code}m${text}\x1b[0m` : text);
+
+export function markedExcerpt({ excerpt, match }: SearchHit): string {
+  const found = excerpt.slice(...match);
+  return excerpt.slice(0, match[0]) + (hasColour() ? styled("1;33", found) : `«${found}»`) + excerpt.slice(match[1]);
+}
+
+export function showCommandOf({ short_id: id, turn }: HistoryHit): string {
+  const word = shellWord(id);
+  return oneLine(
+    id.startsWith("-") ? `turnkeep show --turns ${turn} -- ${word}` : `turnkeep show ${word} --turns ${turn}`,
+  );
+}
+
+/** The last name in a path of any system. */
+export const projectName = (path: string | null): string => path?.split(/[\\/]/).findLast(Boolean) ?? path ?? "";
+
+function linesOf({ hits, total }: Found): string[] {
+  const [first] = hits;
+  if (!first) return [];
+  const facts = [first.agent, projectName(first.project), first.timestamp === null ? "" : localTime(first.timestamp)];
+  return [
+    `${styled("1", oneLine(first.title ?? first.short_id))}  ${styled("2", oneLine(facts.filter(Boolean).join(" · ")))}`,
+    ...hits.flatMap((hit) => [
+      `  ${hit.role.padEnd(9)}  ${markedExcerpt(hit)}`,
+      `${" ".repeat(13)}${styled("36", showCommandOf(hit))}`,
+    ]),
+    ...(total > hits.length ? [styled("2", `  and ${plural(total - hits.length, "more message")}`)] : []),
+  ];
+}
+
+export function printFound(found: Found[]): void {
+  if (found.length > 0) print(found.map((one) => linesOf(one).join("\n")).join("\n\n"));
+}

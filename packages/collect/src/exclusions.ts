@@ -1,0 +1,46 @@
+/** `sync.exclude`: the agents and the project folders that stay out of the history. */
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { asText, ConfigError, isBelow, type SessionRecord } from "@turnkeep/core/internal";
+import { readOwnConfig } from "@turnkeep/history";
+import { expandPath } from "@turnkeep/store";
+import { AGENT_NAMES, agentNamed } from "./sources/find.js";
+
+const KEY = "sync.exclude";
+
+export interface Exclusions {
+  agents: string[];
+  folders: string[];
+}
+
+export const NO_EXCLUSIONS: Exclusions = { agents: [], folders: [] };
+
+/** An agent may record a folder by a link to it, or by where the link leads. */
+const spellingsOf = (path: string): string[] => (existsSync(path) ? [path, realpathSync(path)] : [path]);
+
+/** An entry that cannot be understood stops the sync, since going on would copy what the user meant to keep out. */
+export async function readExclusions(): Promise<Exclusions> {
+  const config = await readOwnConfig();
+  const exclusions: Exclusions = { agents: [], folders: [] };
+  for (const entry of [config.get(KEY) ?? []].flat()) {
+    if (entry === "" || entry === null) continue;
+    if (typeof entry !== "string") throw config.wrong(KEY, "a list of agents and folders");
+    const [agent, folder] = [agentNamed(entry), entry.trim().replace(/[\\/]\*{1,2}$/, "/")];
+    if (agent) exclusions.agents.push(agent);
+    else if ((/^~(?:$|[\\/])/.test(folder) || isAbsolute(folder)) && !/\*|, /.test(folder))
+      exclusions.folders.push(...spellingsOf(expandPath(folder)));
+    else
+      throw new ConfigError(
+        `'${entry}' in ${KEY} of ${config.path} is neither an agent (${AGENT_NAMES.join(", ")}) nor one folder that starts with / or ~. Correct it.`,
+      );
+  }
+  return exclusions;
+}
+
+export function isExcluded({ folders }: Exclusions, sessions: SessionRecord[]): boolean {
+  if (folders.length === 0) return false;
+  const projects = sessions.flatMap(({ cwd, git_repo_root }) =>
+    [asText(cwd) ?? [], asText(git_repo_root) ?? []].flat(),
+  );
+  return projects.flatMap(spellingsOf).some((project) => folders.some((folder) => isBelow(project, folder)));
+}

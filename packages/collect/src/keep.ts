@@ -1,0 +1,185 @@
+/** Brings one conversation of a source into the history, or says what that would take. */
+import {
+  asNumber,
+  COPY,
+  ConflictError,
+  headingOf,
+  ORIGINS_FIELD,
+  orEmpty,
+  type SaveSnapshot,
+  type SessionStore,
+  StoreError,
+} from "@turnkeep/core/internal";
+import {
+  type History,
+  type HistoryWriter,
+  Ledger,
+  orElse,
+  type SessionSighting,
+  type Tombstone,
+  Tombstones,
+} from "@turnkeep/history";
+import { applyChange, type Decision, decide, type Offer, snapshotOf } from "@turnkeep/sync";
+import { inLine, type Lines, linesOf, type Neighbourhood, NO_LINES, tombstoneIn } from "./lines.js";
+import { digestOf } from "./sources/source.js";
+
+export interface Kept {
+  outcome: "added" | "updated" | "unchanged" | "forgotten";
+  /** The tip's id in the history. */
+  id: string;
+  title: string | null;
+  /** The rows that are written, and the turns that are marked as undone. */
+  messages: number;
+  undone: number;
+  /** Set if it is added beside a conversation that has its id. */
+  beside?: string;
+}
+
+/** Another machine may be writing the same conversation, and each of its writes costs one attempt. */
+const ATTEMPTS = 20;
+
+class Keeping {
+  /** What the source has of each session, by the session's place in the chain. */
+  readonly #seen: Pick<SessionSighting, "ownId" | "undone" | "digest">[] = [];
+
+  constructor(
+    private readonly history: History,
+    private readonly offer: Offer,
+    private readonly snapshot: SaveSnapshot,
+    private readonly around: Neighbourhood,
+    private readonly dryRun: boolean,
+  ) {}
+
+  async attempt(): Promise<Kept> {
+    const { history, offer, snapshot, around } = this;
+    for (const [at, session] of snapshot.sessions.entries()) {
+      const { undone } = await offer.source.reader.countRows(session.id);
+      this.#seen[at] = { ownId: session.id, undone, digest: digestOf(session) };
+    }
+    const lines = await orElse(
+      history.read((reader) => linesOf(reader, offer, around)),
+      NO_LINES,
+    );
+    if (lines.forgottenParent) return this.#block(lines.forgottenParent, lines.suffixes[0] ?? "");
+    for (const suffix of lines.suffixes) {
+      const tombstone = await tombstoneIn(lines, snapshot, suffix);
+      if (tombstone === "another") continue;
+      if (tombstone) return this.#block(tombstone, suffix);
+      const kept = await this.#tryLine(lines, suffix);
+      if (kept) return kept;
+    }
+    const suffix =
+      COPY + Buffer.from(digestOf([around.place.key, lines.suffixes.toSorted()]), "base64url").toString("hex", 0, 4);
+    const kept = await this.#tryLine(lines, suffix);
+    if (!kept) throw new ConflictError("Another program changed this conversation. Try again.");
+    return { ...kept, beside: snapshot.tip.id };
+  }
+
+  #about(outcome: Kept["outcome"], suffix: string): Kept {
+    return {
+      outcome,
+      id: this.snapshot.tip.id + suffix,
+      title: headingOf(this.snapshot) ?? null,
+      messages: 0,
+      undone: 0,
+    };
+  }
+
+  #sightings(suffix: string, revisionOf: (id: string) => string | undefined): SessionSighting[] {
+    const { place, sightings } = this.around;
+    return this.#seen.map((seen) => {
+      const [id, before] = [seen.ownId + suffix, sightings.get(seen.ownId)];
+      return { ...seen, place: place.key, id, revision: revisionOf(id) ?? (before?.id === id ? before.revision : "") };
+    });
+  }
+
+  async #note(writer: HistoryWriter, sightings: SessionSighting[]): Promise<void> {
+    const { origin } = this.around.place;
+    for (const [at, { id }] of sightings.entries()) {
+      const origins = origin ? [origin] : this.snapshot.sessions[at]?.[ORIGINS_FIELD];
+      if (await writer.link(id)) await writer.updateSession(id, { [ORIGINS_FIELD]: origins });
+    }
+    await new Ledger(writer.transaction).setSightings(sightings);
+  }
+
+  #remember(sightings: SessionSighting[]): void {
+    for (const sighting of sightings) this.around.sightings.set(sighting.ownId, sighting);
+  }
+
+  /** Its later sessions get tombstones too, since the agent may delete the earlier ones. */
+  async #block({ conversation }: Tombstone, suffix: string): Promise<Kept> {
+    const { history, snapshot, dryRun } = this;
+    const sightings = this.#sightings(suffix, () => "");
+    const tombstones = snapshot.sessions.map(({ id, started_at }) => ({
+      ...{ id: id + suffix, conversation },
+      ...{ startedAt: asNumber(started_at) ?? 0, lastMessageAt: undefined },
+    }));
+    if (!dryRun) {
+      await history.write(async ({ transaction }) => {
+        await new Tombstones(transaction).add(tombstones);
+        await new Ledger(transaction).setSightings(sightings);
+      });
+    }
+    return { ...this.#about("forgotten", suffix), title: null };
+  }
+
+  /** Undefined if the conversation has parted from this line. */
+  async #tryLine(lines: Lines, suffix: string): Promise<Kept | undefined> {
+    const { history, around, dryRun } = this;
+    const sightingOf = (id: string): SessionSighting | undefined =>
+      [around.sightings.get(id.slice(0, id.length - suffix.length))].find((sighting) => sighting?.id === id);
+    const digests = new Map(this.#seen.map(({ ownId, digest }) => [ownId + suffix, digest]));
+    const offer: Offer = {
+      ...this.offer,
+      snapshot: inLine(this.snapshot, this.offer, suffix, lines.parent),
+      following: { sightingOf, hasNewRecord: (id) => sightingOf(id)?.digest !== digests.get(id) },
+    };
+    const decision = await decide(orEmpty(history), offer, {});
+    const { relation, expected, change } = decision;
+    if (!relation) throw new StoreError(expected.notes.join(" "));
+    if (relation.kind === "apart") return undefined;
+    if (!dryRun) await this.#carryOut(offer, decision, suffix);
+    if (!change) return this.#about("unchanged", suffix);
+    const outcome = relation.kind === "new" ? "added" : "updated";
+    return { ...this.#about(outcome, suffix), messages: expected.messages, undone: expected.undone ?? 0 };
+  }
+
+  /** The sightings are written with the rows, since a source that was wrongly taken for level could undo another's turns. */
+  async #carryOut(offer: Offer, { change, relation }: Decision, suffix: string): Promise<void> {
+    const { history, around } = this;
+    let sightings = this.#sightings(suffix, (id) =>
+      relation?.kind === "same" ? relation.revisions?.get(id) : undefined,
+    );
+    if (change) {
+      const noting: SessionStore = {
+        read: (use) => history.read(use),
+        write: (use) =>
+          history.write(async (writer) => {
+            const result = await use(writer);
+            const revisions = new Map<string, string>();
+            for (const { id } of change.onlyMarks ? [] : sightings) revisions.set(id, await writer.revision(id));
+            sightings = this.#sightings(suffix, (id) => revisions.get(id));
+            await this.#note(writer, sightings);
+            return result;
+          }),
+      };
+      await applyChange(noting, offer, change, {});
+    } else if (sightings.some((sighting) => !isKnown(sighting, around.sightings.get(sighting.ownId))))
+      await history.write((writer) => this.#note(writer, sightings));
+    this.#remember(sightings);
+  }
+}
+
+const isKnown = (a: SessionSighting, b: SessionSighting | undefined): boolean =>
+  a.id === b?.id && a.revision === b.revision && a.undone === b.undone && a.digest === b.digest;
+
+export async function keep(history: History, offer: Offer, around: Neighbourhood, dryRun: boolean): Promise<Kept> {
+  const keeping = new Keeping(history, offer, await snapshotOf(offer), around, dryRun);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await keeping.attempt();
+    } catch (error) {
+      if (!(error instanceof ConflictError) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}

@@ -1,0 +1,130 @@
+/**
+ * Under which ids the history keeps a source's conversation. As a rule they are the source's own. One that has parted
+ * from the stored conversation, or only shares its id, goes on in a **line** of its own, whose ids have a suffix.
+ */
+import {
+  asText,
+  COPY,
+  isSubagent,
+  modelConfigOf,
+  offshootKeyOf,
+  type SaveSnapshot,
+  type SessionRecord,
+} from "@turnkeep/core/internal";
+import { type HistoryReader, Ledger, type SessionSighting, type Tombstone, Tombstones } from "@turnkeep/history";
+import type { Offer } from "@turnkeep/sync";
+import type { Place } from "./sources/source.js";
+
+/** What the history has under the ids of one conversation. */
+export interface Lines {
+  /** The suffixes of the stored and the forgotten lines, the likeliest first. */
+  suffixes: string[];
+  /** The line in which this place was last seen. */
+  sighted: string | undefined;
+  /** The line of its parent, for a subagent or a branch. */
+  parent: string;
+  tombstones: Map<string, Tombstone>;
+  /** Set for a subagent or a continuation that is not stored, if its parent was forgotten. */
+  forgottenParent: Tombstone | undefined;
+}
+
+export const NO_LINES: Lines = {
+  suffixes: [""],
+  sighted: undefined,
+  parent: "",
+  tombstones: new Map(),
+  forgottenParent: undefined,
+};
+
+const suffixOf = ({ id, ownId }: SessionSighting): string => id.slice(ownId.length);
+
+/** The places of one run by their keys, and the sightings of the one that is being read by the source's ids. */
+export interface Neighbourhood {
+  place: Place;
+  places: Map<string, Place>;
+  sightings: Map<string, SessionSighting>;
+}
+
+async function copiesOf(reader: HistoryReader, id: string): Promise<string[]> {
+  const forgotten = await new Tombstones(reader.transaction).ofCopies(id);
+  const ids = [...(await reader.idsStartingWith(id + COPY)), ...forgotten.map((tombstone) => tombstone.id)];
+  return ids.map((copy) => copy.slice(id.length));
+}
+
+function sharedLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+/** A subagent's log can be a file of its own, and then lies nearest to that of its parent. */
+async function lineOfParent(
+  reader: HistoryReader,
+  id: string,
+  { place, places, sightings }: Neighbourhood,
+): Promise<string> {
+  const sighting = sightings.get(id);
+  if (sighting) return suffixOf(sighting);
+  const copies = await copiesOf(reader, id);
+  if (copies.length === 0) return "";
+  const all = await new Ledger(reader.transaction).sightingsOf([id, ...copies.map((suffix) => id + suffix)]);
+  const nearness = (one: SessionSighting): number => sharedLength(places.get(one.place)?.path ?? "", place.path);
+  const [nearest] = all.filter((one) => places.has(one.place)).sort((a, b) => nearness(b) - nearness(a));
+  return nearest ? suffixOf(nearest) : "";
+}
+
+export async function linesOf(
+  reader: HistoryReader,
+  { ids, root, source }: Offer,
+  around: Neighbourhood,
+): Promise<Lines> {
+  const sighting = ids.flatMap((id) => around.sightings.get(id) ?? []).at(-1);
+  const sighted = sighting && suffixOf(sighting);
+  const parent = root.parentId === undefined ? "" : await lineOfParent(reader, root.parentId, around);
+  const followsParent = await isSubagent(source.reader, root);
+  const first = sighted ?? (followsParent ? parent : "");
+  const suffixes = [...new Set([first, "", ...(await copiesOf(reader, root.id))])];
+  const parentId = (root.parentId ?? "") + parent;
+  const named = [parentId, ...suffixes.flatMap((suffix) => ids.map((id) => id + suffix))];
+  const tombstones = new Map((await new Tombstones(reader.transaction).of(named)).map((found) => [found.id, found]));
+  const isOrphaned = followsParent && tombstones.has(parentId) && !(await reader.link(root.id + first));
+  return { suffixes, sighted, parent, tombstones, forgottenParent: isOrphaned ? tombstones.get(parentId) : undefined };
+}
+
+/** The snapshot under the ids of a line, and linked to its parent's line. */
+export function inLine(snapshot: SaveSnapshot, { root }: Offer, suffix: string, parentSuffix: string): SaveSnapshot {
+  if (suffix === "" && parentSuffix === "") return snapshot;
+  const key = offshootKeyOf(root);
+  const sessions = snapshot.sessions.map((session, index): SessionRecord => {
+    const parent = asText(session.parent_session_id);
+    const moved = { ...session, id: session.id + suffix };
+    if (parent === undefined) return moved;
+    if (index > 0) return { ...moved, parent_session_id: parent + suffix };
+    const config = key && { model_config: JSON.stringify({ ...modelConfigOf(session), [key]: parent + parentSuffix }) };
+    return { ...moved, parent_session_id: parent + parentSuffix, ...config };
+  });
+  return { ...snapshot, sessions, tip: sessions.at(-1) ?? snapshot.tip };
+}
+
+async function hasRowAt({ sessions, storedRows }: SaveSnapshot, time: number | undefined): Promise<boolean> {
+  for (const index of sessions.keys())
+    for await (const page of storedRows(index)) if (page.some(({ timestamp }) => timestamp === time)) return true;
+  return false;
+}
+
+/**
+ * The tombstone that stands for this conversation in a line, or "another" if the line's ids are those of a different
+ * forgotten one. Lines that have parted began at the same time, so a copy is known by its last message too.
+ */
+export async function tombstoneIn(
+  { tombstones, sighted, suffixes }: Lines,
+  snapshot: SaveSnapshot,
+  suffix: string,
+): Promise<Tombstone | "another" | undefined> {
+  const session = snapshot.sessions.findLast(({ id }) => tombstones.has(id + suffix));
+  const tombstone = session && tombstones.get(session.id + suffix);
+  if (!tombstone || sighted === suffix) return tombstone;
+  if (tombstone.startedAt !== (session.started_at ?? 0)) return "another";
+  const isFirstChoice = sighted === undefined && suffix === suffixes[0];
+  return isFirstChoice || (await hasRowAt(snapshot, tombstone.lastMessageAt)) ? tombstone : "another";
+}

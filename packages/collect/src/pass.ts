@@ -1,0 +1,181 @@
+/** One pass over some sources. `sync` writes what the history lacks, and `status` only names it. */
+import { codeOf, isSubagent, messageOf, recordsOf, TurnkeepError } from "@turnkeep/core/internal";
+import { type Census, type History, Ledger, orElse, type Stamp } from "@turnkeep/history";
+import type { Offer } from "@turnkeep/sync";
+import { type Exclusions, isExcluded } from "./exclusions.js";
+import { type Kept, keep } from "./keep.js";
+import type { Neighbourhood } from "./lines.js";
+import { type AgentSource, digestOf, type Part, type Place } from "./sources/source.js";
+
+/** Raised whenever a sync takes more from what the readers give, so that every source is read again. */
+const VERSION = 1;
+/** A kill loses at most this much of the knowledge of what need not be read again. */
+const STAMPS_EVERY_MS = 2000;
+
+export interface Failure {
+  file: string;
+  /** Null if the whole file failed. */
+  id: string | null;
+  reason: string;
+}
+
+export interface Change extends Kept {
+  file: string;
+}
+
+export interface SourceReport extends Census {
+  agent: string;
+  path: string;
+  profile: string | null;
+  /** What was written, or in a dry run what would be. */
+  changes: Change[];
+  failed: Failure[];
+  warnings: string[];
+}
+
+export interface PassOptions {
+  machine: string;
+  exclusions: Exclusions;
+  dryRun: boolean;
+  /** With `false`, every row of every conversation is compared. */
+  trustsStamps: boolean;
+  onProgress?(done: number, total: number): void;
+}
+
+const noCensus = (): Census => ({ conversations: 0, excluded: 0, forgotten: 0 });
+
+function addTo(total: Census, census: Census): void {
+  for (const name of ["conversations", "excluded", "forgotten"] as const) total[name] += census[name];
+}
+
+/** One file or conversation that fails stops no other, unless the history's server is gone. */
+function failureOf(error: unknown, file: string, id: string | null): Failure {
+  if (codeOf(error) === "unreachable") throw error;
+  return {
+    file,
+    id,
+    reason: error instanceof TurnkeepError ? error.message : `Unexpected failure: ${messageOf(error)}`,
+  };
+}
+
+export class Pass {
+  readonly #places = new Map<string, Place>();
+  /** The sessions that were left out, so that their subagents are too. */
+  readonly #excluded = new Set<string>();
+  readonly #prefix: string;
+  readonly #progress = { done: 0, total: 0 };
+  #fresh: Stamp[] = [];
+  #storedAt = performance.now();
+
+  constructor(
+    private readonly history: History,
+    private readonly options: PassOptions,
+  ) {
+    this.#prefix = digestOf([VERSION, options.exclusions.folders]).slice(0, 8);
+  }
+
+  #ledger<T>(read: (ledger: Ledger) => Promise<T[]>): Promise<T[]> {
+    return orElse(
+      this.history.read(({ transaction }) => read(new Ledger(transaction))),
+      [],
+    );
+  }
+
+  async run(sources: AgentSource[]): Promise<SourceReport[]> {
+    const all = await this.#ledger((ledger) => ledger.stamps(this.options.machine));
+    const stamps = new Map(all.map((stamp) => [stamp.place, stamp]));
+    for (const place of sources.flatMap(({ places }) => places)) this.#places.set(place.key, place);
+    this.#progress.total = this.#places.size;
+    const reports: SourceReport[] = [];
+    for (const { agent, path, profile = null, places } of sources) {
+      const report: SourceReport = { agent, path, profile, ...noCensus(), changes: [], failed: [], warnings: [] };
+      for (const place of places) {
+        addTo(report, this.#censusIf(place.stamp, stamps.get(place.key)) ?? (await this.#readPlace(place, report)));
+        this.#advance();
+      }
+      reports.push(report);
+    }
+    await this.#storeStamps();
+    return reports;
+  }
+
+  #advance(): void {
+    this.options.onProgress?.(++this.#progress.done, this.#progress.total);
+  }
+
+  /** What a file or a part held when it was last read, if it has not changed since. */
+  #censusIf(stamp: string | undefined, known: Stamp | undefined): Census | undefined {
+    const isSame = this.options.trustsStamps && stamp !== undefined && known?.stamp === `${this.#prefix} ${stamp}`;
+    return isSame ? known?.census : undefined;
+  }
+
+  async #stamp({ key }: Place, piece: string, stamp: string | undefined, census: Census): Promise<void> {
+    if (this.options.dryRun || stamp === undefined) return;
+    this.#fresh.push({ place: key, piece, stamp: `${this.#prefix} ${stamp}`, census });
+    if (performance.now() - this.#storedAt > STAMPS_EVERY_MS) await this.#storeStamps();
+  }
+
+  async #storeStamps(): Promise<void> {
+    const stamps = this.#fresh.splice(0);
+    if (stamps.length > 0)
+      await this.history.write(({ transaction }) => new Ledger(transaction).setStamps(this.options.machine, stamps));
+    this.#storedAt = performance.now();
+  }
+
+  async #readPlace(place: Place, report: SourceReport): Promise<Census> {
+    const [census, failures, file] = [noCensus(), report.failed.length, place.path];
+    const parts = await place
+      .parts(({ id, reason }) => report.failed.push({ file, id, reason }))
+      .catch((error) => void report.failed.push(failureOf(error, file, null)));
+    const hasPieces = parts?.some(({ key }) => key !== "");
+    const known = hasPieces ? await this.#ledger((ledger) => ledger.stamps(this.options.machine, place.key)) : [];
+    const stamps = new Map(known.map((stamp) => [stamp.piece, stamp]));
+    let around: Neighbourhood | undefined;
+    if (hasPieces) this.#progress.total += parts?.length ?? 0;
+    for (const part of parts ?? []) {
+      const unchanged = this.#censusIf(part.stamp, stamps.get(part.key));
+      if (!unchanged) around ??= await this.#neighbourhoodOf(place);
+      addTo(census, unchanged ?? (await this.#readPart(part, around as Neighbourhood, report)));
+      if (hasPieces) this.#advance();
+    }
+    if (report.failed.length === failures) await this.#stamp(place, "", place.stamp, census);
+    return census;
+  }
+
+  async #neighbourhoodOf(place: Place): Promise<Neighbourhood> {
+    const sightings = await this.#ledger((ledger) => ledger.sightingsAt(place.key));
+    return { place, places: this.#places, sightings: new Map(sightings.map((sighting) => [sighting.ownId, sighting])) };
+  }
+
+  async #isLeftOut({ source: { reader }, ids, root }: Offer): Promise<boolean> {
+    const { exclusions } = this.options;
+    if (exclusions.folders.length === 0) return false;
+    const parent = root.parentId !== undefined && (await isSubagent(reader, root)) ? [root.parentId] : [];
+    const isOut =
+      parent.some((id) => this.#excluded.has(id)) ||
+      isExcluded(exclusions, await recordsOf(reader, [...parent, ...ids]));
+    for (const id of isOut ? ids : []) this.#excluded.add(id);
+    return isOut;
+  }
+
+  async #readPart(part: Part, around: Neighbourhood, report: SourceReport): Promise<Census> {
+    const [census, failures, file] = [noCensus(), report.failed.length, around.place.path];
+    const take = async (offer: Offer): Promise<void> => {
+      census.conversations++;
+      if (await this.#isLeftOut(offer)) return void census.excluded++;
+      const kept = await keep(this.history, offer, around, this.options.dryRun);
+      if (kept.outcome === "forgotten") census.forgotten++;
+      else if (kept.outcome !== "unchanged") report.changes.push({ ...kept, file });
+    };
+    await part
+      .open(async (offers, warnings) => {
+        for (const offer of offers)
+          await take(offer).catch((error) => report.failed.push(failureOf(error, file, offer.ids.at(-1) ?? null)));
+        if (census.excluded + census.forgotten < census.conversations) report.warnings.push(...warnings);
+      })
+      .catch((error) => report.failed.push(failureOf(error, file, part.key || null)));
+    if (report.failed.length === failures && part.key !== "")
+      await this.#stamp(around.place, part.key, part.stamp, census);
+    return census;
+  }
+}

@@ -1,0 +1,36 @@
+/** The coding agents, whose files the readers know. */
+import { existsSync } from "node:fs";
+import { type Agent, ForeignFileError, type Holding, type Piece, ReadCache } from "@turnkeep/readers";
+import { Staging } from "@turnkeep/store";
+import { inOrder, offersOf, stageEvents } from "@turnkeep/sync";
+import { isUnsettled } from "./database-stamp.js";
+import type { Surroundings } from "./find.js";
+import { type AgentSource, digestOf, type Part, type Place } from "./source.js";
+
+function partOf({ version }: Agent, holding: Holding, piece: Piece): Part {
+  const open: Part["open"] = (use) =>
+    Staging.use(async (staging) => {
+      const staged = await stageEvents(staging, holding.path, piece.events()).catch((error) => {
+        if (!(error instanceof ForeignFileError)) throw error;
+      });
+      await use(staged ? await inOrder(await offersOf(staged)) : [], staged?.warnings ?? []);
+    });
+  return { key: piece.stamp === holding.stamp ? "" : piece.key, stamp: `${version} ${piece.stamp}`, open };
+}
+
+export function agentSources(agent: Agent, { env, userHome, machine }: Surroundings): AgentSource[] {
+  const cache = new ReadCache();
+  const places = agent.holdings(env, userHome).map((holding): Place => {
+    const { path } = holding;
+    const parts = async (): Promise<Part[]> => {
+      const all: Part[] = [];
+      for await (const piece of holding.pieces(cache)) all.push(partOf(agent, holding, piece));
+      return all;
+    };
+    const isSure = !/\.(db|sqlite)$/.test(path) || !isUnsettled(path);
+    const stamp = isSure ? `${agent.version} ${holding.stamp}` : undefined;
+    return { path, key: digestOf([machine, path]), origin: { machine }, stamp, parts };
+  });
+  const folders = agent.folders(env, userHome);
+  return places.length > 0 ? [{ agent: agent.name, path: folders.find(existsSync) ?? String(folders[0]), places }] : [];
+}

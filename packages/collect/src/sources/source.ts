@@ -1,0 +1,38 @@
+/** What a sync reads: sources, the files in them, and the parts of a file that are read one at a time. */
+import { createHash } from "node:crypto";
+import type { OnUnreadable } from "@turnkeep/core";
+import type { Origin } from "@turnkeep/history";
+import type { Offer } from "@turnkeep/sync";
+
+/** One agent on this machine, or one Hermes profile. */
+export interface AgentSource {
+  agent: string;
+  /** Its folder. */
+  path: string;
+  profile?: string;
+  places: Place[];
+}
+
+/** One file that holds conversations. */
+export interface Place {
+  path: string;
+  /** Stands for this file on this machine. */
+  key: string;
+  /** Undefined if the conversations say themselves where they were found. */
+  origin: Origin | undefined;
+  /** While it stays the same, the file need not be opened. Undefined if that cannot be told. */
+  stamp: string | undefined;
+  parts(onUnreadable: OnUnreadable): Promise<Part[]>;
+}
+
+/** A log, or one conversation of a database. */
+export interface Part {
+  /** Unique in its place. Empty if it is the whole file. */
+  key: string;
+  stamp: string | undefined;
+  /** The offers can be read until `use` is done. */
+  open(use: (offers: Offer[], warnings: string[]) => Promise<void>): Promise<void>;
+}
+
+export const digestOf = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 22);

@@ -1,0 +1,75 @@
+/** `turnkeep status`, and what other commands want to know of past syncs. */
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { type History, Ledger, orElse, syncedSources, Tombstones } from "@turnkeep/history";
+import { type Profile, resolveHome } from "@turnkeep/store";
+import { type Change, Pass, type SourceReport } from "./pass.js";
+import { findSources } from "./sources/find.js";
+import { HERMES } from "./sources/hermes.js";
+import { type PassReport, reportOn, type ScopeOptions, scopeOf } from "./sync.js";
+
+export interface SourceStatus extends Omit<SourceReport, "changes"> {
+  last_sync: number | null;
+  /** The conversations that the history lacks, in whole or in part. */
+  lacking: Change[];
+}
+
+export interface StatusReport extends Omit<PassReport, "sources"> {
+  sources: SourceStatus[];
+  /** The ids that `sync --again` takes. */
+  forgotten: string[];
+}
+
+/**
+ * Compares the sources with the history. With `from` it is the proof before deleting: it compares every row, and is not
+ * `ok` if anything is excluded or nothing is found.
+ */
+export async function historyStatus(history: History, options: ScopeOptions = {}): Promise<StatusReport> {
+  const scope = await scopeOf(options);
+  const { machine } = scope.surroundings;
+  const [isProof, { onProgress }] = [options.from !== undefined, options];
+  const found = findSources(scope.agents, scope.surroundings);
+  const pass = new Pass(history, {
+    machine,
+    exclusions: scope.exclusions,
+    dryRun: true,
+    trustsStamps: !isProof,
+    onProgress,
+  });
+  const report = reportOn(history, scope, await pass.run(found));
+  const synced = (await syncedSources(history)).filter((source) => source.machine === machine);
+  const sources = report.sources.map(({ changes, ...source }) => ({
+    ...source,
+    last_sync: synced.find(({ agent, path }) => agent === source.agent && path === source.path)?.syncedAt ?? null,
+    lacking: changes,
+  }));
+
+  // A stamp that hid a change would hide it from the next sync too.
+  const files = new Set(sources.flatMap(({ lacking }) => lacking.map(({ file }) => file)));
+  const stale = found.flatMap(({ places }) => places.flatMap(({ path, key }) => (files.has(path) ? [key] : [])));
+  if (isProof && stale.length > 0 && synced.length > 0)
+    await history.write(({ transaction }) => new Ledger(transaction).dropStamps(stale));
+
+  const isProven = sources.length > 0 && sources.every(({ excluded }) => excluded === 0);
+  const tombstones = await orElse(
+    history.read(({ transaction }) => new Tombstones(transaction).all()),
+    [],
+  );
+  return {
+    ...report,
+    ok: report.ok && files.size === 0 && (!isProof || isProven),
+    sources,
+    forgotten: [...new Set(tombstones.map(({ conversation }) => conversation))],
+  };
+}
+
+/** The synced Hermes profiles whose folders are on this machine. Their settings hold keys that `redact` masks. */
+export async function syncedProfiles(history: History): Promise<Profile[]> {
+  const paths = (await syncedSources(history)).flatMap(({ agent, path }) =>
+    agent === HERMES && existsSync(path) ? [path] : [],
+  );
+  return [...new Set(paths)].map((dir) => {
+    const home = resolveHome({ home: dir });
+    return { name: home === dir ? "default" : basename(dir), dir, home };
+  });
+}

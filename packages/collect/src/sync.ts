@@ -1,0 +1,92 @@
+/** `turnkeep sync`. */
+import { homedir } from "node:os";
+import { finishForgetting, type History, historySettings, Ledger } from "@turnkeep/history";
+import { type Exclusions, readExclusions } from "./exclusions.js";
+import { Pass, type SourceReport } from "./pass.js";
+import { AGENT_NAMES, findSources, foldersOf, parseAgent, type Surroundings } from "./sources/find.js";
+
+export interface ScopeOptions extends Partial<Surroundings> {
+  /** Only this agent. */
+  from?: string;
+  /** The default is `sync.exclude` in the user's settings. */
+  exclusions?: Exclusions;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface SyncOptions extends ScopeOptions {
+  dryRun?: boolean;
+  /** Called if another sync of this machine has to end first. */
+  onWait?(): void;
+}
+
+/** What a sync or a status looks at. */
+export interface Scope {
+  surroundings: Surroundings;
+  exclusions: Exclusions;
+  /** The agents that were asked for: those that are read, and those that the user has excluded. */
+  agents: string[];
+  excludedAgents: string[];
+}
+
+export async function scopeOf(options: ScopeOptions): Promise<Scope> {
+  const { home, profile, env = process.env, userHome = homedir() } = options;
+  const asked = options.from === undefined ? AGENT_NAMES : [parseAgent(options.from)];
+  const exclusions = options.exclusions ?? (await readExclusions());
+  return {
+    surroundings: { home, profile, env, userHome, machine: options.machine ?? (await historySettings(env)).machine },
+    exclusions,
+    agents: asked.filter((agent) => !exclusions.agents.includes(agent)),
+    excludedAgents: asked.filter((agent) => exclusions.agents.includes(agent)),
+  };
+}
+
+export interface PassReport {
+  ok: boolean;
+  history: string;
+  machine: string;
+  sources: SourceReport[];
+  excluded_agents: string[];
+  /** The agents that were not found, and where each was looked for. */
+  absent: { agent: string; folders: string[] }[];
+}
+
+export function reportOn(
+  history: History,
+  { surroundings, agents, excludedAgents }: Scope,
+  sources: SourceReport[],
+): PassReport {
+  const absent = agents.filter((agent) => !sources.some((source) => source.agent === agent));
+  return {
+    ok: sources.every(({ failed }) => failed.length === 0),
+    history: history.name,
+    machine: surroundings.machine,
+    sources,
+    excluded_agents: excludedAgents,
+    absent: absent.map((agent) => ({ agent, folders: foldersOf(agent, surroundings) })),
+  };
+}
+
+/** Copies into the history what has changed in the sources of this machine. It only reads them. */
+export async function syncHistory(history: History, options: SyncOptions = {}): Promise<PassReport> {
+  const scope = await scopeOf(options);
+  const { machine } = scope.surroundings;
+  const { dryRun = false, onProgress, onWait } = options;
+  const pass = async (): Promise<PassReport> => {
+    const run = new Pass(history, { machine, exclusions: scope.exclusions, dryRun, trustsStamps: true, onProgress });
+    return reportOn(history, scope, await run.run(findSources(scope.agents, scope.surroundings)));
+  };
+  if (dryRun) return pass();
+  // Two syncs at once could store a file's older state after its newer one.
+  return history.database.alone(
+    `machine ${machine}`,
+    async () => {
+      const syncedAt = Date.now() / 1000;
+      const report = await pass();
+      const sources = report.sources.map(({ agent, path }) => ({ machine, agent, path, syncedAt }));
+      await history.write(({ transaction }) => new Ledger(transaction).setSources(sources));
+      await finishForgetting(history);
+      return report;
+    },
+    onWait,
+  );
+}

@@ -1,0 +1,72 @@
+/** `turnkeep sync --watch`. */
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { History } from "@turnkeep/history";
+import { foldersOf } from "./sources/find.js";
+import { HERMES } from "./sources/hermes.js";
+import { type PassReport, type SyncOptions, scopeOf, syncHistory } from "./sync.js";
+
+/** An agent writes a turn in several pieces. */
+const SETTLE_MS = 300;
+/** An agent that is installed later has no folder to watch yet, and a network drive sends no events. */
+const ANYWAY_MS = 30_000;
+const APPEARS_MS = 2000;
+/** After a sync it rests this many times as long as that took, so that a large home does not keep a core busy. */
+const REST = { times: 4, mostMs: 60_000 };
+
+const IN_HERMES_HOME = /^(?:profiles(?:[\\/][^\\/]+)?$|(?:profiles[\\/][^\\/]+[\\/])?state\.db(?:-wal)?$|$)/;
+/** Agents keep whole checkouts and their own logs beside their conversations. Reading a database touches its `-shm`. */
+const NO_CONVERSATION = /(?:^|[\\/])(?:node_modules|\.git|snapshot|worktree|workspace|bin|log)(?:[\\/]|$)|-shm$/;
+
+export interface WatchOptions extends SyncOptions {
+  signal: AbortSignal;
+  onSync(report: PassReport): void;
+  /** A later sync that fails as a whole, as when the server is down, is tried again. */
+  onError(error: unknown): void;
+}
+
+/** Syncs now, and again whenever an agent has written, until `signal` aborts. It throws only if the first sync does. */
+export async function watchSources(history: History, options: WatchOptions): Promise<void> {
+  const { signal, onSync, onError } = options;
+  const { watch } = await import("chokidar");
+  const { agents, surroundings } = await scopeOf(options);
+  const watchers = new Map<string, ReturnType<typeof watch>>();
+  let isStale = true;
+
+  async function watchNewFolders(): Promise<void> {
+    for (const agent of agents) {
+      for (const folder of foldersOf(agent, surroundings).filter((path) => !watchers.has(path) && existsSync(path))) {
+        const ignored = (path: string): boolean =>
+          agent === HERMES
+            ? !IN_HERMES_HOME.test(relative(folder, path))
+            : NO_CONVERSATION.test(relative(folder, path));
+        const watcher = watch(folder, { ignored, ignoreInitial: true, ignorePermissionErrors: true });
+        watchers.set(folder, watcher);
+        // Where the system has run out of watches, the regular sync still finds every change.
+        watcher.on("all", () => (isStale = true)).on("error", () => {});
+        await new Promise<void>((resolve) => watcher.once("ready", resolve));
+        isStale = true;
+      }
+    }
+  }
+
+  const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
+  try {
+    let [syncedAt, lookedAt] = [0, Number.NEGATIVE_INFINITY];
+    for (let runs = 0; !signal.aborted; await pause(SETTLE_MS)) {
+      if (performance.now() - lookedAt > APPEARS_MS) lookedAt = await watchNewFolders().then(() => performance.now());
+      if (!isStale && performance.now() - syncedAt < ANYWAY_MS) continue;
+      isStale = false;
+      const [began, isFirst] = [performance.now(), runs++ === 0];
+      const sync = syncHistory(history, { ...options, onProgress: isFirst ? options.onProgress : undefined }).then(
+        onSync,
+      );
+      await (isFirst ? sync : sync.catch(onError));
+      syncedAt = performance.now();
+      if (!isFirst) await pause(Math.min(REST.mostMs, REST.times * (syncedAt - began)));
+    }
+  } finally {
+    await Promise.all([...watchers.values()].map((watcher) => watcher.close()));
+  }
+}

@@ -1,0 +1,50 @@
+/** The messages of one transcript that hold any of the phrases. */
+import { TurnCounter } from "../excerpt.js";
+import { headingOf, type SaveSnapshot } from "../snapshot.js";
+import type { MessageEntry } from "../transcript.js";
+import type { Phrase } from "./phrase.js";
+import { type Match, matchesIn } from "./texts.js";
+
+export interface SearchHit extends Omit<Match, "isTalk"> {
+  /** The conversation's tip. */
+  session_id: string;
+  title: string | null;
+  turn: number;
+  role: MessageEntry["role"];
+  timestamp: number | null;
+  archived: boolean;
+}
+
+export interface Finding {
+  hit: SearchHit;
+  /** For each phrase, whether and where the message has it. */
+  matches: (Match | undefined)[];
+}
+
+/**
+ * `candidates` are the places, in each session, of the rows that may hold a phrase. Only those are read, and the
+ * prompts, by which turns are counted. Without them every row is.
+ */
+export async function* findingsIn(
+  snapshot: SaveSnapshot,
+  phrases: Phrase[],
+  candidates?: number[][],
+): AsyncGenerator<Finding> {
+  const about = { session_id: snapshot.tip.id, title: headingOf(snapshot) ?? null };
+  const patterns = phrases.map(({ pattern }) => pattern);
+  const prompts = snapshot.promptPlaces();
+  const places = candidates?.map((own, at) => [...new Set([...own, ...(prompts[at] ?? [])])].sort((a, b) => a - b));
+  const turns = new TurnCounter();
+  for await (const page of snapshot.transcript(places)) {
+    for (const entry of page) {
+      const turn = turns.turnOf(entry);
+      if (entry.type !== "message") continue;
+      const matches = matchesIn(entry, patterns);
+      const shown = matches.find((match) => match?.isTalk) ?? matches.find(Boolean);
+      if (!shown) continue;
+      const { role, time, archived } = entry;
+      const { excerpt, match } = shown;
+      yield { hit: { ...about, turn, role, timestamp: time ?? null, archived, excerpt, match }, matches };
+    }
+  }
+}

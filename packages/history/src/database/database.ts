@@ -1,0 +1,58 @@
+/** The little that differs between SQLite and PostgreSQL. All other SQL of the history is the same on both. */
+
+/** A text comes back exactly, a NUL included, if it is well formed. A whole number must be a safe integer. */
+export type Value = string | number | null;
+
+export interface Transaction {
+  /** Runs a statement with a `?` for each value, and gives each row as an array. */
+  all<Row extends Value[] = Value[]>(sql: string, values?: Value[]): Promise<Row[]>;
+  /** Keeps other writers that name the same thing waiting until the transaction ends. */
+  lock(name: string): Promise<void>;
+  /** A condition on the table `search`, with one value, that holds wherever the folded text stands. */
+  holding(folded: string): [condition: string, value: Value];
+}
+
+export interface Database {
+  /** For messages. It never has a password. */
+  readonly name: string;
+  /** Sees one state of the database. Throws a `StoreMissingError` if nothing has ever been written. */
+  read<T>(use: (transaction: Transaction) => Promise<T>): Promise<T>;
+  /** Creates and migrates the tables first, if it must. */
+  write<T>(use: (transaction: Transaction) => Promise<T>): Promise<T>;
+  /** Runs `work` once no other process has this name. A process that dies lets go of it. */
+  alone<T>(name: string, work: () => Promise<T>, onWait?: () => void): Promise<T>;
+  /** Clears the text of deleted rows out of the database's files, as far as a client can. */
+  scrub(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Far below what either database takes in one statement. */
+const MOST_VALUES = 4000;
+
+export const marksFor = (values: unknown[]): string => values.map(() => "?").join(",");
+
+export function* inBatches<Item>(items: Item[], size: number = MOST_VALUES): Generator<Item[]> {
+  for (let from = 0; from < items.length; from += size) yield items.slice(from, from + size);
+}
+
+/** Runs a statement that has `IN (…)` for any number of keys. The other values come before them. */
+export async function allAmong<Row extends Value[]>(
+  transaction: Transaction,
+  sql: string,
+  keys: Value[],
+  values: Value[] = [],
+): Promise<Row[]> {
+  const pages: Row[][] = [];
+  for (const batch of inBatches(keys))
+    pages.push(await transaction.all<Row>(sql.replace("(…)", `(${marksFor(batch)})`), [...values, ...batch]));
+  return pages.flat();
+}
+
+/** Inserts many rows a statement, so that a distant server costs few round trips. `into` is `table (columns)`. */
+export async function insertAll(transaction: Transaction, into: string, rows: Value[][], ending = ""): Promise<void> {
+  const [first] = rows;
+  if (!first) return;
+  const tuple = `(${marksFor(first)})`;
+  for (const batch of inBatches(rows, Math.floor(MOST_VALUES / first.length)))
+    await transaction.all(`INSERT INTO ${into} VALUES ${batch.map(() => tuple)} ${ending}`, batch.flat());
+}

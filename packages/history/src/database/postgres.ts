@@ -1,0 +1,221 @@
+/** The history on a PostgreSQL server. */
+import { createHash } from "node:crypto";
+import { codeOf, StoreError } from "@turnkeep/core/internal";
+import pg from "pg";
+import type { Database, Transaction, Value } from "./database.js";
+import { type Address, addressOf } from "./postgres-address.js";
+import { explainConnecting, explainQuery, isAboutTls } from "./postgres-failures.js";
+import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSION } from "./schema.js";
+
+const { BYTEA, INT8, NUMERIC } = pg.types.builtins;
+
+/** Texts are stored as their UTF-8 bytes, since `text` refuses a NUL and depends on the database's encoding and locale. */
+const TYPES = new pg.TypeOverrides();
+TYPES.setTypeParser(BYTEA, (hex) => Buffer.from(hex.slice(2), "hex").toString());
+for (const type of [INT8, NUMERIC]) TYPES.setTypeParser(type, Number);
+
+/** `trigrams` is the schema of the extension. */
+const dialectWith = (trigrams: string): Dialect => ({
+  text: "BYTEA",
+  serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+  key: "BIGINT PRIMARY KEY",
+  search: `CREATE TABLE search (rowid BIGINT PRIMARY KEY, folded TEXT COLLATE "C" NOT NULL);
+    CREATE INDEX search_by_trigram ON search USING gin (folded ${trigrams}.gin_trgm_ops)`,
+});
+
+/**
+ * The server's own settings must change nothing. The keepalives let it drop the locks of a machine that has vanished.
+ * They are set for each transaction, which also works behind a connection pooler.
+ */
+const SETTINGS = ["bytea_output = hex", "extra_float_digits = 3", "jit = off", "tcp_keepalives_idle = 30"];
+
+const codeIn = (error: unknown): string => codeOf(error instanceof Error ? error.cause : undefined);
+const NO_SUCH_TABLE = "42P01";
+
+class PostgresTransaction implements Transaction {
+  readonly #locked = new Set<string>();
+  /** A connection takes one query at a time, and a caller may start several. */
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: pg.ClientBase,
+    private readonly address: Address,
+  ) {}
+
+  async all<Row extends Value[]>(sql: string, given: Value[] = []): Promise<Row[]> {
+    let count = 0;
+    const text = sql.replace(/\?/g, () => `$${++count}`);
+    const values = given.map((value) => (typeof value === "string" ? Buffer.from(value) : value));
+    const query = (): Promise<pg.QueryArrayResult<Row>> => this.client.query({ text, values, rowMode: "array" });
+    const answer = this.#queue.then(query, query);
+    this.#queue = answer;
+    try {
+      // Several statements give a result each.
+      return [await answer].flat().at(-1)?.rows ?? [];
+    } catch (error) {
+      throw explainQuery(error, this.address.name);
+    }
+  }
+
+  /** The number of an advisory lock. Two histories in one database share none. */
+  keyOf(name: string): bigint {
+    return createHash("sha256").update(`turnkeep ${this.address.schema} ${name}`).digest().readBigInt64BE() >> 1n;
+  }
+
+  async lock(name: string): Promise<void> {
+    if (this.#locked.has(name)) return;
+    await this.all(`SELECT pg_advisory_xact_lock(${this.keyOf(name)})`);
+    this.#locked.add(name);
+  }
+
+  holding(folded: string): [string, Value] {
+    return ["folded LIKE ?", `%${folded}%`];
+  }
+
+  /** Gives the version of the schema. If that is 0, the transaction has ended again. */
+  async begin(mode: string): Promise<number> {
+    const settings = [`search_path = "${this.address.schema}"`, ...SETTINGS].map((setting) => `SET LOCAL ${setting};`);
+    try {
+      const [row] = await this.all<[number]>(
+        `BEGIN ISOLATION LEVEL ${mode}; ${settings.join(" ")} SELECT version FROM "${this.address.schema}".about`,
+      );
+      assertKnown(row?.[0] ?? 0, this.address.name);
+      return row?.[0] ?? 0;
+    } catch (error) {
+      if (codeIn(error) !== NO_SUCH_TABLE) throw error;
+      await this.all("ROLLBACK");
+      return 0;
+    }
+  }
+
+  async #create(sql: string, what: string, command: string): Promise<void> {
+    await this.all(sql).catch((error) => {
+      if (!["42501", "0A000", "58P01"].includes(codeIn(error))) throw error;
+      const lacks = codeIn(error) === "42501" ? "" : "install PostgreSQL's contrib modules and ";
+      throw new StoreError(
+        `Cannot create ${what} at ${this.address.name}. Ask an administrator to ${lacks}run this in that database: ${command}`,
+      );
+    });
+  }
+
+  /** Brings the tables up to date. Many machines may try that at once. */
+  async migrate(): Promise<void> {
+    const { schema } = this.address;
+    const one = async (sql: string): Promise<Value | undefined> => (await this.all(sql))[0]?.[0];
+    await this.all("BEGIN ISOLATION LEVEL READ COMMITTED");
+    await this.lock("schema");
+    const trigrams = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'pg_trgm'";
+    const [hasTrigrams, extension] = [await one(trigrams), "CREATE EXTENSION IF NOT EXISTS pg_trgm"];
+    if (!(await one(`SELECT 1 FROM pg_namespace WHERE nspname = '${schema}'`))) {
+      const forOwner = `CREATE SCHEMA ${schema} AUTHORIZATION ${await one("SELECT quote_ident(current_user)")};`;
+      const command = hasTrigrams ? forOwner : `${extension}; ${forOwner}`;
+      await this.#create(`CREATE SCHEMA "${schema}"`, `the schema ${schema}`, command);
+    }
+    if (!hasTrigrams) await this.#create(`${extension} SCHEMA "${schema}"`, "the extension pg_trgm", `${extension};`);
+    await this.all(`SET LOCAL search_path = "${schema}"`);
+    const hasTables = await one(`SELECT 1 FROM pg_tables WHERE schemaname = '${schema}' AND tablename = 'about'`);
+    const version = hasTables ? Number(await one("SELECT version FROM about")) : 0;
+    assertKnown(version, this.address.name);
+    if (version < SCHEMA_VERSION) await this.all(migrationFrom(version, dialectWith(String(await one(trigrams)))));
+    await this.all("COMMIT");
+  }
+}
+
+const ignore = (): void => {};
+
+export class PostgresDatabase implements Database {
+  readonly name: string;
+  readonly #address: Address;
+  /** A pool for each way to connect. The one that has worked stands first. */
+  #pools: pg.Pool[];
+
+  constructor(url: string) {
+    this.#address = addressOf(url);
+    this.name = this.#address.name;
+    // A connection that fails while idle is dropped, and one that fails in use says so to its query.
+    this.#pools = this.#address.attempts.map((config) =>
+      new pg.Pool({ ...config, types: TYPES, max: 32, allowExitOnIdle: true })
+        .on("error", ignore)
+        .on("connect", (client) => client.on("error", ignore)),
+    );
+  }
+
+  async #connect(): Promise<pg.PoolClient> {
+    let failure: unknown;
+    for (const pool of this.#pools) {
+      try {
+        const client = await pool.connect();
+        this.#pools = [pool, ...this.#pools.filter((other) => other !== pool)];
+        return client;
+      } catch (error) {
+        failure = error;
+        if (!isAboutTls(error)) break;
+      }
+    }
+    throw explainConnecting(failure, this.name);
+  }
+
+  async #using<T>(use: (transaction: PostgresTransaction) => Promise<T>): Promise<T> {
+    const client = await this.#connect();
+    try {
+      const result = await use(new PostgresTransaction(client, this.#address));
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing the connection rolls back, and lets go of its locks, whatever state it is in.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  read<T>(use: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#using(async (transaction) => {
+      if ((await transaction.begin("REPEATABLE READ READ ONLY")) === 0) throw missingHistory(this.name);
+      const result = await use(transaction);
+      await transaction.all("COMMIT");
+      return result;
+    });
+  }
+
+  /** A writer locks each session before it reads it, and must then see what the writer before it has committed. */
+  write<T>(use: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#using(async (transaction) => {
+      const version = await transaction.begin("READ COMMITTED");
+      if (version < SCHEMA_VERSION) {
+        if (version > 0) await transaction.all("ROLLBACK");
+        await transaction.migrate();
+        await transaction.begin("READ COMMITTED");
+      }
+      const result = await use(transaction);
+      // After a failed statement, a bare COMMIT would roll back and report no error.
+      await transaction.all("SELECT 1; COMMIT");
+      return result;
+    });
+  }
+
+  alone<T>(name: string, work: () => Promise<T>, onWait?: () => void): Promise<T> {
+    return this.#using(async (transaction) => {
+      const unlimited = ["idle_in_transaction_session_timeout", "statement_timeout", "lock_timeout"].map(
+        (it) => `${it} = 0`,
+      );
+      const settings = [...SETTINGS, ...unlimited].map((setting) => `SET LOCAL ${setting};`).join(" ");
+      const [row] = await transaction.all<[number]>(
+        `BEGIN ISOLATION LEVEL READ COMMITTED; ${settings} SELECT pg_try_advisory_xact_lock(${transaction.keyOf(name)})::int`,
+      );
+      if (!row?.[0]) {
+        onWait?.();
+        await transaction.lock(name);
+      }
+      const result = await work();
+      await transaction.all("COMMIT");
+      return result;
+    });
+  }
+
+  /** The server reuses the space in its own time, and its log and backups are its administrator's. */
+  async scrub(): Promise<void> {}
+
+  async close(): Promise<void> {
+    await Promise.all(this.#pools.map((pool) => pool.end()));
+  }
+}

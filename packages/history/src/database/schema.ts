@@ -1,0 +1,102 @@
+/** The history's tables. docs/history.md says what each is for. */
+import { StoreError, StoreMissingError } from "@turnkeep/core";
+
+/** How a database spells what the tables need. */
+export interface Dialect {
+  /** Any text, compared byte by byte. */
+  text: string;
+  /** A primary key that the database counts up, and never gives out twice. */
+  serial: string;
+  /** A primary key that we choose, in whose order the rows are best stored. */
+  key: string;
+  /** Creates the table `search (rowid, folded)`, with a trigram index. */
+  search: string;
+}
+
+/** Each makes the next version of the schema from the one before. Once released, a step never changes. */
+const STEPS: ((dialect: Dialect) => string)[] = [
+  ({ text, serial, key, search }) => `
+    CREATE TABLE about (version INTEGER NOT NULL, unscrubbed INTEGER NOT NULL);
+    INSERT INTO about VALUES (0, 0);
+    CREATE TABLE sessions (
+      number ${serial},
+      id ${text} NOT NULL UNIQUE,
+      parent_id ${text},
+      source ${text},
+      end_reason ${text},
+      is_open INTEGER NOT NULL,
+      started_at DOUBLE PRECISION NOT NULL,
+      last_message_at DOUBLE PRECISION,
+      active_at DOUBLE PRECISION NOT NULL,
+      title ${text},
+      project ${text},
+      origins ${text} NOT NULL,
+      link_config ${text},
+      tally ${text} NOT NULL,
+      record ${text} NOT NULL
+    );
+    CREATE INDEX sessions_by_activity ON sessions (active_at, number);
+    CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;
+    CREATE INDEX sessions_by_title ON sessions (title) WHERE title IS NOT NULL;
+    CREATE TABLE messages (
+      key ${key},
+      id BIGINT NOT NULL,
+      state INTEGER NOT NULL,
+      weight BIGINT NOT NULL,
+      is_result INTEGER NOT NULL,
+      fields ${text} NOT NULL,
+      content ${text}
+    );
+    ${search};
+    CREATE TABLE forgotten (
+      id ${text} PRIMARY KEY,
+      conversation ${text} NOT NULL,
+      started_at DOUBLE PRECISION NOT NULL,
+      last_message_at DOUBLE PRECISION
+    );
+    CREATE TABLE sightings (
+      place ${text} NOT NULL,
+      own_id ${text} NOT NULL,
+      id ${text} NOT NULL,
+      revision ${text} NOT NULL,
+      undone BIGINT NOT NULL,
+      digest ${text} NOT NULL,
+      PRIMARY KEY (place, own_id)
+    );
+    CREATE INDEX sightings_by_id ON sightings (id);
+    CREATE TABLE stamps (
+      machine ${text} NOT NULL,
+      place ${text} NOT NULL,
+      piece ${text} NOT NULL,
+      stamp ${text} NOT NULL,
+      census ${text} NOT NULL,
+      PRIMARY KEY (machine, place, piece)
+    );
+    CREATE TABLE sources (
+      machine ${text} NOT NULL,
+      agent ${text} NOT NULL,
+      path ${text} NOT NULL,
+      synced_at DOUBLE PRECISION NOT NULL,
+      PRIMARY KEY (machine, agent, path)
+    );`,
+];
+
+export const SCHEMA_VERSION = STEPS.length;
+
+/** The statements that bring the tables from a version up to date. Version 0 is an empty database. */
+export function migrationFrom(version: number, dialect: Dialect): string {
+  const steps = STEPS.slice(version).map((step) => step(dialect));
+  return [...steps, `UPDATE about SET version = ${SCHEMA_VERSION};`].join("\n");
+}
+
+export function assertKnown(version: number, name: string): void {
+  if (version <= SCHEMA_VERSION) return;
+  throw new StoreError(
+    `The history at ${name} has schema version ${version}, and this turnkeep knows up to ${SCHEMA_VERSION}. Update turnkeep.`,
+  );
+}
+
+export function missingHistory(name: string): StoreMissingError {
+  const fact = `There is no history at ${name}`;
+  return new StoreMissingError(`${fact} yet. Run \`turnkeep sync\`.`, fact);
+}

@@ -1,0 +1,206 @@
+/** The history in a folder. */
+import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, messageOf, StoreBusyError, StoreError } from "@turnkeep/core/internal";
+import {
+  type Connection,
+  explainFailure,
+  openForReading,
+  openForWriting,
+  tryLock,
+  whenUnlocked,
+} from "@turnkeep/store";
+import type { Database, Transaction, Value } from "./database.js";
+import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSION } from "./schema.js";
+
+const FILE = "history.db";
+/** "tkhi" */
+const APPLICATION_ID = 0x746b6869;
+/** A very long conversation, or the scrubbing after a forget, can hold the lock for minutes. */
+const PATIENCE_MS = 10 * 60_000;
+const SCRUB_PATIENCE_MS = 30_000;
+const KEPT_STATEMENTS = 300;
+
+const DIALECT: Dialect = {
+  text: "TEXT",
+  serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
+  key: "INTEGER PRIMARY KEY",
+  // It keeps neither the text nor the places of its trigrams, since every hit is checked against its message anyway.
+  search: `CREATE VIRTUAL TABLE search USING fts5(
+    folded, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1')`,
+};
+
+/** Further trigrams would cost more time than the few rows that they rule out. */
+const MOST_TRIGRAMS = 24;
+
+class SqliteTransaction implements Transaction {
+  readonly #statements = new Map<string, ReturnType<Connection["db"]["prepare"]>>();
+
+  constructor(
+    readonly connection: Connection,
+    private readonly path: string,
+  ) {}
+
+  async all<Row extends Value[]>(sql: string, values: Value[] = []): Promise<Row[]> {
+    try {
+      if (this.#statements.size > KEPT_STATEMENTS) this.#statements.clear();
+      const statement = this.#statements.get(sql) ?? this.connection.db.prepare(sql);
+      this.#statements.set(sql, statement);
+      // A number is bound as a float, which the index refuses as a key.
+      const bound = values.map((value) => (Number.isSafeInteger(value) ? BigInt(value as number) : value));
+      if (statement.reader) return statement.raw().all(bound) as Row[];
+      statement.run(bound);
+      return [];
+    } catch (error) {
+      throw explainFailure(error, this.path);
+    }
+  }
+
+  /** A write has the whole database to itself. */
+  async lock(): Promise<void> {}
+
+  holding(folded: string): [string, Value] {
+    const trigrams = [...new Set(Array.from({ length: folded.length - 2 }, (_, at) => folded.slice(at, at + 3)))];
+    const step = Math.ceil(trigrams.length / MOST_TRIGRAMS);
+    return ["search MATCH ?", trigrams.flatMap((trigram, at) => (at % step ? [] : `"${trigram}"`)).join(" ")];
+  }
+}
+
+export class SqliteDatabase implements Database {
+  readonly #path: string;
+  /** Each open transaction has a connection of its own. These are free for the next. */
+  readonly #idle: Record<"read" | "write", SqliteTransaction[]> = { read: [], write: [] };
+
+  constructor(readonly name: string) {
+    this.#path = join(name, FILE);
+  }
+
+  #versionIn({ db }: Connection): number {
+    if (!db.prepare("SELECT 1 FROM sqlite_master LIMIT 1").get()) return 0;
+    if (db.pragma("application_id", { simple: true }) !== APPLICATION_ID)
+      throw new StoreError(`${this.#path} is no history of turnkeep's. Set TURNKEEP_HISTORY to another folder.`);
+    const version = Number(db.prepare("SELECT version FROM about").pluck().get());
+    assertKnown(version, this.name);
+    return version;
+  }
+
+  async #using<T>(
+    kind: "read" | "write",
+    open: () => Promise<Connection>,
+    use: (transaction: SqliteTransaction) => Promise<T>,
+  ): Promise<T> {
+    let transaction: SqliteTransaction | undefined;
+    try {
+      transaction = this.#idle[kind].pop() ?? new SqliteTransaction(await open(), this.#path);
+      const result = await use(transaction);
+      transaction.connection.assertUnchanged?.();
+      return result;
+    } catch (error) {
+      throw explainFailure(error, this.#path);
+    } finally {
+      const connection = transaction?.connection;
+      if (connection?.db.inTransaction) connection.db.exec("ROLLBACK");
+      // Such a connection takes the file for unchanging, and would never see a later write.
+      if (connection?.assertUnchanged) connection.close();
+      else if (transaction) this.#idle[kind].push(transaction);
+    }
+  }
+
+  async read<T>(use: (transaction: Transaction) => Promise<T>): Promise<T> {
+    if (!existsSync(this.#path)) throw missingHistory(this.name);
+    return this.#using(
+      "read",
+      () => openForReading(this.#path),
+      async (transaction) => {
+        const { connection } = transaction;
+        connection.db.exec("BEGIN");
+        const version = await whenUnlocked(PATIENCE_MS, () => this.#versionIn(connection));
+        if (version === 0) throw missingHistory(this.name);
+        return use(transaction);
+      },
+    );
+  }
+
+  /** A folder that also holds other things is not ours to close. The files are private in any case. */
+  #makeFolder(): void {
+    try {
+      mkdirSync(this.name, { recursive: true, mode: 0o700 });
+      if (readdirSync(this.name).length === 0) chmodSync(this.name, 0o700);
+    } catch (error) {
+      if (codeOf(error) === "EPERM" && existsSync(this.name)) return;
+      throw new StoreError(
+        `Cannot create the history at ${this.name}: ${messageOf(error)}. Set TURNKEEP_HISTORY to another folder.`,
+      );
+    }
+  }
+
+  async #openForWriting(): Promise<Connection> {
+    this.#makeFolder();
+    const db = openForWriting(this.#path);
+    const connection = { db, close: () => db.close() };
+    try {
+      await whenUnlocked(PATIENCE_MS, () => {
+        this.#versionIn(connection);
+        db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
+      });
+      return connection;
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+  }
+
+  write<T>(use: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return this.#using(
+      "write",
+      () => this.#openForWriting(),
+      async (transaction) => {
+        const { db } = transaction.connection;
+        await whenUnlocked(PATIENCE_MS, () => db.exec("BEGIN IMMEDIATE"));
+        const version = this.#versionIn(transaction.connection);
+        if (version < SCHEMA_VERSION)
+          db.exec(`PRAGMA application_id = ${APPLICATION_ID}; ${migrationFrom(version, DIALECT)}`);
+        const result = await use(transaction);
+        db.exec("COMMIT");
+        return result;
+      },
+    );
+  }
+
+  /** One lock serves all names, since a folder is one machine's. */
+  async alone<T>(_name: string, work: () => Promise<T>, onWait?: () => void): Promise<T> {
+    this.#makeFolder();
+    const path = join(this.name, "sync.lock");
+    let release = tryLock(path);
+    if (!release) onWait?.();
+    for (; !release; release = tryLock(path)) await sleep(50 + Math.random() * 100);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
+  /** Deleted text lingers in the index's segments, in the gaps of pages and in the log, so all three are written anew. */
+  scrub(): Promise<void> {
+    return this.#using(
+      "write",
+      () => this.#openForWriting(),
+      async ({ connection: { db } }) => {
+        for (const sql of ["INSERT INTO search (search) VALUES ('optimize')", "VACUUM"])
+          await whenUnlocked(PATIENCE_MS, () => db.exec(sql));
+        const deadline = performance.now() + SCRUB_PATIENCE_MS;
+        while (db.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) !== 0) {
+          if (performance.now() > deadline) throw new StoreBusyError(`Another program is reading ${this.#path}.`);
+          await sleep(50);
+        }
+      },
+    );
+  }
+
+  async close(): Promise<void> {
+    // The last connection removes the side files, if it may write.
+    for (const { connection } of [...this.#idle.read.splice(0), ...this.#idle.write.splice(0)]) connection.close();
+  }
+}

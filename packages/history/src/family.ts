@@ -1,0 +1,40 @@
+/** How the conversations of a history belong together. */
+import { chainOf, isSubagent, offshootKeyOf, type SessionLink, type StoreReader } from "@turnkeep/core/internal";
+
+/** Whether a conversation that begins with this session is shown under its parent. One whose parent is missing is not. */
+export async function standsUnderParent(reader: StoreReader, root: SessionLink): Promise<boolean> {
+  if (root.parentId === undefined || !(await reader.link(root.parentId))) return false;
+  return (root.source === "tool" && !offshootKeyOf(root)) || isSubagent(reader, root);
+}
+
+export interface Family {
+  /** The sessions of the conversation, and those of its subagents at any depth. */
+  sessions: SessionLink[];
+  /** The first session of each subagent, and of each branch of any of them. */
+  subagents: SessionLink[];
+  branches: SessionLink[];
+}
+
+export async function familyOf(reader: StoreReader, id: string): Promise<Family> {
+  const family: Family = { sessions: [], subagents: [], branches: [] };
+  const seen = new Set<string>();
+  const enter = async (member: string): Promise<void> => {
+    for (const one of await chainOf(reader, member)) {
+      const link = !seen.has(one) && (await reader.link(one));
+      if (link) family.sessions.push(link);
+      seen.add(one);
+    }
+  };
+  await enter(id);
+  // The list grows while it is walked.
+  for (const { id: parent } of family.sessions) {
+    for (const child of await reader.children(parent)) {
+      if (seen.has(child.id)) continue;
+      if (await standsUnderParent(reader, child)) {
+        family.subagents.push(child);
+        await enter(child.id);
+      } else if (offshootKeyOf(child) !== "_reset_from") family.branches.push(child);
+    }
+  }
+  return family;
+}

@@ -1,0 +1,157 @@
+/** Erasing conversations, and letting them in again. */
+import {
+  COPY,
+  chainOf,
+  headingOf,
+  KEEPER_SOURCE,
+  keeperOf,
+  matchReference,
+  readSnapshot,
+  type SessionLink,
+  StoreBusyError,
+  type StoreReader,
+  UnknownSessionError,
+} from "@turnkeep/core/internal";
+import { type Family, familyOf } from "./family.js";
+import type { History } from "./history.js";
+import { Ledger } from "./ledger.js";
+import type { HistoryReader } from "./reader.js";
+import { resolveInHistory } from "./reference.js";
+import { type Tombstone, Tombstones } from "./tombstones.js";
+import type { HistoryWriter } from "./writer.js";
+
+export interface Named {
+  id: string;
+  title: string | null;
+}
+
+export interface Forgetting extends Named {
+  messages: number;
+  subagents: number;
+  /** Conversations that stay, and that hold some of its text. */
+  branches: Named[];
+  copies: Named[];
+}
+
+async function named(reader: StoreReader, id: string): Promise<Named> {
+  const snapshot = await readSnapshot(reader, await chainOf(reader, id));
+  return { id: snapshot.tip.id, title: headingOf(snapshot) ?? null };
+}
+
+/** The conversations that have parted from this one, and the one that it has parted from. They began at the same time. */
+async function copiesOf(reader: StoreReader, root: SessionLink): Promise<string[]> {
+  const [original = root.id] = root.id.split(COPY);
+  const copies: string[] = [];
+  for (const id of [original, ...(await reader.idsStartingWith(original + COPY))])
+    if (id !== root.id && (await reader.link(id))?.startedAt === root.startedAt) copies.push(id);
+  return copies;
+}
+
+async function describe(reader: StoreReader, id: string, family: Family): Promise<Forgetting> {
+  const holders = family.branches.map((link) => link.id);
+  // A branch of a branch holds the text too. The list grows while it is walked.
+  for (const holder of holders)
+    for (const branch of (await familyOf(reader, holder)).branches)
+      if (!holders.includes(branch.id)) holders.push(branch.id);
+  const [root] = family.sessions;
+  const snapshot = await readSnapshot(reader, await chainOf(reader, id));
+  const [branches, copies]: [Named[], Named[]] = [[], []];
+  for (const holder of holders) branches.push(await named(reader, holder));
+  for (const copy of root ? await copiesOf(reader, root) : []) copies.push(await named(reader, copy));
+  const parent = root?.parentId !== undefined && snapshot.inherited && (await reader.link(root.parentId));
+  if (parent) branches.unshift(await named(reader, parent.id));
+  return {
+    id: snapshot.tip.id,
+    title: headingOf(snapshot) ?? null,
+    messages: snapshot.counts.messages,
+    subagents: family.subagents.filter(({ source }) => source !== KEEPER_SOURCE).length,
+    branches,
+    copies,
+  };
+}
+
+/** What forgetting these would erase and leave. With `titles: false` a reference must be an id or the start of one. */
+export async function planForgetting(
+  reader: HistoryReader,
+  references: string[],
+  { titles = true }: { titles?: boolean } = {},
+): Promise<Forgetting[]> {
+  const tips = new Set<string>();
+  for (const reference of references) tips.add(await resolveInHistory(reader, reference, { titles }));
+  const plans: Forgetting[] = [];
+  for (const tip of tips) plans.push(await describe(reader, tip, await familyOf(reader, tip)));
+  const stays = ({ id }: Named): boolean => !tips.has(id);
+  return plans.map((plan) => ({ ...plan, branches: plan.branches.filter(stays), copies: plan.copies.filter(stays) }));
+}
+
+/** A branch reads its first turns from its parent, and would lose them with it. */
+async function leaveInheritance(writer: HistoryWriter, branch: SessionLink): Promise<void> {
+  const { inherited, sessions } = await readSnapshot(writer, await chainOf(writer, branch.id));
+  const keeper = inherited && sessions[0] && keeperOf(sessions[0], inherited);
+  if (!keeper || (await writer.link(keeper.id))) return;
+  await writer.insertSession({ ...keeper, message_count: inherited.size });
+  for await (const page of inherited.rows()) await writer.appendRows(keeper.id, page);
+}
+
+async function erase(writer: HistoryWriter, id: string): Promise<void> {
+  const { sessions, branches } = await familyOf(writer, id);
+  for (const branch of branches) await leaveInheritance(writer, branch);
+  for (const session of sessions) await writer.erase(session.id);
+  await new Tombstones(writer.transaction).add(sessions.map((link) => ({ ...link, conversation: id })));
+  await readAgain(writer, sessions);
+}
+
+async function readAgain({ transaction }: HistoryWriter, sessions: { id: string }[]): Promise<void> {
+  const ledger = new Ledger(transaction);
+  await ledger.dropStamps((await ledger.sightingsOf(sessions.map(({ id }) => id))).map(({ place }) => place));
+}
+
+/** Clears the files of what an earlier `forget` has erased, if that was cut off before it could. Throws while it cannot. */
+export async function finishForgetting(history: History): Promise<void> {
+  const [pending] = await history.read(({ transaction }) => transaction.all<[number]>("SELECT unscrubbed FROM about"));
+  if (!pending?.[0]) return;
+  await history.database.scrub().catch((error) => {
+    if (!(error instanceof StoreBusyError)) throw error;
+    throw new StoreBusyError(
+      `What was forgotten is erased, but its text may linger in the file. ${error.message} The next \`turnkeep sync\` clears it.`,
+    );
+  });
+  await history.write(({ transaction }) =>
+    transaction.all("UPDATE about SET unscrubbed = 0 WHERE unscrubbed = ?", pending),
+  );
+}
+
+/** Erases the conversations with these ids, each with its subagents, and keeps every later sync from bringing them back. */
+export async function forget(history: History, ids: string[]): Promise<void> {
+  await history.write(async (writer) => {
+    for (const id of ids) await erase(writer, id);
+    await writer.transaction.all("UPDATE about SET unscrubbed = unscrubbed + 1");
+  });
+  await finishForgetting(history);
+}
+
+/** Lifts the block on a forgotten conversation, and makes the next sync read it again. Returns its id. */
+export function admitAgain(history: History, reference: string): Promise<string> {
+  return history.write(async (writer) => {
+    const tombstones = new Tombstones(writer.transaction);
+    const all = await tombstones.all();
+    const where = async (test: (tombstone: Tombstone) => boolean): Promise<string[]> =>
+      all.filter(test).map(({ conversation }) => conversation);
+    const conversation = await matchReference(
+      {
+        withId: (id) => where((tombstone) => tombstone.id === id),
+        titled: async () => [],
+        withPrefix: (prefix) => where((tombstone) => tombstone.id.startsWith(prefix)),
+      },
+      reference,
+    );
+    if (conversation === undefined)
+      throw new UnknownSessionError(
+        `No forgotten conversation has the id '${reference}'. \`turnkeep status --json\` lists them.`,
+      );
+    const lifted = all.filter((tombstone) => tombstone.conversation === conversation);
+    await tombstones.remove(lifted.map(({ id }) => id));
+    await readAgain(writer, lifted);
+    return conversation;
+  });
+}

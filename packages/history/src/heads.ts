@@ -1,0 +1,119 @@
+/** A session as the table `sessions` has it. */
+import {
+  asNumber,
+  asText,
+  lastActiveOf,
+  ORIGINS_FIELD,
+  type RowCounts,
+  type SessionLink,
+  type SessionRecord,
+} from "@turnkeep/core/internal";
+import type { Value } from "./database/database.js";
+import { type Origin, originsIn } from "./origins.js";
+
+/** What is known of a session's rows without reading them. */
+export interface Tally extends RowCounts {
+  /** The position of the next row. It is above the number of rows once any has moved. */
+  next: number;
+  /** About how many characters the rows hold. */
+  weight: number;
+  /** Counts the changes to the rows. */
+  changes: number;
+  /** The lists of field names that the rows have. A row stores only its values, and the number of its list. */
+  shapes: string[][];
+}
+
+/** What a list needs of a session. */
+export interface Listed {
+  number: number;
+  link: SessionLink;
+  /** Only its start. */
+  title: string | undefined;
+  project: string | undefined;
+  origins: Origin[];
+}
+
+export interface Head extends Listed {
+  tally: Tally;
+  /** As JSON, which keeps the order of its keys and every digit. */
+  record: string;
+}
+
+export const LISTED_COLUMNS =
+  "id, parent_id, source, end_reason, is_open, started_at, last_message_at, active_at, title, project, origins, link_config, number";
+export const HEAD_COLUMNS = `${LISTED_COLUMNS}, tally, record`;
+
+export function listedOf(values: Value[]): Listed {
+  const [id, parentId, source, endReason, isOpen, startedAt, lastMessageAt, , title, project, origins, config, number] =
+    values;
+  return {
+    number: Number(number),
+    link: {
+      id: String(id),
+      parentId: asText(parentId),
+      source: asText(source),
+      endReason: asText(endReason),
+      isOpen: isOpen === 1,
+      modelConfig: asText(config),
+      startedAt: Number(startedAt),
+      lastMessageAt: asNumber(lastMessageAt),
+    },
+    title: asText(title),
+    project: asText(project),
+    origins: JSON.parse(String(origins)) as Origin[],
+  };
+}
+
+export const headOf = (values: Value[]): Head => ({
+  ...listedOf(values),
+  tally: JSON.parse(String(values.at(-2))) as Tally,
+  record: String(values.at(-1)),
+});
+
+/** The columns of a head that are written, by name. */
+export function columnsOf({ link, title, project, origins, tally, record }: Head): Record<string, Value> {
+  return {
+    id: link.id,
+    parent_id: link.parentId ?? null,
+    source: link.source ?? null,
+    end_reason: link.endReason ?? null,
+    is_open: Number(link.isOpen),
+    started_at: link.startedAt,
+    last_message_at: link.lastMessageAt ?? null,
+    active_at: lastActiveOf(link),
+    title: title ?? null,
+    project: project ?? null,
+    origins: JSON.stringify(origins),
+    link_config: asText(link.modelConfig) ?? null,
+    tally: JSON.stringify(tally),
+    record,
+  };
+}
+
+/** An index takes only so much of a title. */
+export const startOfTitle = (title: string): string => title.slice(0, 300).toWellFormed();
+
+export const NO_ROWS: RowCounts = { live: 0, archived: 0, undone: 0, lastRowId: 0 };
+
+/** The head of a session with this record. Its rows and the origins that it had stay. */
+export function headWith({ [ORIGINS_FIELD]: given, ...record }: SessionRecord, before?: Head): Head {
+  const [parentId, title, config] = [asText(record.parent_session_id), asText(record.title), record.model_config];
+  return {
+    number: before?.number ?? 0,
+    link: {
+      id: record.id,
+      parentId,
+      source: asText(record.source),
+      endReason: asText(record.end_reason),
+      isOpen: (record.ended_at ?? null) === null,
+      modelConfig: parentId && config && (asText(config) ?? JSON.stringify(config)),
+      startedAt: asNumber(record.started_at) ?? 0,
+      lastMessageAt: before?.link.lastMessageAt,
+    },
+    title: title && startOfTitle(title),
+    project: asText(record.cwd) ?? asText(record.git_repo_root),
+    origins: originsIn([before?.origins ?? [], given ?? []].flat()),
+    tally: before?.tally ?? { ...NO_ROWS, next: 0, weight: 0, changes: 0, shapes: [] },
+    record: JSON.stringify(record),
+  };
+}

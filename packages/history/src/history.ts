@@ -1,0 +1,67 @@
+import { ORIGINS_FIELD, type SessionRecord, type SessionStore, StoreMissingError } from "@turnkeep/core/internal";
+import type { Database } from "./database/database.js";
+import { SqliteDatabase } from "./database/sqlite.js";
+import { checkedPlace, isUrl } from "./place.js";
+import { HistoryReader } from "./reader.js";
+import { HistoryWriter } from "./writer.js";
+
+class ReaderWithOrigins extends HistoryReader {
+  override async session(id: string): Promise<SessionRecord | undefined> {
+    const [session, head] = [await super.session(id), await this.head(id)];
+    return session && head?.origins.length ? { ...session, [ORIGINS_FIELD]: head.origins } : session;
+  }
+}
+
+/** The conversations of every agent and machine. The first write creates it. */
+export class History implements SessionStore {
+  constructor(readonly database: Database) {}
+
+  /** Its folder, or its URL without the password. */
+  get name(): string {
+    return this.database.name;
+  }
+
+  read<T>(use: (reader: HistoryReader) => Promise<T>): Promise<T> {
+    return this.database.read((transaction) => use(new HistoryReader(transaction)));
+  }
+
+  write<T>(use: (writer: HistoryWriter) => Promise<T>): Promise<T> {
+    return this.database.write(async (transaction) => {
+      const writer = new HistoryWriter(transaction);
+      const result = await use(writer);
+      await writer.flush();
+      return result;
+    });
+  }
+
+  /**
+   * The same store, whose sessions also say on which machines they were found. That belongs in a backup. A save is
+   * shared, and leaves it out.
+   */
+  withOrigins(): SessionStore {
+    return {
+      read: (use) => this.database.read((transaction) => use(new ReaderWithOrigins(transaction))),
+      write: (use) => this.write(use),
+    };
+  }
+
+  close(): Promise<void> {
+    return this.database.close();
+  }
+}
+
+/** What a read of the history gives, or `empty` before its first write. */
+export function orElse<T>(reading: Promise<T>, empty: T): Promise<T> {
+  return reading.catch((error) => {
+    if (error instanceof StoreMissingError) return empty;
+    throw error;
+  });
+}
+
+/** `place` is a folder or a `postgres://` URL. Nothing is opened before the first read or write. */
+export async function openHistory(place: string): Promise<History> {
+  const checked = checkedPlace(place, "The history's place");
+  if (!isUrl(checked)) return new History(new SqliteDatabase(checked));
+  const { PostgresDatabase } = await import("./database/postgres.js");
+  return new History(new PostgresDatabase(checked));
+}

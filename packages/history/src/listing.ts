@@ -1,0 +1,92 @@
+/** What a list of the history shows of each conversation. */
+import {
+  agentOfSource,
+  COPY,
+  type Conversation,
+  type ConversationFilter,
+  type ConversationSummary,
+  matchingConversations,
+  readSnapshot,
+  summarizeConversation,
+} from "@turnkeep/core/internal";
+import { standsUnderParent } from "./family.js";
+import type { HistoryReader } from "./reader.js";
+
+/** Where a conversation comes from, and the shortest way to name it. */
+export interface Provenance {
+  /** A prefix of the id that no other session has today. */
+  short_id: string;
+  agent: string;
+  /** The first machine that it was found on, and all of them. An imported conversation has none. */
+  machine: string | null;
+  machines: string[];
+  /** For Hermes. */
+  profile: string | null;
+  project: string | null;
+}
+
+export interface HistorySummary extends ConversationSummary, Provenance {
+  prompts: number;
+  /** For a subagent, the session that started it. */
+  subagent_of: string | null;
+  /** The conversation that has the same id in its agent: one that it has parted from, or just another. */
+  copy_of: string | null;
+}
+
+export interface ListOptions extends ConversationFilter {
+  limit?: number;
+  subagents?: boolean;
+}
+
+/** Hermes' ids begin with a date and a time, and the date alone would be ambiguous by the evening. */
+const shortestOf = (id: string): number => (/^\d{8}_\d{6}/.test(id) ? 15 : 8);
+
+async function shortIdOf({ transaction }: HistoryReader, id: string): Promise<string> {
+  const neighbour = (side: string, order: string): string =>
+    `(SELECT id FROM sessions WHERE id ${side} ? ORDER BY id ${order} LIMIT 1)`;
+  const [others = []] = await transaction.all(`SELECT ${neighbour("<", "DESC")}, ${neighbour(">", "ASC")}`, [id, id]);
+  const characters = [...id];
+  const prefix = (length: number): string => characters.slice(0, length).join("");
+  let length = shortestOf(id);
+  while (length < characters.length && others.some((other) => String(other ?? "").startsWith(prefix(length)))) length++;
+  return prefix(length);
+}
+
+export async function provenanceOf(reader: HistoryReader, { ids, root, tip }: Conversation): Promise<Provenance> {
+  const heads = [];
+  for (const id of ids) heads.push(await reader.head(id));
+  const origins = heads.flatMap((head) => head?.origins ?? []);
+  return {
+    short_id: await shortIdOf(reader, tip.id),
+    agent: agentOfSource(root.source),
+    machine: origins[0]?.machine ?? null,
+    machines: [...new Set(origins.map(({ machine }) => machine))],
+    profile: origins[0]?.profile ?? null,
+    project: heads.findLast((head) => head?.project)?.project ?? null,
+  };
+}
+
+export async function summaryOf(reader: HistoryReader, found: Conversation): Promise<HistorySummary> {
+  const { root, ids } = found;
+  const original = root.id.slice(0, Math.max(0, root.id.lastIndexOf(COPY)));
+  return {
+    ...(await summarizeConversation(reader, found)),
+    ...(await provenanceOf(reader, found)),
+    prompts: (await readSnapshot(reader, ids)).counts.prompts,
+    subagent_of: (await standsUnderParent(reader, root)) ? (root.parentId ?? null) : null,
+    copy_of: original && (await reader.link(original)) ? original : null,
+  };
+}
+
+/** The most recently active first. */
+export async function listHistory(
+  reader: HistoryReader,
+  { limit = 20, subagents = false, ...filter }: ListOptions = {},
+): Promise<HistorySummary[]> {
+  const summaries: HistorySummary[] = [];
+  for await (const found of matchingConversations(reader, filter)) {
+    if (summaries.length >= limit) break;
+    if (subagents || !(await standsUnderParent(reader, found.root))) summaries.push(await summaryOf(reader, found));
+  }
+  return summaries;
+}

@@ -1,0 +1,71 @@
+/** A row as the table `messages` has it. It comes back with the same fields in the same order. */
+import {
+  asNumber,
+  type Json,
+  type Row,
+  type RowState,
+  rowState,
+  STATE_FLAGS,
+  STEER_END,
+} from "@turnkeep/core/internal";
+import type { Value } from "./database/database.js";
+import type { Head } from "./heads.js";
+
+export const STATES: readonly RowState[] = ["live", "archived", "undone"];
+
+export const MESSAGE_COLUMNS = "key, id, state, weight, is_result, fields, content";
+
+/** Hermes' times are seconds. A larger one is an odd value, and would pin its conversation to the top of every list. */
+export const timeOf = (row: Row): number | undefined => [asNumber(row.timestamp)].find((time) => Number(time) < 1e12);
+
+export class RowCodec {
+  readonly #numbers: Map<string, number>;
+  readonly #templates: Row[] = [];
+
+  constructor(
+    private readonly sessionId: string,
+    private readonly shapes: Head["tally"]["shapes"],
+  ) {
+    this.#numbers = new Map(shapes.map((names, number) => [JSON.stringify(names), number]));
+  }
+
+  /** The values of `MESSAGE_COLUMNS`. */
+  encode(given: Row, key: number, id: number): Value[] {
+    const row: Row = { id: 0, session_id: 0, ...given };
+    const { content } = row;
+    // Text is the bulk of a row. In a column of its own it needs no escaping, and an outline can skip it.
+    const text = typeof content === "string" && content.isWellFormed() ? content : null;
+    Object.assign(row, { id: 0, session_id: 0, active: 0, compacted: 0 }, text !== null && { content: 0 });
+    const names = Object.keys(row).filter((name) => row[name] !== undefined);
+    const shape = JSON.stringify(names);
+    if (!this.#numbers.has(shape)) this.#numbers.set(shape, this.shapes.push(names) - 1);
+    const fields = JSON.stringify([...names.map((name) => row[name]), this.#numbers.get(shape)]);
+    const isResult = row.role === "tool" && !text?.endsWith(STEER_END);
+    return [
+      key,
+      id,
+      STATES.indexOf(rowState(given)),
+      fields.length + (text?.length ?? 0),
+      Number(isResult),
+      fields,
+      text,
+    ];
+  }
+
+  decode([id, state, fields, content]: Value[]): Row {
+    const values = JSON.parse(String(fields)) as Json[];
+    const number = Number(values.at(-1));
+    const names = this.shapes[number] ?? [];
+    // Starting from a template is quick, and makes a field of one that is named __proto__.
+    this.#templates[number] ??= Object.fromEntries(names.map((name) => [name, null]));
+    const row = { ...this.#templates[number] };
+    for (let at = 0; at < names.length; at++) row[names[at] as string] = values[at];
+    const flags = STATE_FLAGS[STATES[Number(state)] ?? "live"];
+    row.id = id;
+    row.session_id = this.sessionId;
+    row.active = flags.active;
+    row.compacted = flags.compacted;
+    if (content !== null) row.content = content;
+    return row;
+  }
+}

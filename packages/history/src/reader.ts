@@ -1,0 +1,229 @@
+import {
+  agentOfSource,
+  type ConversationFilter,
+  matchesRecords,
+  type Needle,
+  type Row,
+  type RowChoice,
+  type RowCounts,
+  type RowDetail,
+  type SessionLink,
+  type SessionRecord,
+  searchedTextsOf,
+  type TargetReader,
+} from "@turnkeep/core/internal";
+import { inTurns } from "@turnkeep/store";
+import { marksFor, type Transaction, type Value } from "./database/database.js";
+import {
+  HEAD_COLUMNS,
+  type Head,
+  headOf,
+  LISTED_COLUMNS,
+  type Listed,
+  listedOf,
+  NO_ROWS,
+  startOfTitle,
+} from "./heads.js";
+import { keyOf, rangeOf } from "./keys.js";
+import { RowCodec } from "./messages.js";
+import { fold } from "./search/fold.js";
+
+const LINKS_PER_PAGE = 128;
+/** A page is small enough for flat memory, and large enough that a distant server costs few round trips. */
+const PAGE = { rows: 1000, weight: 512 * 1024 };
+const KEYS_PER_QUERY = 8192;
+const KEPT_HEADS = 256;
+/** It sorts after any text that a prefix can go on with. */
+const LAST_CHARACTER = "\u{10ffff}";
+
+export const sizeOf = ({ live, archived, undone }: RowCounts): number => live + archived + undone;
+
+/** The conditions that only a history can check, and those that spare reading a session's whole record. */
+export function passes(
+  { link, origins, project }: Listed,
+  { agent, machine, profile, cwd, workspace }: ConversationFilter,
+): boolean {
+  return (
+    (agent === undefined || agentOfSource(link.source) === agent) &&
+    (machine === undefined || origins.some((origin) => origin.machine.toLowerCase() === machine.toLowerCase())) &&
+    (profile === undefined || origins.some((origin) => origin.profile === profile)) &&
+    ((cwd ?? workspace) === undefined || matchesRecords({ cwd, workspace }, [{ id: link.id, cwd: project }]))
+  );
+}
+
+/** Reads inside one transaction. */
+export class HistoryReader implements TargetReader {
+  readonly keepsAll = true;
+  protected readonly heads = new Map<string, Head | undefined>();
+
+  constructor(readonly transaction: Transaction) {}
+
+  protected async loadHead(id: string): Promise<Head | undefined> {
+    const [values] = await this.transaction.all(`SELECT ${HEAD_COLUMNS} FROM sessions WHERE id = ?`, [id]);
+    return values && headOf(values);
+  }
+
+  async head(id: string): Promise<Head | undefined> {
+    if (this.heads.has(id)) return this.heads.get(id);
+    if (this.heads.size > KEPT_HEADS) this.heads.clear();
+    const head = await this.loadHead(id);
+    this.heads.set(id, head);
+    return head;
+  }
+
+  /** Every query over many sessions goes through here, so that a writer can store its changes first. */
+  protected amongSessions<Found extends Value[]>(sql: string, values: Value[]): Promise<Found[]> {
+    return this.transaction.all<Found>(sql, values);
+  }
+
+  async session(id: string): Promise<SessionRecord | undefined> {
+    const head = await this.head(id);
+    return head && (JSON.parse(head.record) as SessionRecord);
+  }
+
+  async link(id: string): Promise<SessionLink | undefined> {
+    const head = await this.head(id);
+    return head && { ...head.link };
+  }
+
+  async children(id: string): Promise<SessionLink[]> {
+    const sql = `SELECT ${LISTED_COLUMNS} FROM sessions WHERE parent_id = ? ORDER BY started_at, id`;
+    return (await this.amongSessions(sql, [id])).map((values) => listedOf(values).link);
+  }
+
+  async *recentLinks(filter: ConversationFilter = {}): AsyncGenerator<SessionLink[]> {
+    const sql = `SELECT ${LISTED_COLUMNS} FROM sessions WHERE (active_at, number) < (?, ?) AND active_at >= ?
+      ORDER BY active_at DESC, number DESC LIMIT ${LINKS_PER_PAGE}`;
+    // A conversation is as recent as its latest session, so no earlier one can make it pass.
+    const oldest = filter.newerThan ?? Number.NEGATIVE_INFINITY;
+    for (let before = [Number.POSITIVE_INFINITY, 0]; ; ) {
+      const page = (await this.amongSessions(sql, [...before, oldest])).map(listedOf);
+      yield* inTurns([page.filter((listed) => passes(listed, filter)).map(({ link }) => link)]);
+      const last = page[LINKS_PER_PAGE - 1];
+      if (!last) return;
+      before = [last.link.lastMessageAt ?? last.link.startedAt, last.number];
+    }
+  }
+
+  async idsStartingWith(prefix: string): Promise<string[]> {
+    const sql = "SELECT id FROM sessions WHERE id >= ? AND id <= ? ORDER BY id";
+    return (await this.amongSessions<[string]>(sql, [prefix, prefix + LAST_CHARACTER])).flat();
+  }
+
+  async idsTitled(title: string): Promise<string[]> {
+    const start = startOfTitle(title);
+    const ids = (
+      await this.amongSessions<[string]>("SELECT id FROM sessions WHERE title = ? ORDER BY id", [start])
+    ).flat();
+    if (startOfTitle(`${title}.`) !== start) return ids;
+    const sessions = await Promise.all(ids.map((id) => this.session(id)));
+    return ids.filter((_, at) => sessions[at]?.title === title);
+  }
+
+  async size(id: string): Promise<number> {
+    return sizeOf(await this.countRows(id));
+  }
+
+  async countRows(id: string): Promise<RowCounts> {
+    const { live, archived, undone, lastRowId } = (await this.head(id))?.tally ?? NO_ROWS;
+    return { live, archived, undone, lastRowId };
+  }
+
+  async revision(id: string): Promise<string> {
+    const head = await this.head(id);
+    return head ? `${head.number}.${head.tally.changes}` : "";
+  }
+
+  async narrowTo(): Promise<void> {}
+
+  /** The key, id and weight of each row of a session, in order. */
+  async *keysOf({ number }: Head, from = 0): AsyncGenerator<[key: number, id: number, weight: number][]> {
+    const sql = `SELECT key, id, weight FROM messages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ${KEYS_PER_QUERY}`;
+    for (let first: number | undefined = keyOf(number, from); first !== undefined; ) {
+      const batch: [number, number, number][] = await this.transaction.all(sql, [first, rangeOf(number)[1]]);
+      yield batch;
+      const last: number | undefined = batch[KEYS_PER_QUERY - 1]?.[0];
+      first = last && last + 1;
+    }
+  }
+
+  /** The conditions that select the wanted rows, a page at a time. */
+  async *#pagesOf(head: Head, only?: RowChoice): AsyncGenerator<[condition: string, values: Value[]]> {
+    const { tally, number } = head;
+    if (!only && tally.weight <= PAGE.weight && sizeOf(tally) <= PAGE.rows)
+      return yield ["key BETWEEN ? AND ?", rangeOf(number)];
+    const [places, after] = Array.isArray(only) ? [new Set(only), 0] : [undefined, only?.after ?? 0];
+    const conditionOf = (keys: number[]): [string, Value[]] =>
+      places ? [`key IN (${marksFor(keys)})`, keys] : ["key BETWEEN ? AND ?", [keys[0] ?? 0, keys.at(-1) ?? 0]];
+    let [keys, weight, place]: [number[], number, number] = [[], 0, 0];
+    for await (const batch of places?.size === 0 ? [] : this.keysOf(head)) {
+      for (const [key, id, own] of batch) {
+        if (places ? !places.has(place++) : id <= after) continue;
+        keys.push(key);
+        weight += own;
+        if (keys.length < PAGE.rows && weight < PAGE.weight) continue;
+        yield conditionOf(keys);
+        [keys, weight] = [[], 0];
+      }
+    }
+    if (keys.length > 0) yield conditionOf(keys);
+  }
+
+  protected async rowsWhere(
+    head: Head,
+    condition: string,
+    values: Value[],
+    detail: RowDetail = "full",
+  ): Promise<Row[]> {
+    const content =
+      detail === "outline" ? "CASE WHEN is_result = 0 OR content IS NULL THEN content ELSE '' END" : "content";
+    const sql = `SELECT id, state, fields, ${content} FROM messages WHERE ${condition} ORDER BY key`;
+    const codec = new RowCodec(head.link.id, head.tally.shapes);
+    return (await this.transaction.all(sql, values)).map((stored) => codec.decode(stored));
+  }
+
+  async *rows(id: string, detail: RowDetail, only?: RowChoice): AsyncGenerator<Row[]> {
+    const head = await this.head(id);
+    if (!head) return;
+    const pages = async function* (reader: HistoryReader): AsyncGenerator<Row[]> {
+      for await (const [condition, values] of reader.#pagesOf(head, only))
+        yield await reader.rowsWhere(head, condition, values, detail);
+    };
+    yield* inTurns(pages(this));
+  }
+
+  /** For a search that knows nothing of the index. The history's own goes through `search/`. */
+  async placesContaining(id: string, needles: Needle[]): Promise<number[]> {
+    const folded = needles.map((needle) => needle.map(fold));
+    const holds = (text: string): boolean => folded.some((parts) => parts.every((part) => text.includes(part)));
+    const places: number[] = [];
+    let place = 0;
+    for await (const page of this.rows(id, "full")) {
+      for (const row of page) {
+        if (needles.length === 0 || searchedTextsOf(row).map(fold).some(holds)) places.push(place);
+        place++;
+      }
+    }
+    return places;
+  }
+
+  async isForgotten({ id, started_at }: SessionRecord): Promise<boolean> {
+    const [found] = await this.transaction.all<[number]>("SELECT started_at FROM forgotten WHERE id = ?", [id]);
+    // Another conversation can have the same id.
+    return found?.[0] === (started_at ?? 0);
+  }
+
+  async lacking(): Promise<string[]> {
+    return [];
+  }
+
+  async assertCanHold(): Promise<void> {}
+
+  async isShared(): Promise<boolean> {
+    return false;
+  }
+
+  async isClaimed(): Promise<boolean> {
+    return false;
+  }
+}

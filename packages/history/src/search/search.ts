@@ -1,0 +1,199 @@
+/** Searching the history. The index proposes conversations, and their transcripts have the last word. */
+import {
+  type ConversationFilter,
+  checkFilter,
+  type Finding,
+  findingsIn,
+  matchesRecords,
+  matchesTimes,
+  needsRecords,
+  type Phrase,
+  phrasesOf,
+  readSnapshot,
+  recordsOf,
+  type SearchHit,
+  searchedTextsOf,
+  UndoneSubagents,
+} from "@turnkeep/core/internal";
+import { standsUnderParent } from "../family.js";
+import { type Provenance, provenanceOf } from "../listing.js";
+import { type HistoryReader, passes } from "../reader.js";
+import { type Candidate, candidatesFor, placesOf } from "./candidates.js";
+
+export interface HistoryHit extends SearchHit, Provenance {}
+
+export interface Found {
+  /** The best first: prompts and answers, then the rest, each in the order of the conversation. */
+  hits: HistoryHit[];
+  /** How many messages have a phrase, also those that `hits` leaves out. */
+  total: number;
+}
+
+export interface SearchOptions extends ConversationFilter {
+  /** The most hits in all, and the most of one conversation. */
+  limit?: number;
+  perConversation?: number;
+}
+
+/** Compared in order, and higher is better. */
+type Rank = [phrasesInTalk: number, phrasesInTitle: number, mentions: number, lastActiveAt: number];
+
+/** More mentions than this show only that a conversation is long. */
+const ENOUGH_MENTIONS = 3;
+
+const compare = (a: Rank, b: Rank): number => a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3];
+
+function rankOf({ sessions, conversation }: Candidate, phrases: Phrase[], talk: number[]): Rank {
+  const title = sessions.findLast((session) => session.title)?.title ?? "";
+  return [
+    talk.filter((count) => count > 0).length,
+    phrases.filter(({ pattern }) => pattern.test(title)).length,
+    Math.min(ENOUGH_MENTIONS, ...talk),
+    conversation.lastActiveAt,
+  ];
+}
+
+async function holdsAny(
+  reader: HistoryReader,
+  id: string,
+  places: number[] | undefined,
+  { pattern }: Phrase,
+): Promise<boolean> {
+  for await (const page of reader.rows(id, "full", places))
+    if (page.some((row) => searchedTextsOf(row).some((text) => pattern.test(text)))) return true;
+  return false;
+}
+
+/** The rows to look at in each session, or "all". Undefined if the rows alone show that a phrase is missing, which is quick. */
+async function placesIn(
+  reader: HistoryReader,
+  { conversation: { ids }, mayInherit }: Candidate,
+  phrases: Phrase[],
+): Promise<number[][] | "all" | undefined> {
+  const places = ids.map((): (number[] | undefined)[] => []);
+  for (const phrase of phrases) {
+    let isThere = mayInherit;
+    for (const [at, id] of ids.entries()) {
+      const own = await placesOf(reader, id, phrase);
+      places[at]?.push(own);
+      isThere ||= await holdsAny(reader, id, own, phrase);
+    }
+    if (!isThere) return undefined;
+  }
+  return places.flat().includes(undefined) ? "all" : places.map((lists) => lists.flatMap((list) => list ?? []));
+}
+
+/** Keeps the best hits of one conversation, among them one for each phrase. */
+class Shortlist {
+  total = 0;
+  /** For each phrase, the messages that have it, and the prompts and answers among those. */
+  readonly messages: number[];
+  readonly talk: number[];
+  readonly #kept: { hit: SearchHit; isTalk: boolean; isFirst: boolean }[] = [];
+  readonly #counts = { talk: 0, other: 0 };
+
+  constructor(
+    phrases: Phrase[],
+    private readonly most: number,
+  ) {
+    this.messages = phrases.map(() => 0);
+    this.talk = phrases.map(() => 0);
+  }
+
+  add({ hit, matches }: Finding, isSubagent: boolean): void {
+    let [isTalk, isFirst] = [false, false];
+    for (const [at, match] of matches.entries()) {
+      if (!match) continue;
+      // Nobody typed a subagent's prompts, and its answers are a tool's output.
+      const counts = match.isTalk && !isSubagent;
+      isFirst ||= (counts ? this.talk : this.messages)[at] === 0;
+      isTalk ||= counts;
+      this.messages[at] = (this.messages[at] ?? 0) + 1;
+      this.talk[at] = (this.talk[at] ?? 0) + Number(counts);
+    }
+    this.total++;
+    if (this.#counts[isTalk ? "talk" : "other"]++ < this.most || isFirst) this.#kept.push({ hit, isTalk, isFirst });
+  }
+
+  get hits(): SearchHit[] {
+    const ordered = this.#kept.toSorted((a, b) => Number(b.isTalk) - Number(a.isTalk));
+    const chosen = new Set(ordered.toSorted((a, b) => Number(b.isFirst) - Number(a.isFirst)).slice(0, this.most));
+    return ordered.filter((kept) => chosen.has(kept)).map(({ hit }) => hit);
+  }
+}
+
+async function examine(
+  reader: HistoryReader,
+  candidate: Candidate,
+  phrases: Phrase[],
+  most: number,
+): Promise<Shortlist | undefined> {
+  const { ids, root } = candidate.conversation;
+  const places = await placesIn(reader, candidate, phrases);
+  if (!places) return undefined;
+  const isSubagent = await standsUnderParent(reader, root);
+  const shortlist = new Shortlist(phrases, most);
+  for await (const finding of findingsIn(
+    await readSnapshot(reader, ids),
+    phrases,
+    places === "all" ? undefined : places,
+  ))
+    shortlist.add(finding, isSubagent);
+  return shortlist.messages.includes(0) ? undefined : shortlist;
+}
+
+async function* ranked(
+  reader: HistoryReader,
+  phrases: Phrase[],
+  filter: ConversationFilter,
+  most: number,
+): AsyncGenerator<{ candidate: Candidate; shortlist: Shortlist }> {
+  const waiting = (await candidatesFor(reader, phrases))
+    .filter(({ conversation: { root, lastActiveAt } }) => matchesTimes(filter, root.startedAt, lastActiveAt))
+    .filter(({ sessions }) => sessions.some((session) => passes(session, filter)))
+    .map((candidate) => ({ candidate, rank: rankOf(candidate, phrases, candidate.talk) }))
+    .sort((a, b) => compare(a.rank, b.rank));
+  /** Those that have been read, the best last. One is given out when no unread candidate can beat it. */
+  const examined: { candidate: Candidate; shortlist: Shortlist; rank: Rank }[] = [];
+  const undone = new UndoneSubagents();
+  const order = (a: (typeof waiting)[number], b: (typeof waiting)[number]): number =>
+    compare(a.rank, b.rank) || (a.candidate.conversation.tip.id < b.candidate.conversation.tip.id ? -1 : 1);
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    for (let best = examined.at(-1); best && compare(best.rank, next.rank) > 0; best = examined.at(-1)) {
+      yield best;
+      examined.pop();
+    }
+    const { candidate } = next;
+    if (needsRecords(filter) && !matchesRecords(filter, await recordsOf(reader, candidate.conversation.ids))) continue;
+    const shortlist = await examine(reader, candidate, phrases, most);
+    if (!shortlist || (await undone.has(reader, candidate.conversation.root))) continue;
+    const read = { candidate, shortlist, rank: rankOf(candidate, phrases, shortlist.talk) };
+    examined.splice(examined.findLastIndex((other) => order(other, read) < 0) + 1, 0, read);
+  }
+  yield* examined.reverse();
+}
+
+/** The conversations that have all the phrases, the best first. `isCut` says that the limit has left some hits out. */
+export async function searchHistory(
+  reader: HistoryReader,
+  text: string | string[],
+  { limit = 1000, perConversation = limit, ...filter }: SearchOptions = {},
+): Promise<{ found: Found[]; isCut: boolean }> {
+  checkFilter(filter);
+  const found: Found[] = [];
+  let room = limit;
+  for await (const { candidate, shortlist } of ranked(
+    reader,
+    phrasesOf(text),
+    filter,
+    Math.min(limit, perConversation),
+  )) {
+    if (room <= 0) return { found, isCut: true };
+    const provenance = await provenanceOf(reader, candidate.conversation);
+    const hits = shortlist.hits.slice(0, room).map((hit) => ({ ...hit, ...provenance }));
+    found.push({ hits, total: shortlist.total });
+    room -= hits.length;
+  }
+  const last = found.at(-1);
+  return { found, isCut: room <= 0 && last !== undefined && last.total > last.hits.length };
+}

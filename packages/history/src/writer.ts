@@ -1,0 +1,230 @@
+import {
+  asNumber,
+  ConflictError,
+  formatCount,
+  isTalk,
+  type JsonObject,
+  type Row,
+  type RowState,
+  rowState,
+  type SessionRecord,
+  STATE_FLAGS,
+  StoreError,
+  type StoreWriter,
+  searchedTextsOf,
+  UnknownSessionError,
+} from "@turnkeep/core/internal";
+import { allAmong, inBatches, insertAll, marksFor, type Value } from "./database/database.js";
+import { columnsOf, type Head, headWith } from "./heads.js";
+import { indexKeyOf, indexRangeOf, keyOf, POSITIONS, rangeOf } from "./keys.js";
+import { MESSAGE_COLUMNS, RowCodec, STATES, timeOf } from "./messages.js";
+import { HistoryReader } from "./reader.js";
+import { fold, SHORTEST_FOLD } from "./search/fold.js";
+
+/** So many rows are in memory at once while they move. */
+const MOVED_AT_ONCE = 100;
+/** Rows that are rewritten wait until they hold this many characters, so that each costs no round trip. */
+const REWRITTEN_AT_ONCE = 1024 * 1024;
+
+/** Writes inside one transaction. It keeps the heads that it changes in memory, until `flush`. */
+export class HistoryWriter extends HistoryReader implements StoreWriter {
+  readonly #changed = new Set<string>();
+  /** Session → the id of each of its rows → its key and state. */
+  readonly #places = new Map<string, Map<number, [key: number, state: number, weight: number]>>();
+  #rewritten = { messages: new Map<number, Value[]>(), entries: new Map<number, Value[]>(), weight: 0 };
+
+  /** The lock comes first, so a head stays true until the transaction ends. */
+  override async head(id: string): Promise<Head | undefined> {
+    if (!this.heads.has(id)) {
+      await this.transaction.lock(`session ${id}`);
+      const head = await this.loadHead(id);
+      if (!this.heads.has(id)) this.heads.set(id, head);
+    }
+    return this.heads.get(id);
+  }
+
+  async #changing(id: string): Promise<Head> {
+    const head = await this.head(id);
+    if (!head) throw new UnknownSessionError(`No stored session has the id '${id}'.`);
+    this.#changed.add(id);
+    return head;
+  }
+
+  async flush(): Promise<void> {
+    await this.#flushRewritten();
+    for (const id of this.#changed) {
+      const head = this.heads.get(id) as Head;
+      const { id: _, ...columns } = columnsOf(head);
+      const assignments = Object.keys(columns).map((name) => `${name} = ?`);
+      await this.transaction.all(`UPDATE sessions SET ${assignments} WHERE number = ?`, [
+        ...Object.values(columns),
+        head.number,
+      ]);
+    }
+    this.#changed.clear();
+  }
+
+  protected override async amongSessions<Found extends Value[]>(sql: string, values: Value[]): Promise<Found[]> {
+    await this.flush();
+    return super.amongSessions(sql, values);
+  }
+
+  override async *rows(...given: Parameters<HistoryReader["rows"]>): AsyncGenerator<Row[]> {
+    await this.#flushRewritten();
+    yield* super.rows(...given);
+  }
+
+  async insertSession(session: SessionRecord): Promise<void> {
+    if (await this.head(session.id)) throw new ConflictError(`The history has a session '${session.id}' already.`);
+    const head = headWith(session);
+    const columns = columnsOf(head);
+    const values = Object.values(columns);
+    const sql = `INSERT INTO sessions (${Object.keys(columns)}) VALUES (${marksFor(values)}) RETURNING number`;
+    head.number = Number((await this.transaction.all(sql, values))[0]?.[0]);
+    if (head.number >= POSITIONS)
+      throw new StoreError(`A history holds up to ${formatCount(POSITIONS)} sessions. Start another.`);
+    this.heads.set(session.id, head);
+  }
+
+  async updateSession(id: string, fields: JsonObject): Promise<void> {
+    const head = await this.#changing(id);
+    const changes = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+    Object.assign(head, headWith({ ...(JSON.parse(head.record) as SessionRecord), ...changes, id }, head));
+  }
+
+  /** Encodes a row for both tables, and counts it in. */
+  #take({ tally, link }: Head, codec: RowCodec, row: Row, key: number, id: number): [message: Value[], entry: Value[]] {
+    const message = codec.encode(row, key, id);
+    const time = timeOf(row);
+    tally[rowState(row)]++;
+    tally.weight += Number(message[3]);
+    tally.changes++;
+    if (time !== undefined) link.lastMessageAt = Math.max(time, link.lastMessageAt ?? time);
+    return [message, [indexKeyOf(key, isTalk(row)), fold(searchedTextsOf(row).join("\n"))]];
+  }
+
+  async #insert(messages: Value[][], entries: Value[][]): Promise<void> {
+    await insertAll(this.transaction, `messages (${MESSAGE_COLUMNS})`, messages);
+    const findable = entries.filter(([, folded]) => String(folded).length >= SHORTEST_FOLD);
+    await insertAll(this.transaction, "search (rowid, folded)", findable);
+  }
+
+  async #delete(keys: number[]): Promise<void> {
+    await allAmong(this.transaction, "DELETE FROM messages WHERE key IN (…)", keys);
+    const indexKeys = keys.flatMap((key) => indexRangeOf([key, key]));
+    await allAmong(this.transaction, "DELETE FROM search WHERE rowid IN (…)", indexKeys);
+  }
+
+  async appendRows(id: string, rows: Row[]): Promise<void> {
+    if (rows.length === 0) return;
+    const head = await this.#changing(id);
+    const { tally } = head;
+    if (tally.next + rows.length > POSITIONS)
+      throw new StoreError(`A session of the history holds up to ${formatCount(POSITIONS)} messages.`);
+    const codec = new RowCodec(id, tally.shapes);
+    const taken = rows.map((row) => {
+      // A row keeps its id where it can, so that a snapshot has the bytes that the agent's own store gives.
+      const given = asNumber(row.id) ?? 0;
+      tally.lastRowId = Math.max(Number.isInteger(given) && given < 2 ** 52 ? given : 0, tally.lastRowId + 1);
+      const key = keyOf(head.number, tally.next++);
+      const both = this.#take(head, codec, row, key, tally.lastRowId);
+      this.#places.get(id)?.set(tally.lastRowId, [key, Number(both[0][2]), Number(both[0][3])]);
+      return both;
+    });
+    await this.#insert(
+      taken.map(([message]) => message),
+      taken.map(([, entry]) => entry),
+    );
+  }
+
+  /** Where those of these rows are that the session has. The caller changes an entry along with its row. */
+  async #placesOf({ link, number }: Head, rowIds: number[]): Promise<[key: number, state: number, weight: number][]> {
+    let places = this.#places.get(link.id);
+    if (!places) {
+      const sql = "SELECT id, key, state, weight FROM messages WHERE key BETWEEN ? AND ?";
+      const found = await this.transaction.all<[number, number, number, number]>(sql, rangeOf(number));
+      places = new Map(found.map(([id, ...place]) => [id, place]));
+      this.#places.set(link.id, places);
+    }
+    return [...new Set(rowIds)].flatMap((rowId) =>
+      places.has(rowId) ? [places.get(rowId) as [number, number, number]] : [],
+    );
+  }
+
+  #countOut({ tally }: Head, [, state, weight]: [number, number, number]): void {
+    tally[STATES[state] ?? "live"]--;
+    tally.weight -= weight;
+  }
+
+  async #flushRewritten(): Promise<void> {
+    const { messages, entries } = this.#rewritten;
+    if (messages.size === 0) return;
+    this.#rewritten = { messages: new Map(), entries: new Map(), weight: 0 };
+    await this.#delete([...messages.keys()]);
+    await this.#insert([...messages.values()], [...entries.values()]);
+  }
+
+  async completeRow(id: string, rowId: number, row: Row): Promise<void> {
+    const head = await this.#changing(id);
+    const [place] = await this.#placesOf(head, [rowId]);
+    if (!place) return;
+    const [key, state] = place;
+    this.#countOut(head, place);
+    const whole = { ...row, ...STATE_FLAGS[STATES[state] ?? "live"] };
+    const [message, entry] = this.#take(head, new RowCodec(id, head.tally.shapes), whole, key, rowId);
+    place[2] = Number(message[3]);
+    this.#rewritten.messages.set(key, message);
+    this.#rewritten.entries.set(key, entry);
+    this.#rewritten.weight += place[2];
+    if (this.#rewritten.weight > REWRITTEN_AT_ONCE) await this.#flushRewritten();
+  }
+
+  async moveToEnd(id: string, rowIds: number[]): Promise<void> {
+    if (rowIds.length === 0) return;
+    const head = await this.#changing(id);
+    await this.#flushRewritten();
+    for (const batch of inBatches(rowIds, MOVED_AT_ONCE)) {
+      const places = await this.#placesOf(head, batch);
+      const keys = places.map(([key]) => key);
+      if (keys.length === 0) continue;
+      const rows = new Map(
+        (await this.rowsWhere(head, `key IN (${marksFor(keys)})`, keys)).map((row) => [row.id, row]),
+      );
+      await this.#delete(keys);
+      for (const place of places) this.#countOut(head, place);
+      for (const rowId of batch) this.#places.get(id)?.delete(rowId);
+      await this.appendRows(
+        id,
+        batch.flatMap((rowId) => (rows.has(rowId) ? [{ ...rows.get(rowId), id: 0 }] : [])),
+      );
+    }
+  }
+
+  async setState(id: string, rowIds: number[], state: RowState): Promise<void> {
+    if (rowIds.length === 0) return;
+    const head = await this.#changing(id);
+    await this.#flushRewritten();
+    const places = await this.#placesOf(head, rowIds);
+    for (const place of places) {
+      head.tally[STATES[place[1]] ?? "live"]--;
+      head.tally[state]++;
+      head.tally.changes++;
+      place[1] = STATES.indexOf(state);
+    }
+    const keys = places.map(([key]) => key);
+    await allAmong(this.transaction, "UPDATE messages SET state = ? WHERE key IN (…)", keys, [STATES.indexOf(state)]);
+  }
+
+  /** Deletes a session with its rows and their entries in the index. Only `forget` does that. */
+  async erase(id: string): Promise<void> {
+    await this.flush();
+    const head = await this.head(id);
+    if (!head) return;
+    const range = rangeOf(head.number);
+    await this.transaction.all("DELETE FROM search WHERE rowid BETWEEN ? AND ?", indexRangeOf(range));
+    await this.transaction.all("DELETE FROM messages WHERE key BETWEEN ? AND ?", range);
+    await this.transaction.all("DELETE FROM sessions WHERE number = ?", [head.number]);
+    this.heads.set(id, undefined);
+    this.#places.delete(id);
+  }
+}

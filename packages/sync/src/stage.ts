@@ -1,0 +1,44 @@
+/** From what a reader yields to a source. */
+import { type Conversation, groupConversations } from "@turnkeep/core/internal";
+import type { LogFacts, ReadEvent } from "@turnkeep/readers";
+import type { StagedFile, Staging } from "@turnkeep/store";
+import type { Source } from "./source.js";
+
+/** A file as the copy engine takes it. */
+export interface Staged extends Source {
+  reader: StagedFile;
+  /** In the order of the file. */
+  conversations: Conversation[];
+  warnings: string[];
+  /** The folders of the logs that belong with it, such as its subagents'. */
+  companions: string[];
+}
+
+/** Stages what a reader yields, whether that reads a file or a database. */
+export async function stageEvents(staging: Staging, name: string, events: AsyncIterable<ReadEvent>): Promise<Staged> {
+  const reader = staging.newFile();
+  const warnings: string[] = [];
+  const facts = new Map<string, LogFacts>();
+  let log: { companions: string[] } | undefined;
+  for await (const event of events) {
+    if (event.type === "rows") reader.addRows(event.key, event.rows);
+    else if (event.type === "warning") warnings.push(`${name}: ${event.text}`);
+    else if (event.type === "log") log = event;
+    else if (event.type === "facts") facts.set(event.id, event.facts);
+    else reader.addSession(event.key, event.session);
+  }
+  const links = await reader.links();
+  const places = new Map(links.map((link, at) => [link, at]));
+  const conversations = groupConversations(links).sort((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0));
+  return {
+    name,
+    reader,
+    owns: log !== undefined,
+    conversations,
+    warnings,
+    companions: log?.companions ?? [],
+    usedFields: reader.usedFields,
+    hasTimelessRows: (id) => reader.hasTimelessRows(id),
+    factsOf: (id) => facts.get(id),
+  };
+}
