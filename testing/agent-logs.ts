@@ -1,12 +1,12 @@
 // Synthetic logs. Each agent can write the same story, so that one suite holds every reader to the same contract.
-const timeAt = (n) => new Date(Date.UTC(2026, 0, 1) + n * 1000).toISOString();
+export const timeAt = (n) => new Date(Date.UTC(2026, 0, 1) + n * 1000).toISOString();
 /** A UUID of version 7, as Codex gives to threads and turns. */
 export const idAt = (n) =>
   Date.parse(timeAt(n)).toString(16).padStart(12, "0").replace(/.{8}/, "$&-").concat("-7000-8000-000000000000");
 export const PIXEL = Buffer.from("not really a picture").toString("base64");
 const text = (value, type = "text") => ({ type, text: value });
 
-class Log {
+export class Log {
   records = [];
   #turns = [];
   leaf = null;
@@ -149,11 +149,82 @@ class PiLog extends Log {
   }
 }
 
+export class GeminiLog extends Log {
+  static folder = ".gemini/tmp/app/chats";
+  /** The ids of the messages that it still has, and of its prompts among them. */
+  #present = [];
+  #prompts = [];
+
+  constructor(header = {}) {
+    super();
+    this.records.push({ sessionId: "log", projectHash: "hash", startTime: timeAt(0), kind: "main", ...header });
+  }
+  /** Appends a message without the note of the time, as when it restates its history. */
+  restate(type, content, fields = {}) {
+    const id = `m${this.records.length}`;
+    this.add({ id, type, content, ...fields });
+    this.#present.push(id);
+    return this.records.at(-1);
+  }
+  message(...args) {
+    const message = this.restate(...args);
+    this.records.push({ $set: { lastUpdated: message.timestamp } });
+    return message;
+  }
+  prompt(value, withImage) {
+    const image = { inlineData: { mimeType: "image/png", data: PIXEL } };
+    this.#prompts.push(this.message("user", [{ text: value }, ...(withImage ? [image] : [])]).id);
+  }
+  /** `fields` go into the call. */
+  answer(value, call, { output = "a.txt", ...fields } = {}) {
+    const facts = { thoughts: [{ description: "hm" }], model: "some-model", tokens: { input: 10 } };
+    const message = this.message("gemini", value, facts);
+    if (!call) return;
+    const result = [{ functionResponse: { id: call, name: fields.name ?? "shell", response: { output } } }];
+    const given = {
+      id: call,
+      name: "shell",
+      args: { command: "ls" },
+      timestamp: timeAt(this.start + this.records.length),
+    };
+    this.records.push({ ...message, toolCalls: [{ ...given, status: "scheduled" }] });
+    this.records.push({ ...message, toolCalls: [{ ...given, status: "success", result, ...fields }] });
+    this.message("user", result);
+  }
+  rewind(id = this.#prompts.pop()) {
+    this.#present.splice(this.#present.indexOf(id));
+    this.records.push({ $rewindTo: id });
+  }
+  /** `kept` are the types and texts of the messages that it copies. Returns the copies' ids. */
+  compact(summary, kept = []) {
+    const [removeIds, first] = [this.#present.splice(0), this.records.length + 1];
+    this.records.push({ $set: { sessionId: "log" } });
+    const messages = [["user", summary], ["gemini", "Got it. Thanks for the additional context!"], ...kept];
+    const ids = messages.map(([type, words]) => this.restate(type, [{ text: words }], { timestamp: timeAt(first) }).id);
+    this.records.push({ $patch: { removeIds } });
+    return ids.slice(2);
+  }
+}
+
+export class OpenClawLog extends PiLog {
+  static folder = ".openclaw/agents/main/sessions";
+
+  prompt(...args) {
+    super.prompt(...args);
+    this.records.at(-1).message.__openclaw = {};
+  }
+  rewind() {
+    const parentId = this.leaf;
+    super.rewind();
+    this.add({ type: "leaf", id: `e${this.records.length}`, parentId, targetId: this.leaf });
+  }
+}
+
+/** The agents that keep nothing but logs, and need no other file beside them. `agent-formats.ts` has all of them. */
 export const LOGS = { claude: ClaudeLog, codex: CodexLog, pi: PiLog };
 
 /** A tool call, a compaction, the same prompt on both sides of it, and a turn that is taken back. */
-export function storyOf(agent) {
-  const log = new LOGS[agent]();
+export function storyOf(agent, log = new LOGS[agent]()) {
   log.prompt("first", true);
   log.answer("looking", "c1");
   log.prompt("again");

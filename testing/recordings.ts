@@ -9,7 +9,10 @@ import { truthOf } from "./truth.js";
 export function recordedAgents() {
   const folder = join(SHARED, "other-agents", "recorded");
   if (!available("the recorded agents in ../shared", existsSync(folder))) return [];
-  return ["claude", "codex", "pi"].map((name) => ({ name, path: join(folder, name) }));
+  return ["claude", "codex", "pi", "opencode", "gemini", "openclaw"].map((name) => ({
+    name,
+    path: join(folder, name),
+  }));
 }
 
 /** The recorder's model charges this much for every answer. */
@@ -44,7 +47,8 @@ export async function expectTrueRecording(path) {
     return stdout;
   }
   const importAll = async () => JSON.parse(await run("sessions", "import", "--from", truth.agent, "--json"));
-  const save = (format, { id }) => run("save", format, "-", "--session", id);
+  const save = (format, { id }) =>
+    run("save", format, "-", "--session", id, ...(format === "json" ? [] : ["--no-subagents"]));
 
   expect(await importAll()).toMatchObject({ refused: 0, warnings: [] });
   expect(await importAll()).toMatchObject({ added: 0, updated: 0, refused: 0 });

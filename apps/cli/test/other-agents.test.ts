@@ -1,20 +1,17 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { LOGS, storyOf } from "../../../testing/agent-logs.js";
+import { FORMATS } from "../../../testing/agent-formats.js";
+import { storyOf } from "../../../testing/agent-logs.js";
 import { hermesHome, query, tempDir } from "../../../testing/homes.js";
 import { turnkeep } from "../../../testing/programs.js";
 
-function userWith(agent) {
-  const HOME = tempDir();
-  const folder = join(HOME, LOGS[agent].folder);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "log.jsonl"), storyOf(agent).lines.join(""));
-  return { env: { HOME }, log: join(folder, "log.jsonl") };
+function userWith(name) {
+  const [HOME, { agent, Writer, write }] = [tempDir(), FORMATS.find((format) => format.name.startsWith(name))];
+  return { env: { HOME }, log: write(HOME, storyOf(agent, new Writer()).lines) };
 }
 
-it.each(Object.keys(LOGS))("finds, verifies and converts the logs of %s", async (agent) => {
-  const { env, log } = userWith(agent);
+it.each(FORMATS)("finds, verifies and converts a $name", async ({ name, agent }) => {
+  const { env, log } = userWith(name);
   const { stdout } = await turnkeep(join(tempDir(), "new"), ["sessions", "import", "--from", agent], { env });
   expect(stdout).toContain("1 added");
   expect(await turnkeep(undefined, ["verify", log])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^OK/) });

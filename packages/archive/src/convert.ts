@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolveConversation, UsageError } from "@turnkeep/core";
+import { type Conversation, FileError, offshootKeyOf, resolveConversation, UsageError } from "@turnkeep/core/internal";
 import { type Profile, Staging } from "@turnkeep/store";
 import { decryptionWith } from "./files/age.js";
 import { asFolder } from "./files/output.js";
@@ -7,10 +7,15 @@ import { isFolder, type Source, type Staged, stageFile } from "./import/stage.js
 import { renderingOf, type Saved, type SaveRequest, saveFrom } from "./save.js";
 import { stageSubagents } from "./subagent-files.js";
 
-function onlyConversation({ name, conversations, owns }: Staged): string {
-  const ids = conversations.map(({ tip }) => tip.id);
-  // A log may also hold its subagents, after the main conversation.
-  if ((ids.length === 1 || owns) && ids[0] !== undefined) return ids[0];
+function onlyConversation({ name, conversations, owns, losses }: Staged): string {
+  if (losses[0] && conversations.length === 0) throw new FileError(losses[0]);
+  // A log or a database also holds the subagents of its conversations.
+  const all = new Set<string | undefined>(conversations.map(({ tip }) => tip.id));
+  const isInner = ({ root }: Conversation): boolean =>
+    owns && offshootKeyOf(root) === "_delegate_from" && all.has(root.parentId);
+  const ids = conversations.filter((conversation) => !isInner(conversation)).map(({ tip }) => tip.id);
+  const areSubagents = owns && conversations.every(({ root }) => offshootKeyOf(root) === "_delegate_from");
+  if ((ids.length === 1 || areSubagents) && ids[0] !== undefined) return ids[0];
   const named = ids.slice(0, 5).join(", ") + (ids.length > 5 ? " and more" : "");
   throw new UsageError(`${name} holds ${ids.length} conversations. Pick one with --session: ${named}.`);
 }
@@ -29,7 +34,7 @@ export async function convertFile(
   const rendering = await renderingOf(request, profile);
   if (isFolder(source)) throw new UsageError(`${source} is a folder. Name one file in it.`);
   return Staging.use(async (staging) => {
-    const staged = await stageFile(staging, source, await decryptionWith(request.identity));
+    const staged = await stageFile(staging, source, await decryptionWith(request.identity), undefined, request.session);
     const id =
       request.session === undefined
         ? onlyConversation(staged)
@@ -40,7 +45,13 @@ export async function convertFile(
     const saved = await saveFrom(staged.reader, wanted, { ...rendering, target });
     return {
       ...saved,
-      warnings: [...staged.warnings, ...beside.warnings, ...saved.warnings, ...noteOnHome(rendering, profile)],
+      warnings: [
+        ...staged.losses,
+        ...staged.warnings,
+        ...beside.warnings,
+        ...saved.warnings,
+        ...noteOnHome(rendering, profile),
+      ],
     };
   });
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { FORMATS } from "../../../testing/agent-formats.js";
 import { idAt, LOGS, PIXEL, storyOf } from "../../../testing/agent-logs.js";
 import { available, hermesHome, query, SHARED, tempDir } from "../../../testing/homes.js";
 import { importInto, newHome, rowsIn, saved, savedText } from "./helpers.js";
@@ -22,8 +23,9 @@ const outline = (home) =>
   );
 const snapshotRows = async (home) => rowsIn(await savedText(home));
 
-describe.each(Object.keys(LOGS))("a synthetic log of %s", (agent) => {
-  const { lines } = storyOf(agent);
+describe.each(FORMATS)("a synthetic $name", ({ agent, Writer, write, unknown }) => {
+  const { lines } = storyOf(agent, new Writer());
+  const logFile = (given, home = tempDir()) => write(home, given);
 
   it("archives what was compacted and undoes what was taken back", async () => {
     expect(outline(await imported(logFile(lines)))).toEqual([
@@ -50,7 +52,7 @@ describe.each(Object.keys(LOGS))("a synthetic log of %s", (agent) => {
       reasoning: "hm",
       tool_calls: [{ id: "c1", function: { name: "shell", arguments: '{"command":"ls"}' } }],
     });
-    expect(messages[2]).toMatchObject({ tool_call_id: "c1" });
+    expect(messages[2]).toMatchObject({ tool_call_id: "c1", display_metadata: { outcome: "done" } });
     expect(new Date(messages.at(-1).timestamp * 1000).toISOString()).toMatch(/^2026-01-01T00:00:/);
   });
 
@@ -61,18 +63,20 @@ describe.each(Object.keys(LOGS))("a synthetic log of %s", (agent) => {
   });
 
   it("comes to the same rows when it is imported after every line, each time with the next one torn", async () => {
-    const [home, path] = [newHome(), join(tempDir(), "log.jsonl")];
-    for (let count = 3; count <= lines.length; count++) {
+    const [home, user] = [newHome(), tempDir()];
+    const path = logFile(lines, user);
+    const bytes = readFileSync(path);
+    for (let count = 4; count <= lines.length; count++) {
       const report = await importInto(
         home,
-        logFile([...lines.slice(0, count), lines[count]?.slice(0, 30) ?? ""], path),
+        logFile([...lines.slice(0, count), lines[count]?.slice(0, 30) ?? ""], user),
       );
       expect(report.conversations.filter(({ outcome }) => outcome === "refused")).toEqual([]);
     }
     expect(await snapshotRows(home)).toEqual(await snapshotRows(await imported(path)));
     expect(query(home, "SELECT input_tokens FROM sessions")).toEqual([{ input_tokens: 50 }]);
     expect(await importInto(home, path)).toMatchObject({ added: 0, updated: 0, skipped: 1 });
-    expect(readFileSync(path, "utf8")).toBe(lines.join(""));
+    expect(readFileSync(path).equals(bytes)).toBe(true);
   });
 
   it("does not revive a turn from an older copy of the log", async () => {
@@ -83,8 +87,7 @@ describe.each(Object.keys(LOGS))("a synthetic log of %s", (agent) => {
   });
 
   it("counts records that it does not know", async () => {
-    const unknown = '{"type":"hologram","payload":{}}\n';
-    const { warnings, added } = await importInto(newHome(), logFile([...lines, unknown, unknown]));
+    const { warnings, added } = await importInto(newHome(), logFile([...lines, unknown(1), unknown(2)]));
     expect({ added, warnings }).toEqual({ added: 1, warnings: [expect.stringMatching(/2.*hologram|hologram.*2/)] });
   });
 });

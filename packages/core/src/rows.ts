@@ -24,7 +24,7 @@ export function rowState(row: Row): RowState {
 }
 
 /** The `source` of each agent whose logs are imported. */
-export const OTHER_AGENTS: readonly string[] = ["claude-code", "codex", "pi"];
+export const OTHER_AGENTS: readonly string[] = ["claude-code", "codex", "pi", "opencode", "gemini", "openclaw"];
 
 export const isFromOtherAgent = (session: JsonObject): boolean => OTHER_AGENTS.includes(asText(session.source) ?? "");
 

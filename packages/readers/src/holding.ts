@@ -1,6 +1,6 @@
 /** Where an agent keeps conversations, and how to tell without reading them whether they have changed. */
 import { createHash } from "node:crypto";
-import { type BigIntStats, type Dirent, readdirSync, statSync } from "node:fs";
+import { type BigIntStats, type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, FileError, messageOf } from "@turnkeep/core/internal";
 import type { ReadEvent } from "./input.js";
@@ -32,6 +32,8 @@ export function statsOf(path: string): BigIntStats | undefined {
     return undefined;
   }
 }
+
+export const realPathOf = (path: string): string => (statsOf(path) ? realpathSync(path) : path);
 
 export const stampOfStats = (stats: BigIntStats | undefined): string =>
   stats ? `${stats.size}:${stats.mtimeNs}:${stats.ino}` : "none";

@@ -10,6 +10,8 @@ export interface Input {
   name: string;
   /** Its own path, if it has one. Some shapes keep their id or their time only there. */
   path?: string;
+  /** The id of the one conversation that is needed, or its start. A database is then read no further than that takes. */
+  wanted?: string;
   /** Its text from the start. A reader may ask more than once. If it is `lenient`, bytes that are not UTF-8 become U+FFFD. */
   text(lenient?: "lenient"): AsyncIterable<string>;
 }
@@ -22,6 +24,10 @@ export interface LogFacts {
   isRestarted: boolean;
   /** Every title that the agent is known to have given it, also those that no longer hold. */
   titles: string[];
+  /** The agent can bring back what was undone, so a row that it keeps is kept, whatever an earlier reading said. */
+  canRedo?: boolean;
+  /** An undo may have deleted rows without a trace. So turns at the end that a later prompt has replaced were undone. */
+  deletesUndone?: boolean;
 }
 
 /**
@@ -34,7 +40,8 @@ export type ReadEvent =
   /** The file is an agent's own log, which grows and has the last word on its rows. Folders of others may belong with it. */
   | { type: "log"; companions: string[] }
   | { type: "facts"; id: string; facts: LogFacts }
-  | { type: "warning"; text: string };
+  /** `lost` names a conversation of a database that could not be read at all. */
+  | { type: "warning"; text: string; lost?: string };
 
 /** The file is sound as far as we can tell, but is no conversation. */
 export class ForeignFileError extends FileError {}
@@ -74,7 +81,7 @@ async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGene
     const magic = await magicOf(open);
     if (magic === SQLITE)
       throw new FileError(
-        `${name} is a database. Pass its folder as --home, and import what \`sessions export\` writes.`,
+        `${name} is a database. Pass its folder as --home, and import what \`sessions export\` writes. That of opencode or OpenClaw is read by its path.`,
       );
     const decoder = new TextDecoder("utf-8", { fatal });
     for await (const chunk of unpacked(open(), magic, name)) yield decoder.decode(chunk, { stream: true });
@@ -82,6 +89,11 @@ async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGene
   } catch (error) {
     throw explain(error, name);
   }
+}
+
+/** False also for a file that cannot be opened, since reading it gives the reason. */
+export async function isDatabase(path: string): Promise<boolean> {
+  return (await magicOf(() => createReadStream(path, { end: 7 })).catch(() => "")) === SQLITE;
 }
 
 /** Bytes that have no path, plain or packed with gzip or zstd. */

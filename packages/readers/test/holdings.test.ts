@@ -102,3 +102,19 @@ it("stamps a Codex thread with its name, its later files and its parent", async 
   expect(await changedBy("codex", home, () => write(1, {}, `_${idAt(9)}`))).toEqual([nameOf(1), nameOf(2)]);
   expect(holdingsOf("codex", home)).toHaveLength(3);
 });
+
+it.each([
+  ["claude", "claude --resume a1"],
+  ["codex", "codex resume a1"],
+  ["pi", "pi --session a1"],
+  ["opencode", "opencode --session a1"],
+  ["gemini", "gemini --resume a1"],
+])(
+  "gives the command with which %s reopens a conversation, but none for a subagent or an id like an option",
+  (name, command) => {
+    const { resume } = AGENTS.find((agent) => agent.name === name);
+    expect(resume({ id: "a1" }).join(" ")).toBe(command);
+    expect(resume({ id: "a1", model_config: '{"_delegate_from":"a0"}' })).toBeUndefined();
+    expect(resume({ id: "--yolo" })).toBeUndefined();
+  },
+);

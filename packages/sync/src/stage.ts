@@ -12,16 +12,19 @@ export interface Staged extends Source {
   warnings: string[];
   /** The folders of the logs that belong with it, such as its subagents'. */
   companions: string[];
+  /** For a database: why each conversation that is not among these could not be read. */
+  losses: string[];
 }
 
 /** Stages what a reader yields, whether that reads a file or a database. */
 export async function stageEvents(staging: Staging, name: string, events: AsyncIterable<ReadEvent>): Promise<Staged> {
   const reader = staging.newFile();
-  const warnings: string[] = [];
+  const [warnings, losses]: [string[], string[]] = [[], []];
   const facts = new Map<string, LogFacts>();
   let log: { companions: string[] } | undefined;
   for await (const event of events) {
     if (event.type === "rows") reader.addRows(event.key, event.rows);
+    else if (event.type === "warning" && event.lost) losses.push(event.text);
     else if (event.type === "warning") warnings.push(`${name}: ${event.text}`);
     else if (event.type === "log") log = event;
     else if (event.type === "facts") facts.set(event.id, event.facts);
@@ -36,6 +39,7 @@ export async function stageEvents(staging: Staging, name: string, events: AsyncI
     owns: log !== undefined,
     conversations,
     warnings,
+    losses,
     companions: log?.companions ?? [],
     usedFields: reader.usedFields,
     hasTimelessRows: (id) => reader.hasTimelessRows(id),

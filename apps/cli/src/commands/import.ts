@@ -60,11 +60,13 @@ export function addImport(sessions: Command): void {
     .summary("import snapshots, Hermes' own saves, and other agents' logs")
     .description("Import conversations. Each lands whole or not at all, and a second import adds nothing.")
     .argument("[path...]", "files, folders, or - for stdin; gzipped or not")
-    .option("--from <agent>", "claude, codex or pi; with no path, all of that agent's logs")
+    .option("--from <agent>", "claude, codex, pi, opencode, gemini or openclaw; with no path, all that it keeps")
     .option("-y, --yes", "do not ask before an agent's logs go into a Hermes home");
   withImportOptions(command).action(async (paths: string[], flags: ImportFlags & { from?: string; yes?: boolean }) => {
     if (paths.length === 0 && flags.from === undefined)
-      throw new UsageError("Name a file or a folder to import, or use --from claude, codex or pi.");
+      throw new UsageError(
+        "Name a file or a folder to import, or use --from claude, codex, pi, opencode, gemini or openclaw.",
+      );
     const sources = (flags.from === undefined ? paths : logFolders(flags.from, paths)).map(sourceOf);
     const confirm = async (plan: ImportReport): Promise<void> => {
       describe(plan, { json: false }, flags.json ? notice : print);

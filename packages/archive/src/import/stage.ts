@@ -65,11 +65,12 @@ export async function stageFile(
   source: Source,
   decrypt?: Decrypt,
   cache?: ReadCache,
+  wanted?: string,
 ): Promise<Staged> {
   if (typeof source !== "string") return stageStream(staging, source);
   const path = expandPath(source);
   if (statOf(path)?.isFIFO()) return stageStream(staging, { name: path, bytes: createReadStream(path) });
-  if (!(await isEncrypted(path))) return stageInput(staging, fileInput(path), cache);
+  if (!(await isEncrypted(path))) return stageInput(staging, { ...fileInput(path), wanted }, cache);
   if (!decrypt) throw new FileError(`${path} is encrypted. Pass its key with --identity FILE.`);
   return stageStream(staging, { name: path, bytes: decrypt(path) });
 }
@@ -97,6 +98,9 @@ export function companionsOf({ name, companions }: Staged): string[] {
   return companions.filter(isFolder).flatMap(filesIn).filter(isInPlace);
 }
 
+/** A file of such a name should hold conversations, so it is a fault if it cannot be read. */
+const CONVERSATION_FILE = /(?:\.jsonl?(?:\.gz|\.zst)?(?:\.age)?|opencode[\w.-]*\.db|openclaw-agent\.sqlite)$/i;
+
 /** Stages every file once. One that cannot be read does not stop the others. */
 export async function stageAll(
   staging: Staging,
@@ -115,10 +119,11 @@ export async function stageAll(
     try {
       const file = await stageFile(staging, source, decrypt, cache);
       staged.push(file);
+      for (const reason of file.losses) unreadable.push({ name, reason, ignored: false });
       for (const path of companionsOf(file)) await stageOne(path, true);
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
-      const isOther = error instanceof ForeignFileError || !/\.jsonl?(\.gz|\.zst)?(\.age)?$/i.test(name);
+      const isOther = error instanceof ForeignFileError || !CONVERSATION_FILE.test(name);
       unreadable.push({ name, reason: error.message, ignored: inFolder && isOther });
     }
   }

@@ -6,9 +6,13 @@ import type { Agent } from "./agent.js";
 import { claudeCode } from "./claude-code/agent.js";
 import { codex } from "./codex/agent.js";
 import { recordsOnDamagedLine } from "./damaged-lines.js";
+import { askDatabase, type DatabaseFormat } from "./database.js";
+import { gemini } from "./gemini/agent.js";
+import { openclaw } from "./openclaw/agent.js";
+import { opencode } from "./opencode/agent.js";
 import { pi } from "./pi/agent.js";
 
-export const AGENTS: readonly Agent[] = [claudeCode, codex, pi];
+export const AGENTS: readonly Agent[] = [claudeCode, codex, pi, opencode, gemini, openclaw];
 
 /** Their values can be as large as the file, so a record that has one is not read to its end. */
 const HERMES_KEYS = ["messages", "sessions", "segments", "ancestors", "turnkeep", "role"];
@@ -16,7 +20,7 @@ const RECORDS_LOOKED_AT = 20;
 /** In characters. Hermes' files have long lines too, and are not read twice over for a line that is no record. */
 const LONGEST_DAMAGED_START = 4 * 1024 * 1024;
 
-const writerOf = (record: JsonObject): Agent | undefined => AGENTS.find((agent) => agent.recognises(record));
+const writerOf = (record: JsonObject): Agent | undefined => AGENTS.find((agent) => agent.log?.recognises(record));
 
 /** For a file that does not open with sound JSON. */
 async function agentPastDamage(input: Input): Promise<Agent | undefined> {
@@ -39,7 +43,8 @@ async function agentAtStart(input: Input): Promise<Agent | "damaged" | undefined
       if (next !== "{") return next && !(next === "[" && count === 0) ? "damaged" : undefined;
       const record: JsonObject = {};
       for await (const key of cursor.keys()) {
-        if (HERMES_KEYS.includes(key)) return undefined;
+        // Gemini CLI's older sessions have `messages` too.
+        if (HERMES_KEYS.includes(key)) return gemini.log?.recognises(record) ? gemini : undefined;
         record[key] = await cursor.value();
       }
       const agent = writerOf(record);
@@ -54,12 +59,23 @@ async function agentAtStart(input: Input): Promise<Agent | "damaged" | undefined
   }
 }
 
-/** The agent whose log this is, if it is one. If not, the other reader says what is wrong with it. */
-export async function agentOf(input: Input): Promise<Agent | undefined> {
+async function agentByRecords(input: Input): Promise<Agent | undefined> {
   const found = await agentAtStart(input);
   if (found !== "damaged") return found;
   // A transcript or a note may quote a log's lines.
   return basename(input.path ?? ".jsonl").includes(".jsonl") ? agentPastDamage(input) : undefined;
+}
+
+/** The agent whose log this is, if it is one. If not, the other reader says what is wrong with it. */
+export async function agentOf(input: Input): Promise<Agent | undefined> {
+  const agent = await agentByRecords(input);
+  // OpenClaw is built on pi, and its logs open alike.
+  return agent === pi && (await openclaw.log?.claims?.(input)) ? openclaw : agent;
+}
+
+/** Undefined for a database that is no other agent's, such as Hermes'. */
+export function databaseFormatOf(path: string): Promise<DatabaseFormat | undefined> {
+  return askDatabase(path, (db) => AGENTS.find(({ database }) => database?.recognises(db))?.database);
 }
 
 /** Whether an agent keeps this file for one of its logs. Whatever it holds, it is no conversation of its own. */

@@ -2,10 +2,16 @@
 import { isObject, type JsonObject, parseJson } from "@turnkeep/core/internal";
 
 /** An object that is no value inside another, and so begins a record. In a string its quotes would be escaped. */
-const RECORD_START = /(?=\{(?<![:,[]\s*\{)"\w+"\s*:)/;
+const RECORD_START = /(?=\{(?<![:,[]\s*\{)"[\w$]+"\s*:)/;
 
 /** Only records have these keys, and the messages and blocks inside them do not. */
 const RECORD_KEYS = ["sessionId", "parentUuid", "leafUuid", "payload", "parentId"];
+
+/** Gemini CLI's records have keys of their own. Of all that has a type, only its messages have an id and a time too. */
+const isRecord = (record: JsonObject): boolean =>
+  "type" in record
+    ? RECORD_KEYS.some((key) => key in record) || ["id", "timestamp", "content"].every((key) => key in record)
+    : ["$set", "$patch", "$rewindTo", "projectHash"].some((key) => key in record);
 
 function isEscaped(text: string, at: number): boolean {
   let slashes = 0;
@@ -30,10 +36,7 @@ function recordsInPiece(piece: string): JsonObject[] {
   const whole = parseJson(piece);
   if (isObject(whole)) return [whole];
   // A record that was cut may end in one of its own parts, which must not pass for a record.
-  return [objectAtEdge(piece, 1), objectAtEdge(piece, -1)]
-    .map(parseJson)
-    .filter(isObject)
-    .filter((record) => "type" in record && RECORD_KEYS.some((key) => key in record));
+  return [objectAtEdge(piece, 1), objectAtEdge(piece, -1)].map(parseJson).filter(isObject).filter(isRecord);
 }
 
 /** The whole records on a line that does not parse: after another, after a cut one, or between NUL bytes. */

@@ -1,10 +1,8 @@
 import {
-  asText,
   FileError,
   formatCount,
   isObject,
   isShallow,
-  type Json,
   type JsonObject,
   MAX_NESTING,
   MAX_RECORD_SIZE,
@@ -14,6 +12,7 @@ import {
 } from "@turnkeep/core/internal";
 import type { Input } from "../input.js";
 import { recordsOnDamagedLine } from "./damaged-lines.js";
+import { listed, Omissions } from "./omissions.js";
 
 export interface LogRecord {
   /** Its place in the file. No two records have the same: those that share a line count as a line each. */
@@ -21,22 +20,18 @@ export interface LogRecord {
   record: JsonObject;
 }
 
-const NAMED = 10;
-const listed = (items: string[]): string =>
-  items.slice(0, NAMED).join(", ") + (items.length > NAMED ? " and more" : "");
-
 /** A later line can change an earlier row's state, so a log is read twice. The agent may be writing it meanwhile. */
-export class LogFile {
+export class LogFile extends Omissions {
   /** The place of the first pass's last record, where later passes stop. */
   #end = Number.POSITIVE_INFINITY;
   #isTorn = false;
   #endsInGarbage = false;
   readonly #skippedLines: number[] = [];
   readonly #damagedLines: number[] = [];
-  readonly #missingOutputs = new Set<string>();
-  readonly #unknown = new Map<string, number>();
 
-  constructor(readonly input: Input) {}
+  constructor(readonly input: Input) {
+    super();
+  }
 
   async *records(): AsyncGenerator<LogRecord> {
     const isFirstPass = this.#end === Number.POSITIVE_INFINITY;
@@ -76,28 +71,20 @@ export class LogFile {
     return this.#endsInGarbage || this.#skippedLines.length > Number(this.#isTorn);
   }
 
-  noteUnknown(type: Json | undefined): void {
-    const name = asText(type) ?? "(no type)";
-    this.#unknown.set(name, (this.#unknown.get(name) ?? 0) + 1);
+  get damage(): FileError {
+    return new FileError(
+      `${this.input.name} is damaged, and no conversation can be read from it. Restore it from a backup.`,
+    );
   }
 
-  /** Says that the log has only a preview of an output, since the file of this name cannot be read. */
-  noteMissingOutput(name: string): void {
-    this.#missingOutputs.add(name);
-  }
-
-  get warnings(): string[] {
+  override get warnings(): string[] {
     const skipped = (this.#isTorn ? this.#skippedLines.slice(0, -1) : this.#skippedLines).map(String);
     const damaged = this.#damagedLines.map(String);
-    const missing = [...this.#missingOutputs];
-    const unknown = [...this.#unknown].map(([type, count]) => `${type} (${formatCount(count)})`);
     return [
       this.#isTorn && "the last line is incomplete, and was skipped. The agent may still be writing it.",
       skipped.length > 0 && `skipped lines that are not JSON: ${listed(skipped)}.`,
       damaged.length > 0 && `kept the whole records on damaged lines: ${listed(damaged)}.`,
-      missing.length > 0 &&
-        `the log has only a preview of large outputs, whose files beside it are gone or cannot be read: ${listed(missing)}.`,
-      unknown.length > 0 && `skipped records of unknown type: ${listed(unknown)}.`,
+      ...super.warnings,
     ].filter((warning) => typeof warning === "string");
   }
 }

@@ -1,4 +1,3 @@
-import { FileError } from "@turnkeep/core";
 import type { Holding, Piece } from "../holding.js";
 import { ForeignFileError, fileInput, type Input, type ReadEvent } from "../input.js";
 import type { ReadCache } from "../read-cache.js";
@@ -8,17 +7,17 @@ import { LogFile } from "./log-file.js";
 export const LOG_NAME = /^[^.].*\.jsonl(?:\.gz|\.zst)?$/;
 
 export async function* readLog(agent: Agent, input: Input, cache: ReadCache): AsyncGenerator<ReadEvent> {
-  yield { type: "log", companions: (input.path && agent.companions?.(input.path)) || [] };
+  yield { type: "log", companions: (input.path && agent.log?.companions?.(input.path)) || [] };
   const log = new LogFile(input);
   const seen = new Set<ReadEvent["type"]>();
-  for await (const event of agent.read(log, cache)) {
+  for await (const event of agent.log?.read(log, cache) ?? []) {
     seen.add(event.type);
     yield event;
   }
   if (!seen.has("session")) {
     if (!seen.has("rows") && !log.isDamaged)
       throw new ForeignFileError(`${input.name} is a log in which nothing was said.`);
-    throw new FileError(`${input.name} is damaged, and no conversation can be read from it. Restore it from a backup.`);
+    throw log.damage;
   }
   for (const text of log.warnings) yield { type: "warning", text };
 }

@@ -8,6 +8,7 @@ import {
   type JsonObject,
   type ModelUsage,
   messageKeyOf,
+  modelConfigOf,
   parseIsoTime,
   partsOf,
   type Row,
@@ -37,6 +38,19 @@ export function blocksOf(content: Json | undefined): JsonObject[] {
 
 export const textPart = (text: string): JsonObject => ({ type: "text", text });
 export const imagePart = (url: string): JsonObject => ({ type: "image_url", image_url: { url } });
+
+/** A file that is given as a data URL: an image, or else a document. Undefined for any other address. */
+export function filePart(url: Json | undefined, name: Json | undefined): JsonObject | undefined {
+  const [header, media_type = ""] = /^data:([^;,]*)[^,]*;base64,/.exec(asText(url) ?? "") ?? [];
+  if (!header) return undefined;
+  if (media_type.startsWith("image/")) return imagePart(String(url));
+  const data = String(url).slice(header.length);
+  // As text, it can be searched and redacted.
+  const source = media_type.startsWith("text/")
+    ? { type: "text", media_type, data: Buffer.from(data, "base64").toString() }
+    : { type: "base64", media_type, data };
+  return { type: "document", source, title: asText(name) ?? null };
+}
 
 /** Plain text where that says it all. */
 export function contentOf(parts: JsonObject[]): Json {
@@ -83,6 +97,10 @@ export class Answer {
 
   hasCall(id: Json | undefined): boolean {
     return this.#callIds.has(id);
+  }
+
+  get isEmpty(): boolean {
+    return this.parts.length + this.calls.length === 0 && !this.thoughts.some(Boolean);
   }
 
   get row(): Row {
@@ -171,8 +189,14 @@ export class SessionOut {
 
   /** A fork and a subagent are conversations of their own, linked to where they came from, and to the `call` that started it. */
   linkTo(parent: string | undefined, how: "_branched_from" | "_delegate_from", call?: string): void {
-    const model_config = JSON.stringify({ [how]: parent, _delegate_call: call });
-    if (parent) Object.assign(this.fields, { parent_session_id: parent, model_config });
+    if (!parent) return;
+    this.fields.parent_session_id = parent;
+    this.configure({ [how]: parent, _delegate_call: call });
+  }
+
+  /** Adds to the session's `model_config`. */
+  configure(entries: JsonObject): void {
+    this.fields.model_config = JSON.stringify({ ...modelConfigOf(this.fields), ...entries });
   }
 
   /** Nothing, for a log in which nothing was said. */

@@ -16,6 +16,7 @@ import {
 } from "@turnkeep/core/internal";
 import { catchupOf, isEmpty, marksStillTrue, NO_FACTS, type Sides, turnsUndoneIn } from "../owned/catchup.js";
 import { type LogEntry, nameOf, type Pages, pairRows } from "../owned/pairs.js";
+import { replacedTail } from "../owned/replaced.js";
 import { type Catchup, noChanges, type Relation } from "../relation.js";
 import type { Following, Source } from "../source.js";
 import { type Alignment, align } from "./align.js";
@@ -65,7 +66,7 @@ class Comparison {
     const alignment =
       followed.source.rewritesSessions && sides.home.some(({ isPaired }) => !isPaired)
         ? await align(sides, ...pages, isLevel)
-        : { changed: changedAmong(sides), replaced: [], retired: [] };
+        : { changed: changedAmong(sides), replaced: replacedTail(sides.home, sides.log, facts), retired: [] };
     const stored = await reader.session(id);
     return { ...sides, ...alignment, ...signsOf(sides, followed.following.sightingOf(id)), offered, stored, pages };
   }

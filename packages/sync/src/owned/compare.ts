@@ -22,6 +22,7 @@ import type { Catchup, Relation } from "../relation.js";
 import type { Source } from "../source.js";
 import { catchupOf, isEmpty, marksStillTrue, NO_FACTS, type Sides, turnsUndoneIn } from "./catchup.js";
 import { eachRow, nameOf, pairRows } from "./pairs.js";
+import { replacedTail } from "./replaced.js";
 import { chooseTitle, logTitlesOf } from "./title.js";
 
 /** Why the log cannot update the home, if it cannot. A row that has merely vanished from its middle is no obstacle. */
@@ -35,7 +36,7 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
   const lastPair = log.findLastIndex((theirs) => theirs.home);
   const goesOn = unpaired.find(({ place }) => place > lastPair);
   if (further && !goesOn) return { kind: "behind", where: `the log ends before ${nameOf(id, further)}` };
-  if (further && goesOn && !(facts.isRestarted && lastPair < 0))
+  if (further && goesOn && !(facts.isRestarted && lastPair < 0) && replacedTail(home, log, facts).length === 0)
     return { kind: "apart", where: `they part at ${nameOf(id, goesOn)}` };
   const unfinished = log.find(({ reading }) => reading === "unfinished");
   if (unfinished && !goesOn) return { kind: "behind", where: `the log ends inside ${nameOf(id, unfinished)}` };
@@ -44,7 +45,7 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
   const isNewer = log.some(({ home: ours, place, state, isMarked }) =>
     ours ? state === "undone" && ours.state !== "undone" : place > lastPair && !isMarked,
   );
-  if (isNewer) return undefined;
+  if (isNewer || facts.canRedo) return undefined;
   const proven = new Set(facts.provenKept);
   const revived = log.find(
     ({ home, state, place, isMarked }) =>
@@ -99,6 +100,10 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     const catchup = await catchupOf(sides, logPages, ({ state, place }) => state !== "undone" || place > lastPair);
     await addOutcomes(sides, () => reader.rows(id, "full"), catchup);
     catchups.set(id, catchup);
+    for (const { state, rowId, role, kind } of replacedTail(sides.home, sides.log, facts)) {
+      if (state !== "undone") catchup.states.undone.push(rowId);
+      if (state !== "undone" && role === "user" && !kind) turnsUndone++;
+    }
     if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
     turnsUndone += turnsUndoneIn(sides);
     if (ours?.end_reason === ROTATED && session.end_reason !== ROTATED)

@@ -27,6 +27,7 @@ export interface Entry {
   /** Its role and time. */
   slot: number;
   role: Row["role"];
+  time: number;
   /** Undefined also where the home has no column for it. */
   kind: Row["display_kind"];
   /** For a result: how its call ended. Null if the row does not say, and undefined if it has no column for it. */
@@ -55,6 +56,7 @@ const entryOf = (row: Row, place: number): Entry => ({
   state: rowState(row),
   slot: slotOf(row),
   role: row.role,
+  time: asNumber(row.timestamp) ?? 0,
   kind: row.display_kind,
   outcome: row.display_metadata === undefined ? undefined : (metadataOf(row).outcome ?? null),
   details: fingerprint(JSON.stringify(detailsOf(row))),

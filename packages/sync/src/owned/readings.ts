@@ -72,6 +72,13 @@ function ofDifferentWords(home: Row, log: Row): Reading | undefined {
   const [ours, theirs] = [wordsOf(home), wordsOf(log)];
   // Version 0.1 left parts in a result that only the agent's own vendor takes.
   if (home.role === "tool" && ours === theirs) return "log";
+  // opencode writes a prompt's attachments a moment after its text.
+  if (
+    home.role === "user" &&
+    Array.isArray(log.content) &&
+    home.content === wordsOf({ content: log.content.slice(0, 1) })
+  )
+    return "log";
   const isOutput = home.role === "tool" || (home.display_kind && home.display_kind === log.display_kind);
   return (
     (isOutput && ofOutputs(ours, theirs)) || (home.role === "user" && isUnwrapped(ours, theirs) ? "log" : undefined)

@@ -4,7 +4,8 @@ import type { ReadEvent } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
-import { isOutputFile, type LogPlace, noteBeside, placeOf, sessionNameOf } from "./folder.js";
+import { resumeWith } from "../resume.js";
+import { isOutputFile, type LogPlace, noteBeside, placeOf, SET_ASIDE, sessionNameOf } from "./folder.js";
 import { holdingsIn } from "./holdings.js";
 import { withWholeOutput } from "./outputs.js";
 import { isKnownType, isLinked } from "./record-types.js";
@@ -111,10 +112,13 @@ export const claudeCode: Agent = {
   version: 2,
   holdings: (env, userHome) => claudeCode.folders(env, userHome).flatMap((folder) => holdingsIn(folder, claudeCode)),
   folders: (env, userHome) => [join(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"), "projects")],
-  companions: (path) => [join(path.replace(/\.jsonl$/, ""), "subagents")],
   isSideFile: isOutputFile,
-  recognises: (record) =>
-    typeof record.type === "string" &&
-    ["sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate"].some((key) => key in record),
-  read,
+  resume: (session) => (SET_ASIDE.test(session.id) ? undefined : resumeWith(["claude", "--resume"], session)),
+  log: {
+    recognises: (record) =>
+      typeof record.type === "string" &&
+      ["sessionId", "parentUuid", "leafUuid", "isSnapshotUpdate"].some((key) => key in record),
+    companions: (path) => [join(path.replace(/\.jsonl$/, ""), "subagents")],
+    read,
+  },
 };

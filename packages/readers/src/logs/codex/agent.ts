@@ -4,6 +4,7 @@ import type { ReadEvent } from "../../input.js";
 import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
+import { resumeWith } from "../resume.js";
 import { Answer, objectOf, SessionOut, spelled, timeOf } from "../rows.js";
 import { FOLDERS } from "./files.js";
 import { holdingsIn } from "./holdings.js";
@@ -88,6 +89,9 @@ export const codex: Agent = {
   version: 2,
   folders: (env, userHome) => FOLDERS.map((name) => join(homeIn(env, userHome), name)),
   holdings: (env, userHome) => holdingsIn(homeIn(env, userHome), codex),
-  recognises: (record) => (record.type === "session_meta" && "payload" in record) || isBareHeader(record),
-  read,
+  resume: (session) => resumeWith(["codex", "resume"], session),
+  log: {
+    recognises: (record) => (record.type === "session_meta" && "payload" in record) || isBareHeader(record),
+    read,
+  },
 };

@@ -4,6 +4,7 @@ import type { ReadEvent } from "../../input.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { LOG_NAME, logHolding } from "../read-log.js";
+import { resumeWith } from "../resume.js";
 import { objectOf, SessionOut, timeOf } from "../rows.js";
 import { rowsOf } from "./entries.js";
 import { Facts } from "./facts.js";
@@ -39,6 +40,9 @@ export const pi: Agent = {
     logs.sort((a, b) => byText(basename(a), basename(b)));
     return [...logs.map((path) => logHolding(pi, path, stampOfFile(path))), ...folders.failures];
   },
-  recognises: (record) => record.type === "session" && typeof record.id === "string",
-  read,
+  resume: (session) => resumeWith(["pi", "--session"], session),
+  log: {
+    recognises: (record) => record.type === "session" && typeof record.id === "string",
+    read,
+  },
 };

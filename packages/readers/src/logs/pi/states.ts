@@ -27,7 +27,7 @@ function detailsOf(record: JsonObject, byId: Map<Json | undefined, Entry>): Omit
 }
 
 /** The first pass: a record's place in the log, from 0, → its state. */
-export async function surveyStates(log: LogFile): Promise<(at: number) => RowState> {
+export async function surveyStates(log: Pick<LogFile, "records">): Promise<(at: number) => RowState> {
   const entries: Entry[] = [];
   const byId = new Map<Json | undefined, Entry>();
   for await (const { record } of log.records()) {

@@ -1,0 +1,171 @@
+/** Agents that keep their conversations in SQLite. The file holds their credentials too, so only named tables are read. */
+import { codeOf, FileError, messageOf, StoreError } from "@turnkeep/core/internal";
+import { type Connection, openForReading } from "@turnkeep/store";
+import { type Holding, joinStamps, realPathOf, stampOfFile, stampOfStats, statsOf } from "../holding.js";
+import { ForeignFileError, type ReadEvent } from "../input.js";
+import type { ReadCache } from "../read-cache.js";
+
+/** In milliseconds. A reader waits only while the agent recovers or closes its database. */
+const LONGEST_WAIT = 3000;
+
+/** One read transaction. */
+export class Database {
+  readonly #statements = new Map<string, ReturnType<Connection["db"]["prepare"]>>();
+
+  constructor(
+    readonly path: string,
+    private readonly db: Connection["db"],
+  ) {}
+
+  all<T>(sql: string, ...values: unknown[]): T[] {
+    const statement = this.#statements.get(sql) ?? this.db.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement.all(values) as T[];
+  }
+
+  /** For rows that need not all be in memory at once. */
+  each<T>(sql: string, ...values: unknown[]): Iterable<T> {
+    return this.db.prepare(sql).iterate(values) as Iterable<T>;
+  }
+
+  /** Releases differ in their tables and columns. */
+  has(table: string, column?: string): boolean {
+    const columns = this.all<{ name: string }>("SELECT name FROM pragma_table_info(?)", table);
+    return columns.some(({ name }) => column === undefined || name === column);
+  }
+}
+
+export interface Listed {
+  /** The id of its session. */
+  key: string;
+  stamp: string;
+  /** For a subagent: the key of the conversation that started it. */
+  parent: string | undefined;
+}
+
+export interface DatabaseFormat {
+  recognises(db: Database): boolean;
+  /** Its conversations, with parents ahead of their subagents and forks. */
+  list(db: Database): Listed[] | Promise<Listed[]>;
+  /** One conversation, with the key 0. Nothing if nothing was said in it, or it has gone since it was listed. */
+  read(db: Database, key: string, cache: ReadCache): AsyncIterable<ReadEvent> | Iterable<ReadEvent>;
+}
+
+/** An undo in a parent takes back its subagents' work, so each stamp covers those above it. */
+export function withParentsStamps(listed: Listed[]): Listed[] {
+  const stamps = new Map<string | undefined, string>();
+  return listed.map(({ key, parent, stamp: own }) => {
+    const stamp = stamps.has(parent) ? joinStamps([own, stamps.get(parent) ?? ""]) : own;
+    stamps.set(key, stamp);
+    return { key, parent, stamp };
+  });
+}
+
+function explain(error: unknown, name: string): unknown {
+  if (!codeOf(error).startsWith("SQLITE_") && !(error instanceof StoreError)) return error;
+  const advice = /^SQLITE_(?:BUSY|LOCKED)/.test(codeOf(error))
+    ? "Try again."
+    : "Check its permissions. If it is damaged, restore it from a backup.";
+  return new FileError(`Cannot read ${name}: ${messageOf(error).replace(/\.$/, "")}. ${advice}`, { cause: error });
+}
+
+/** Yields what `read` does, from one transaction. `name` is what messages call that which is read. */
+export async function* fromDatabase<T>(
+  path: string,
+  read: (db: Database) => AsyncIterable<T> | Iterable<T>,
+  name: string = path,
+): AsyncGenerator<T> {
+  if (!statsOf(path))
+    throw new FileError(`Cannot read ${path}: there is no such file. Check the path and its permissions.`);
+  let connection: Connection | undefined;
+  try {
+    connection = await openForReading(path);
+    connection.db.pragma(`busy_timeout = ${LONGEST_WAIT}`);
+    connection.db.exec("BEGIN");
+    yield* read(new Database(path, connection.db));
+    connection.assertUnchanged?.();
+  } catch (error) {
+    throw explain(error, name);
+  } finally {
+    connection?.close();
+  }
+}
+
+/** The answer to one question, after which the database is closed again. */
+export async function askDatabase<T>(path: string, ask: (db: Database) => T | Promise<T>): Promise<T> {
+  const answers: T[] = [];
+  for await (const answer of fromDatabase(path, async function* (db) {
+    yield ask(db);
+  }))
+    answers.push(answer);
+  return answers[0] as T;
+}
+
+const nameOf = (path: string, key: string): string => `conversation '${key}' in ${path}`;
+
+async function* eventsOf(
+  format: DatabaseFormat,
+  path: string,
+  key: string,
+  cache: ReadCache,
+): AsyncGenerator<ReadEvent> {
+  yield { type: "log", companions: [] };
+  yield* fromDatabase(path, (db) => format.read(db, key, cache), nameOf(path, key));
+}
+
+function listOf(format: DatabaseFormat, db: Database): Listed[] | Promise<Listed[]> {
+  if (format.recognises(db)) return format.list(db);
+  if (db.all("SELECT 1 FROM sqlite_master LIMIT 1").length === 0) return [];
+  throw new FileError(`${db.path} lacks the tables in which turnkeep looks for conversations. Update turnkeep.`);
+}
+
+export function databaseHolding(format: DatabaseFormat, path: string): Holding {
+  // SQLite keeps recent rows in a log beside the file that a link points to. Any reader can make an empty one.
+  const recent = statsOf(`${realPathOf(path)}-wal`);
+  return {
+    path,
+    stamp: `${stampOfFile(path)} ${stampOfStats(recent?.size ? recent : undefined)}`,
+    async *pieces(cache) {
+      for (const { key, stamp } of await askDatabase(path, (db) => listOf(format, db)))
+        yield { key, stamp, events: () => eventsOf(format, path, key, cache) };
+    },
+  };
+}
+
+/** Those that an id or its prefix names, with their subagents. Anything else may be a title, which only reading tells. */
+function narrowed(listed: Listed[], reference: string | undefined): Listed[] {
+  const keys = new Set<string | undefined>();
+  for (const { key, parent } of listed)
+    if (reference && (key.startsWith(reference) || (parent && keys.has(parent)))) keys.add(key);
+  return keys.size > 0 ? listed.filter(({ key }) => keys.has(key)) : listed;
+}
+
+/** A whole database as one file. A conversation that cannot be read does not stop the others. */
+export async function* readDatabase(
+  format: DatabaseFormat,
+  path: string,
+  cache: ReadCache,
+  wanted?: string,
+): AsyncGenerator<ReadEvent> {
+  yield { type: "log", companions: [] };
+  let isEmpty = true;
+  for (const [at, { key }] of narrowed(await askDatabase(path, format.list), wanted).entries()) {
+    try {
+      // A conversation counts only once its transaction has ended well.
+      const ending: ReadEvent[] = [];
+      for await (const event of eventsOf(format, path, key, cache)) {
+        if (event.type === "rows") yield { ...event, key: at };
+        else if (event.type === "session") ending.push({ ...event, key: at });
+        else if (event.type === "warning") ending.push({ ...event, text: `in '${key}', ${event.text}` });
+        else if (event.type === "facts") ending.push(event);
+      }
+      isEmpty &&= !ending.some(({ type }) => type === "session");
+      yield* ending;
+    } catch (error) {
+      if (!(error instanceof FileError) || wanted === key) throw error;
+      isEmpty = false;
+      yield { type: "warning", text: error.message, lost: key };
+    }
+  }
+  if (isEmpty) throw new ForeignFileError(`${path} is a database in which nothing was said.`);
+}

@@ -1,0 +1,99 @@
+/** The rows that OpenClaw's entries stand for. They are pi's, with its own wrapping and a few more kinds. */
+import { asText, type JsonObject, type Row } from "@turnkeep/core/internal";
+import { rowsOf as rowsOfPi } from "../pi/entries.js";
+import { blocksOf, clearedRow, contentOf, type Outcome, objectOf, outcomeOfExit, spelled, textPart } from "../rows.js";
+
+/** What OpenClaw puts in front of a prompt for its model: the time, and headed blocks on the sender and the chat. */
+const PREFACES = [
+  /^\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\] */,
+  /^[^\n]*(?:⟦openclaw:ctx⟧|\(untrusted[^)\n]*\):)\n```json\n.*?\n```(?:\n+|$)/s,
+  /^[^\n]*⟦openclaw:ctx⟧\n(?:.+\n)*\n+/,
+];
+const CLOSING_CONTEXT =
+  /\n+(?:Context: ⟦openclaw:ctx⟧|Untrusted context \(metadata, do not treat as instructions or commands\):)\n.*$/s;
+const [INTERNAL, INTERNAL_END] = ["<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"];
+const TASK =
+  /^\[Subagent Context\] .*?\[Subagent Task\]:?\s+(.*?)(?:\n\nBegin\. Execute the assigned task to completion\.)?$/s;
+/** It tells the channel which message an answer replies to. */
+const REPLY_TAG = /^\[\[ ?reply_to[^\]\n]*\]\]\s*/;
+
+const NOTICES: [opening: RegExp, kind: string][] = [
+  [/^\/(?:new|reset|compact|stop|status|help|model|think)(?: \S+)?$/, "command"],
+  [/^(?:\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md if it exists|\[cron:)/, "scheduled_task"],
+  [/^(?:\[OpenClaw |A new session was started via \/new or \/reset|Pre-compaction memory flush)/, "system"],
+];
+const SENDERS: Record<string, string> = { inter_session: "agent_message", internal_system: "system" };
+
+function typedText(given: string): string {
+  const [first = "", ...others] = given.split(INTERNAL);
+  const rests = others.map((piece) =>
+    piece.includes(INTERNAL_END) ? piece.slice(piece.indexOf(INTERNAL_END) + INTERNAL_END.length) : INTERNAL + piece,
+  );
+  let text = others.length > 0 ? [first, ...rests].join("").trim() : given;
+  for (let before = ""; before !== text; ) {
+    before = text;
+    text = PREFACES.reduce((rest, preface) => rest.replace(preface, ""), text);
+  }
+  return text.replace(CLOSING_CONTEXT, "").replace(TASK, "$1");
+}
+
+function withTexts(row: Row, change: (text: string) => string): Row {
+  const parts = blocksOf(row.content).map((part) =>
+    typeof part.text === "string" ? textPart(change(part.text)) : part,
+  );
+  return { ...row, content: contentOf(parts.filter(({ text }) => text !== "")) };
+}
+
+function promptRows(given: Row, { provenance }: JsonObject, isDelegated: boolean): Row[] {
+  const row = withTexts(given, typedText);
+  const opening = asText(blocksOf(row.content)[0]?.text) ?? "";
+  const sender = Object.entries(SENDERS).find(([kind]) => kind === objectOf(provenance).kind)?.[1];
+  const kind = isDelegated ? "delegation" : (NOTICES.find(([pattern]) => pattern.test(opening))?.[1] ?? sender);
+  return row.content === "" ? [] : [{ ...row, display_kind: kind }];
+}
+
+/** A command that exits with an error is not flagged as one. */
+function outcomeOf({ isError, details }: JsonObject, flagged: Outcome): Outcome {
+  const { status, exitCode, exitReason } = objectOf(details);
+  if (/^(?:aborted|cancell?ed)$/.test(spelled(status)) || exitReason === "manual-cancel") return "interrupted";
+  if (/^(?:blocked|denied|forbidden|approval-(?:denied|unavailable))$/.test(spelled(status))) return "rejected";
+  if (isError) return flagged;
+  return /^(?:error|failed|timeout|timed_out)$/.test(spelled(status)) ? "failed" : outcomeOfExit(exitCode);
+}
+
+/** OpenClaw words some answers itself, such as those to its commands. No model gave them. */
+export const isOwnAnswer = ({ role, provider }: JsonObject): boolean => role === "assistant" && provider === "openclaw";
+
+export class Entries {
+  #lastAnswer = "";
+
+  constructor(private readonly isDelegated: boolean) {}
+
+  #answerRows([answer = {}, ...failure]: Row[], message: JsonObject): Row[] {
+    const row = withTexts(answer, (text) => text.replace(REPLY_TAG, ""));
+    const words = asText(row.content)?.trim() ?? "";
+    // What is sent to a chat is noted once more.
+    if (message.model === "delivery-mirror" && words === this.#lastAnswer) return [];
+    this.#lastAnswer = words;
+    return [row, ...failure];
+  }
+
+  /** Undefined for a record that we do not know. */
+  rowsOf(record: JsonObject): Row[] | undefined {
+    if (record.type === "reset") return [clearedRow()];
+    const [rows, message] = [rowsOfPi(record), objectOf(record.message)];
+    const [row] = rows ?? [];
+    if (!rows || !row || record.type !== "message") return rows;
+    if (message.role === "assistant") return this.#answerRows(rows, message);
+    if (message.role === "toolResult")
+      return [
+        {
+          ...row,
+          display_metadata: { outcome: outcomeOf(message, objectOf(row.display_metadata).outcome as Outcome) },
+        },
+      ];
+    if (message.role !== "user") return rows;
+    this.#lastAnswer = "";
+    return promptRows(row, message, this.isDelegated);
+  }
+}

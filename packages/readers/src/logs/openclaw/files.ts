@@ -1,0 +1,29 @@
+/** A state folder has `agents/AGENT/agent/`, with the database and the keys, and `agents/AGENT/sessions/`. */
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+
+export const DATABASE_NAME = "openclaw-agent.sqlite";
+/** A profile has a folder of its own, and `.clawdbot` is the folder from before OpenClaw got its name. */
+export const STATE_NAME = /^\.(?:openclaw(?:-[\w-]+)?|clawdbot)$/;
+/** Traces and the checkpoints of a compaction have such names too. */
+export const TRANSCRIPT_NAME =
+  /^(?!\.|.*\.(?:trajectory|checkpoint|acp-stream)\.).+\.jsonl(?:\.(?:reset|deleted)\.[\w.-]+)?$/;
+
+const IN_AGENT_FOLDER = /^(.*?)[/\\]agents[/\\]([^/\\]+)[/\\](agent|sessions)[/\\](.+)$/;
+const IN_STATE_FOLDER = /[/\\]\.openclaw(?:-[\w-]+)?[/\\](?!agents[/\\]|workspace)/;
+
+/** Where in one of OpenClaw's agents a file lies. Other people have folders of such names too. */
+export function placeOf(path: string): { folder: string; name: string } | undefined {
+  const [, state = "", agent = "", folder, name = ""] = IN_AGENT_FOLDER.exec(resolve(path)) ?? [];
+  if (!folder) return undefined;
+  const signs = [join(state, "openclaw.json"), join(state, "agents", agent, "agent", DATABASE_NAME)];
+  return STATE_NAME.test(basename(state)) || signs.some((sign) => existsSync(sign)) ? { folder, name } : undefined;
+}
+
+export function isSideFile(path: string): boolean {
+  const place = placeOf(path);
+  if (!place) return IN_STATE_FOLDER.test(path);
+  return place.folder === "agent"
+    ? place.name !== DATABASE_NAME
+    : !TRANSCRIPT_NAME.test(place.name) || place.name !== basename(path);
+}

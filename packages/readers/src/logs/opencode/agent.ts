@@ -1,0 +1,63 @@
+import { dirname, join, resolve } from "node:path";
+import { Folders, joinStamps, mayBeFile, statsOf } from "../../holding.js";
+import type { Agent } from "../agent.js";
+import { type Database, type DatabaseFormat, databaseHolding, type Listed, withParentsStamps } from "../database.js";
+import { resumeWith } from "../resume.js";
+import { readConversation, SOURCE } from "./conversation.js";
+
+/** A build from another channel than the released one has a database of its own. */
+const DATABASE_NAME = /^opencode(?:-[\w.-]+)?\.db$/;
+const SIDE_FILE =
+  /^(.*[/\\]opencode)[/\\](?:(?:mcp-)?auth\.json$|(?:tool-output|snapshot|storage|log|bin|repos|worktree)[/\\])/;
+
+const dataFolder = (env: NodeJS.ProcessEnv, userHome: string): string =>
+  join(env.XDG_DATA_HOME || join(userHome, ".local", "share"), "opencode");
+
+const chosenDatabases = (env: NodeJS.ProcessEnv, userHome: string): string[] =>
+  env.OPENCODE_DB ? [resolve(dataFolder(env, userHome), env.OPENCODE_DB)] : [];
+
+function list(db: Database): Listed[] {
+  // SQLite knows a value's length without loading it.
+  const rowsIn = (
+    table: string,
+  ): string => `(SELECT count(*) || ' ' || sum(time_updated) || ' ' || sum(octet_length(data))
+    FROM ${table} WHERE session_id = s.id)`;
+  const lastEvent = db.has("event") ? "(SELECT max(seq) FROM event WHERE aggregate_id = s.id)" : "0";
+  const sql = `SELECT id, parent_id AS parent,
+    json_array(title, revert, directory, parent_id, ${rowsIn("message")}, ${rowsIn("part")}, ${lastEvent}) AS state
+    FROM session s ORDER BY time_created, id DESC`;
+  const sessions = db.all<{ id: string; parent: string | null; state: string }>(sql);
+  return withParentsStamps(
+    sessions.map(({ id, parent, state }) => ({ key: id, parent: parent ?? undefined, stamp: joinStamps([id, state]) })),
+  );
+}
+
+const database: DatabaseFormat = {
+  recognises: (db) => db.has("session", "revert") && db.has("message", "data") && db.has("part", "data"),
+  list,
+  read: readConversation,
+};
+
+export const opencode: Agent = {
+  name: "opencode",
+  source: SOURCE,
+  version: 1,
+  folders: (env, userHome) => [
+    ...new Set([dataFolder(env, userHome), ...chosenDatabases(env, userHome).filter(statsOf).map(dirname)]),
+  ],
+  holdings(env, userHome) {
+    const [folders, folder] = [new Folders(), resolve(dataFolder(env, userHome))];
+    const usual = folders.entries(folder).filter((entry) => mayBeFile(entry) && DATABASE_NAME.test(entry.name));
+    const paths = new Set([
+      ...usual.map(({ name }) => join(folder, name)),
+      ...chosenDatabases(env, userHome).filter(statsOf),
+    ]);
+    return [...[...paths].map((path) => databaseHolding(database, path)), ...folders.failures];
+  },
+  isSideFile(path) {
+    const folder = SIDE_FILE.exec(resolve(path))?.[1];
+    return folder !== undefined && statsOf(join(folder, "opencode.db")) !== undefined;
+  },
+  resume: (session) => resumeWith(["opencode", "--session"], session),
+  database,
+};
