@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { FORMATS } from "../../../testing/agent-formats.js";
+import { FORMATS, OpencodeLog, writeOpencode } from "../../../testing/agent-formats.js";
 import { storyOf } from "../../../testing/agent-logs.js";
 import { hermesHome, query, tempDir } from "../../../testing/homes.js";
 import { turnkeep } from "../../../testing/programs.js";
@@ -38,4 +38,19 @@ it("asks just the same for a log that is named by its path, and not for a saved 
   expect(query(home, "SELECT id FROM sessions")).toEqual([]);
   const { stdout: input } = await turnkeep(undefined, ["convert", log, "json", "-"]);
   expect(await turnkeep(home, ["sessions", "import", "-"], { input })).toMatchObject({ status: 0 });
+});
+
+it("follows an undo in the history that opencode has deleted without a trace", async () => {
+  const [HOME, log] = [tempDir(), new OpencodeLog()];
+  async function syncAfter(...prompts) {
+    for (const prompt of prompts) log.prompt(prompt);
+    writeOpencode(HOME, log.lines, { withEvents: false });
+    return (await turnkeep(undefined, ["sync"], { env: { HOME } })).stdout;
+  }
+  await syncAfter("first", "mistake");
+  log.rewind();
+  await syncAfter("last");
+  const { stdout } = await turnkeep(undefined, ["show", "log"], { env: { HOME } });
+  expect(stdout.match(/(?:first|mistake|last)$/gm).slice(-2)).toEqual(["first", "last"]);
+  expect(stdout).not.toContain("mistake");
 });

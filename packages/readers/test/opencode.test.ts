@@ -88,6 +88,12 @@ it("keeps the tail of a compaction live", async () => {
   expect((await read(log))[0].said.slice(0, 4)).toEqual(["~user one", "~assistant ok", "user two", "assistant ok"]);
 });
 
+it("has no summary before its text is there", async () => {
+  const log = turns("one");
+  log.message({ role: "assistant", summary: true, finish: "stop" });
+  expect((await read(log))[0].messages).toHaveLength(2);
+});
+
 it("drops a title that was made from an undone prompt, and keeps the user's", async () => {
   const log = turns("one");
   log.update({ title: "About one" });

@@ -1,4 +1,7 @@
-/** Claude Code's logs, each stamped with the files that reading it consults. */
+/**
+ * Claude Code's logs, each stamped with the files that reading it consults. One is left out: older versions put a
+ * session's summary at the top of any other log, so such a title is found only when its session is next read.
+ */
 import type { Dirent } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { listUnder } from "@turnkeep/core/internal";

@@ -6,11 +6,11 @@ import { blocksOf, clearedRow, contentOf, type Outcome, objectOf, outcomeOfExit,
 /** What OpenClaw puts in front of a prompt for its model: the time, and headed blocks on the sender and the chat. */
 const PREFACES = [
   /^\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\] */,
-  /^[^\n]*(?:⟦openclaw:ctx⟧|\(untrusted[^)\n]*\):)\n```json\n.*?\n```(?:\n+|$)/s,
+  /^[^\n]{0,200}(?:⟦openclaw:ctx⟧|\(untrusted[^)\n]*\):)\n```json\n.*?\n```(?:\n+|$)/s,
   /^[^\n]*⟦openclaw:ctx⟧\n(?:.+\n)*\n+/,
 ];
 const CLOSING_CONTEXT =
-  /\n+(?:Context: ⟦openclaw:ctx⟧|Untrusted context \(metadata, do not treat as instructions or commands\):)\n.*$/s;
+  /(?<!\n)\n+(?:Context: ⟦openclaw:ctx⟧|Untrusted context \(metadata, do not treat as instructions or commands\):)\n.*$/s;
 const [INTERNAL, INTERNAL_END] = ["<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"];
 const TASK =
   /^\[Subagent Context\] .*?\[Subagent Task\]:?\s+(.*?)(?:\n\nBegin\. Execute the assigned task to completion\.)?$/s;

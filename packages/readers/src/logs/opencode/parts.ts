@@ -105,7 +105,8 @@ function stepRows(parts: Part[], savedOutput: SavedOutput): Said[] {
 export function answerRows(message: Message, parts: Part[], savedOutput: SavedOutput): Said[] {
   const { data, isUndone } = message;
   const said: Said[] = data.summary ? [] : stepsOf(parts).flatMap((step) => stepRows(step, savedOutput));
-  if (isSummary(message)) said.push({ row: summaryRow(textsOf(parts)), isUndone });
+  // A fork copies a message before its parts.
+  if (isSummary(message) && textsOf(parts)) said.push({ row: summaryRow(textsOf(parts)), isUndone });
   if (data.error) {
     const { name, data: details } = objectOf(data.error);
     const words = contentOf([textPart(asText(objectOf(details).message) ?? spelled(name))]);
