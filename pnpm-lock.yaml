@@ -368,6 +368,9 @@ importers:
       '@turnkeep/rpc':
         specifier: workspace:^
         version: link:../apps/rpc
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
 
 packages:
 

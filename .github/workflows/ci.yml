@@ -47,7 +47,7 @@ jobs:
         with:
           node: ${{ matrix.node }}
       - run: sudo apt-get update -qq && sudo apt-get install -y -qq age fonts-liberation
-      - run: npm test -- --filter "$PACKAGE"
+      - run: node testing/with-postgres.mjs npm test -- --filter "$PACKAGE"
 
   check:
     needs: build

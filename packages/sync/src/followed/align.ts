@@ -92,10 +92,12 @@ class Aligner {
   /** `before` is the row that an unequal reading had been paired with. */
   take(theirs: LogEntry, before: HomeEntry | undefined): void {
     let [ours, reading] = [this.#equalOf(theirs), theirs.reading];
-    const near = this.#inPlaceOf(theirs);
+    // After a new row, one with the words of a stored row is new too.
+    const isInStep = theirs.place === 0 || this.sides.log[theirs.place - 1]?.home;
+    const near = isInStep ? this.#inPlaceOf(theirs) : undefined;
     const [stored, offered] = [this.ours[near?.place ?? -1], this.theirs[theirs.place] as Traits];
     if (ours) reading = "same";
-    else if (before && before.place >= this.#next && reading !== "same") ours = before;
+    else if (before && before.place >= this.#next && before.slot === theirs.slot && reading !== "same") ours = before;
     else if (near && stored) {
       const isPruned = near.slot === theirs.slot && stored.id !== offered.id && offered.weight <= stored.weight;
       if (stored.words === offered.words && near.slot !== theirs.slot) this.#restamped.add(theirs);

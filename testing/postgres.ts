@@ -1,0 +1,51 @@
+// Places for a history on each kind of database. TURNKEEP_TEST_POSTGRES names a server, as its superuser.
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import pg from "pg";
+import { afterAll, it } from "vitest";
+import { tempDir } from "./homes.js";
+
+const SERVER = process.env.TURNKEEP_TEST_POSTGRES;
+
+export function hasPostgres() {
+  if (SERVER) return true;
+  console.warn("Skipping the tests that need PostgreSQL. `node testing/with-postgres.mjs npm test` runs them.");
+  it.skip("has PostgreSQL", () => {});
+  return false;
+}
+
+export async function sql(url, text, values) {
+  const client = new pg.Client({ connectionString: url });
+  await client.connect();
+  return client
+    .query(text, values)
+    .then(({ rows }) => rows)
+    .finally(() => client.end());
+}
+
+export const uniqueName = () => `t${randomBytes(6).toString("hex")}`;
+const databases = [];
+afterAll(async () => {
+  for (const name of databases) await sql(SERVER, `DROP DATABASE ${name} WITH (FORCE)`);
+});
+
+/** The URL of an empty database. */
+export async function newDatabase(options = "") {
+  const name = uniqueName();
+  await sql(SERVER, `CREATE DATABASE ${name} ${options}`);
+  databases.push(name);
+  return Object.assign(new URL(SERVER), { pathname: name }).href;
+}
+
+let shared;
+
+/** A schema is much quicker to make than a database. */
+export async function newSchema() {
+  shared ??= newDatabase();
+  return `${await shared}?schema=${uniqueName()}`;
+}
+
+export const databaseKinds = () => [
+  { name: "SQLite", newPlace: async () => join(tempDir(), "history") },
+  ...(hasPostgres() ? [{ name: "PostgreSQL", newPlace: newSchema }] : []),
+];
