@@ -3,6 +3,7 @@ import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { available, query, SHARED, tempDir } from "./homes.js";
+import { itemsIn } from "./markdown.js";
 import { turnkeep } from "./programs.js";
 import { truthOf } from "./truth.js";
 
@@ -20,16 +21,9 @@ const ANSWER = { input: 1000, output: 20 };
 
 /** A Markdown transcript as [role, text], without calls and summaries. A subagent's task counts as its prompt. */
 function messagesIn(markdown) {
-  const sections = markdown.split(/^(?=#{2,3} .* UTC$|\*\*Tool call|\*\*Compacted)/m);
-  return sections.flatMap((section, at) => {
-    const heading = /^#+ (User|Assistant|Tool|Notice.*delegation)/.exec(section)?.[1];
-    const body = section
-      .slice(section.indexOf("\n"))
-      .replace(/\n-{3,}\s*$/, "")
-      .trim();
-    // pi logs only the end of a large output, so the truth's words are in its call.
-    if (heading === "Tool" && body.includes("[Showing lines ")) return [["tool", sections[at - 1] + body]];
-    return heading && body ? [[heading.startsWith("Notice") ? "user" : heading.toLowerCase(), body]] : [];
+  return itemsIn(markdown).flatMap(({ role, text }) => {
+    if (role === "notice") return text.startsWith("**Task**") ? [["user", text]] : [];
+    return [[role === "use" ? "tool" : role, text]];
   });
 }
 

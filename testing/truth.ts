@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { itemsIn } from "./markdown.js";
 
 export const truthOf = (path) => JSON.parse(readFileSync(join(path, "truth.json"), "utf8"));
 
@@ -25,17 +26,17 @@ export function expectTrueMarkdown(markdown, truth) {
   expect(markersIn(markdown)).toEqual(expectedMarkers(truth));
   if (!truth.transcript) return;
   const file = (text) => /[\w-]+\.txt/.exec(text)?.[0] ?? "todo";
-  const sections = markdown.split(/^(?=#+ (?:User|Assistant|Tool)\b.* UTC$|\*\*Tool call|\*\*Compacted)/m);
-  const found = sections.flatMap((section) => {
-    const body = section.slice(section.indexOf("\n")).trim().replaceAll("**", "");
-    if (section.startsWith("**Tool call")) return [["call", file(body)]];
-    if (section.startsWith("### Tool")) return [["tool", file(body)]];
-    return section.startsWith("## ") && body
-      ? [[section.startsWith("## User") ? "user" : "assistant", body.split("\n")[0].slice(0, 43)]]
-      : [];
+  const items = itemsIn(markdown);
+  const found = items.flatMap(({ role, text }) => {
+    if (role === "use") return [["call", file(text.split("\n")[0])]];
+    return role === "notice" ? [] : [[role, text.replaceAll("**", "").split("\n")[0].slice(0, 43)]];
   });
   const expected = truth.transcript.flatMap(([role, text]) =>
     role === "call" ? text.split(" ").map((name) => [role, name]) : [[role, text.split("\n")[0].slice(0, 43)]],
   );
-  expect(found).toEqual(expected);
+  expect(found).toEqual(expected.filter(([role]) => role !== "tool"));
+  const answered = items.filter(({ role, text }) => role === "use" && !text.includes("<b>no result</b>"));
+  expect(answered.map(({ text }) => ["tool", file(text.slice(text.indexOf("\n")))])).toEqual(
+    expected.filter(([role]) => role === "tool"),
+  );
 }

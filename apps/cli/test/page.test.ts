@@ -60,7 +60,7 @@ describe.runIf(hasChromium())("the page in Chromium", () => {
     await page.click("#m2 .tool > summary");
     await page.waitForSelector("#m3 .keyword");
     expect(await page.locator("#m3 .comment").allTextContents()).toEqual(["/* chart\n", "datum */"]);
-    expect(await page.textContent("#m3 pre")).toBe("/* chart\ndatum */\nconst offset = 2;\n");
+    expect(await page.textContent("#m3 pre")).toBe("/* chart\ndatum */\nconst offset = 2;");
   });
 
   it("searches folded parts and across elements, and unfolds each match", async () => {
@@ -102,11 +102,11 @@ describe.runIf(hasChromium())("the page in Chromium", () => {
     const { page } = await openPage(file);
     const shown = () => page.locator("main > article:visible").evaluateAll((all) => all.map(({ id }) => id).join(" "));
     await page.getByLabel("Tools").uncheck();
-    expect(await shown()).toBe("m1 m2 m4 m5 m10");
+    expect(await shown()).toBe("m1 m2 m4 m5 m6 m10");
     await page.getByLabel("Archived").uncheck();
-    expect(await shown()).toBe("m5 m10");
+    expect(await shown()).toBe("m5 m6 m10");
     await page.click("#outline a");
-    await expect.poll(shown).toBe("m1 m2 m4 m5 m6 m8 m10");
+    await expect.poll(shown).toBe("m1 m2 m4 m5 m6 m10");
   });
 
   it("outlines the prompts, and links to each message, folded or not", async () => {
@@ -128,9 +128,7 @@ describe.runIf(hasChromium())("the page in Chromium", () => {
     };
     expect(await copied("#m5 .copy")).toBe("Fix it\nand run the tests");
     expect(await copied("#m4 figure .copy")).toBe("const offset = 3; // metres\n");
-    expect(await copied("#m2 > header .copy")).toMatch(
-      /read_file\s+tide\.ts\s+\/\* chart\ndatum \*\/\nconst offset = 2;/,
-    );
+    expect(await copied("#m2 > header .copy")).toBe(ROWS[3].content);
     expect(await page.isVisible("#m3")).toBe(false);
   });
 

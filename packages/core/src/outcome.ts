@@ -14,8 +14,13 @@ const STAND_INS: [opening: RegExp, outcome: Outcome][] = [
   [/^Error executing tool\b/, "failed"],
 ];
 
-/** Most results have none of these fields, and need not be parsed. */
 const VERDICT = /"(?:error|exit_code|success|status)":/;
+const EDGE = 400;
+
+/** Most results are files, and need not be parsed. Only a command's verdict may stand between two long texts. */
+function mayHaveVerdict(json: string): boolean {
+  return json.startsWith('{"output"') || VERDICT.test(json.slice(0, EDGE)) || VERDICT.test(json.slice(-EDGE));
+}
 
 function outcomeOfFields({ error, exit_code, exit_code_meaning, success, status, output }: JsonObject): Outcome {
   if (status === "blocked" || asText(error)?.startsWith("BLOCKED")) return "rejected";
@@ -29,8 +34,9 @@ function outcomeOfFields({ error, exit_code, exit_code_meaning, success, status,
 /** Hermes' tools answer with a JSON object, to which it may add a hint for the model after an empty line. */
 function hermesOutcome(text: string): Outcome | undefined {
   if (!text.startsWith("{")) return STAND_INS.find(([opening]) => opening.test(text))?.[1];
-  if (!VERDICT.test(text)) return "done";
-  const fields = parseJson(text) ?? parseJson(text.slice(0, text.indexOf("}\n\n") + 1));
+  const json = text.endsWith("}") ? text : text.slice(0, text.indexOf("}\n\n") + 1 || undefined);
+  if (!mayHaveVerdict(json)) return "done";
+  const fields = parseJson(json);
   return isObject(fields) ? outcomeOfFields(fields) : undefined;
 }
 

@@ -1,4 +1,5 @@
-import { all, one } from "./dom.js";
+import { cook } from "../src/html/recipe.js";
+import { all, one, textNodes, textOf } from "./dom.js";
 
 let fading: number | undefined;
 
@@ -9,42 +10,73 @@ function announce(message: string): void {
   fading = setTimeout(() => status.replaceChildren(), 1800);
 }
 
-/** A selection's text keeps the shape of lists and tables, and leaves out line numbers. It skips what is folded. */
-function shownText(element: Element): string {
-  const selection = getSelection();
-  selection?.selectAllChildren(element);
-  const text = selection?.toString() ?? "";
-  selection?.removeAllRanges();
-  return text.replace(/^\n+/, "").trimEnd();
+/** The messages of the answer that this one is part of, from its heading to the next prompt. */
+function answerOf(message: HTMLElement): Element[] {
+  const isPart = (element: Element | null): element is Element => element?.matches(':not([data-role="user"])') ?? false;
+  let first = message.closest("main > *");
+  while (first && isPart(first.previousElementSibling)) first = first.previousElementSibling;
+  const messages: Element[] = [];
+  for (let next = first; isPart(next); next = next.nextElementSibling) messages.push(next);
+  return messages.filter((element) => element.matches('[data-role="assistant"], [data-role="tool"]'));
 }
 
-/** What a message says, or else its calls and their results. */
+function sourceOf(element: HTMLElement): string {
+  const text = textOf(textNodes(element, "math, .tex"));
+  return element.dataset.markdown ? cook(JSON.parse(element.dataset.markdown), text) : text;
+}
+
+const saidIn = (message: Element): string[] =>
+  all(":scope > :is(.prose, figure), :scope > .more > :not(summary)", message).map(sourceOf);
+
+/** Calls and results, each line and block once. */
+const workIn = (message: Element): string[] =>
+  all(".tool > summary, .tool .prose, pre, .fields > :not(.block), .checklist > li", message)
+    .filter((element) => !element.parentElement?.closest(".prose"))
+    .map(sourceOf);
+
 function contentOf(element: HTMLElement): string {
-  if (element.matches("figure")) return element.querySelector("pre")?.textContent ?? "";
-  const said = all(":scope > .prose", element);
-  if (said.length > 0) return said.map(shownText).join("\n\n");
-  const folded = all<HTMLDetailsElement>("details:not([open])", element);
-  for (const fold of folded) fold.open = true;
-  const text = all(":scope > :not(header)", element).map(shownText).join("\n");
-  for (const fold of folded) fold.open = false;
-  return text;
+  if (!element.matches("article")) return (element.querySelector("code") ?? element).textContent ?? "";
+  const isAnswer = element.matches('[data-role="assistant"]') && !element.closest(".subagent");
+  const messages = isAnswer ? answerOf(element) : [element];
+  return messages.flatMap(saidIn).join("\n\n") || messages.flatMap(workIn).join("\n");
 }
 
 export async function copy(element: HTMLElement): Promise<void> {
+  const text = contentOf(element);
+  if (!text) return announce("There is no text to copy");
   try {
-    await navigator.clipboard.writeText(contentOf(element));
+    await navigator.clipboard.writeText(text);
     announce("Copied");
   } catch {
     announce("The browser does not allow copying here");
   }
 }
 
-export function setUpCopying(): void {
+function addButtons(places: Element[]): void {
   const button = Object.assign(document.createElement("button"), { className: "copy" });
   button.setAttribute("aria-label", "Copy");
-  for (const place of all("article > header, figure")) place.append(button.cloneNode());
+  for (const place of places) place.append(button.cloneNode());
+}
+
+/** A tool's blocks get their buttons once they are seen. */
+export function offerCopies(fold: Element): void {
+  const blocks = all(":scope:is(.tool) > pre, :scope:is(.tool) > article > pre", fold);
+  for (const block of blocks) {
+    const frame = Object.assign(document.createElement("div"), { className: "frame" });
+    block.before(frame);
+    addButtons([frame]);
+  }
+}
+
+export function setUpCopying(): void {
+  addButtons(all("main :is(article:not(.continued) > header, figure, .fenced)"));
   one("main").addEventListener("click", ({ target }) => {
-    const owner = target instanceof Element && target.closest(".copy")?.closest<HTMLElement>("figure, article");
-    if (owner) void copy(owner);
+    const place = target instanceof Element && target.matches(".copy") ? target.parentElement : null;
+    const owner = place?.matches("header")
+      ? place.parentElement
+      : place?.matches(".frame")
+        ? place.nextElementSibling
+        : place;
+    if (owner instanceof HTMLElement) void copy(owner);
   });
 }

@@ -4,7 +4,7 @@ import { all, one } from "./dom.js";
 const PARTS: Record<string, string> = {
   prompts: '[data-role="user"]',
   answers: '[data-role="assistant"] > :is(.prose, img, .note)',
-  tools: '.tool, main > [data-role="tool"]',
+  tools: ".tool",
   reasoning: ".reasoning",
   notices: '[data-role="notice"]',
   archived: "main > .archived",
@@ -12,19 +12,39 @@ const PARTS: Record<string, string> = {
 
 const boxes = all<HTMLInputElement>("#filters input");
 
+export const isFiltering = (): boolean => boxes.some((box) => !box.checked);
+
 function applyFilters(): void {
   for (const element of all("main [hidden]")) element.hidden = false;
   const unwanted = boxes.filter((box) => !box.checked).map((box) => PARTS[box.name]);
   if (unwanted.length === 0) return;
   for (const element of all(unwanted.join())) element.hidden = true;
-  for (const article of all("main > article")) {
-    if (!article.querySelector(":scope > :not(header, [hidden])")) article.hidden = true;
+  // Going backwards meets what is inside a thing before the thing, and an answer's rest before its heading.
+  let isAnswerShown = false;
+  for (const element of all("main :is(article, .run)").reverse()) {
+    const isTop = element.parentElement?.matches("main") && !element.matches('[data-role="notice"]');
+    const isHeading = isTop && !element.matches(".continued");
+    const isEmpty = !element.querySelector(":scope > :not(header, summary, [hidden])");
+    if (isEmpty && !(isHeading && isAnswerShown)) element.hidden = true;
+    if (isTop) isAnswerShown = !isHeading && (isAnswerShown || !element.hidden);
   }
 }
 
+function lift(isLifted: (part: string) => boolean): void {
+  const lifted = boxes.filter((box) => !box.checked && isLifted(PARTS[box.name] ?? ""));
+  for (const box of lifted) box.checked = true;
+  if (lifted.length > 0) one("#filters").dispatchEvent(new Event("change"));
+}
+
 export function clearFilters(): void {
-  for (const box of boxes) box.checked = true;
-  one("#filters").dispatchEvent(new Event("change"));
+  lift(() => true);
+}
+
+/** Lifts the filters that hide a message or what it says, and no others. */
+export function showDespiteFilters(message: Element): void {
+  const content = all(":scope > :is(.prose, img, .tool), :scope > .run > .tool", message)[0] ?? message;
+  lift((part) => content.closest(part) !== null);
+  if (message.closest("[hidden]")) clearFilters();
 }
 
 export function setUpFilters(onChange: () => void): void {

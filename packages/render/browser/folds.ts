@@ -31,8 +31,11 @@ function highlight(code: HTMLElement): void {
   }
 }
 
-export function highlightFiles(root: Element): void {
-  for (const code of all("code[data-language]", root)) highlight(code);
+/** Highlights the files and commands of one tool's fold. Returns whether any was still plain. */
+export function highlightFiles(fold: Element): boolean {
+  const codes = all("code[data-language]", fold).filter((code) => code.closest(".tool") === fold);
+  for (const code of codes) highlight(code);
+  return codes.length > 0;
 }
 
 /** Unfolds all that hides `node`. */
@@ -50,16 +53,28 @@ export function toggleFolds(root: Element): boolean {
   return open;
 }
 
-export function setUpFolds(): void {
-  // Unfolding everything must not highlight every file at once.
+/** A result is folded by the line of its call. */
+export function toggleMessage(message: HTMLElement): void {
+  const fold = message.parentElement;
+  if (fold instanceof HTMLDetailsElement && fold.matches(".tool")) fold.open = !fold.open;
+  else toggleFolds(message);
+}
+
+/** Calls `onSeen` once for each tool's fold that is open and on the screen, so that unfolding all stays quick. */
+export function setUpFolds(onSeen: (fold: Element) => void): void {
+  const seen = new WeakSet<Element>();
   const nearScreen = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       if (!isIntersecting) continue;
-      highlightFiles(target);
+      seen.add(target);
       nearScreen.unobserve(target);
+      onSeen(target);
     }
   });
-  one("main").addEventListener("toggle", ({ target }) => target instanceof Element && nearScreen.observe(target), true);
+  const watch = ({ target }: Event): void => {
+    if (target instanceof Element && target.matches(".tool") && !seen.has(target)) nearScreen.observe(target);
+  };
+  one("main").addEventListener("toggle", watch, true);
 
   // Paper cannot be unfolded.
   let folded: HTMLDetailsElement[] = [];

@@ -1,50 +1,37 @@
 /** The page's script. The transcript is whole without it: it adds the ways to get around. */
-import { copy, setUpCopying } from "./copy.js";
-import { all, one } from "./dom.js";
-import { clearFilters, setUpFilters } from "./filters.js";
-import { reveal, setUpFolds, toggleFolds } from "./folds.js";
+import { copy, offerCopies, setUpCopying } from "./copy.js";
+import { one } from "./dom.js";
+import { setUpFilters } from "./filters.js";
+import { highlightFiles, setUpFolds, toggleFolds, toggleMessage } from "./folds.js";
+import { setUpImages } from "./images.js";
+import { setUpLinks } from "./links.js";
+import { setUpMaths } from "./maths.js";
 import { setUpOutline } from "./outline.js";
-import { refreshSearch, setUpSearch, stepMatch } from "./search.js";
+import { setUpPanels } from "./panels.js";
+import { chosenMessage, currentMessage, goTo, MESSAGES, settle, setUpPlace } from "./place.js";
+import { markAgain, refreshSearch, setUpSearch, stepMatch } from "./search.js";
 
-const MESSAGES = "main > article:not([hidden])";
 const PROMPTS = `${MESSAGES}[data-role="user"]`;
 
-function isOnScreen(element: Element): boolean {
-  const { top, bottom } = element.getBoundingClientRect();
-  return bottom > 0 && top < innerHeight;
-}
-
-function focusedMessage(): HTMLElement | undefined {
-  const message = document.activeElement?.closest<HTMLElement>(MESSAGES);
-  return message && isOnScreen(message) ? message : undefined;
-}
-
 function withMessage(use: (message: HTMLElement) => unknown): void {
-  const message = focusedMessage() ?? all(MESSAGES).find(isOnScreen);
+  const message = currentMessage();
   if (message) use(message);
 }
 
 function step(selector: string, direction: "nextElementSibling" | "previousElementSibling"): void {
-  withMessage((message) => {
-    let target: Element | null = focusedMessage() ? message[direction] : message;
-    while (target && !target.matches(selector)) target = target[direction];
-    if (!(target instanceof HTMLElement)) return;
-    target.tabIndex = -1;
-    target.focus({ preventScroll: true });
-    target.scrollIntoView();
-  });
+  const from = currentMessage()?.closest(MESSAGES) ?? null;
+  let target = chosenMessage() ? (from?.[direction] ?? null) : from;
+  while (target && !target.matches(selector)) target = target[direction];
+  if (target instanceof HTMLElement) goTo(target);
 }
 
-function followLink(): void {
-  const target = document.getElementById(location.hash.slice(1));
-  if (!target?.matches("article")) return;
-  if (target.closest("[hidden]")) clearFilters();
-  reveal(target);
-  target.scrollIntoView();
-}
-
+/** The message that is being read stays where it is on the screen. */
 function toggleEverything(): void {
+  const message = scrollY > 0 ? currentMessage()?.closest(MESSAGES) : undefined;
+  const top = (): number => message?.getBoundingClientRect().top ?? 0;
+  const before = Math.max(0, top());
   one("#unfold").textContent = toggleFolds(one("main")) ? "Fold all" : "Unfold all";
+  settle(() => scrollBy(0, top() - before), top);
 }
 
 function toggleTheme(): void {
@@ -63,7 +50,7 @@ const KEYS: Record<string, () => void> = {
   k: () => step(MESSAGES, "previousElementSibling"),
   J: () => step(PROMPTS, "nextElementSibling"),
   K: () => step(PROMPTS, "previousElementSibling"),
-  o: () => withMessage(toggleFolds),
+  o: () => withMessage(toggleMessage),
   e: toggleEverything,
   c: () => withMessage(copy),
   t: toggleTheme,
@@ -72,21 +59,32 @@ const KEYS: Record<string, () => void> = {
 
 addEventListener("keydown", (event) => {
   const action = KEYS[event.key];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target === one("#query") || help.open) return;
+  const isElsewhere = event.target === one("#query") || document.querySelector("dialog[open]");
+  if (!action || event.ctrlKey || event.metaKey || event.altKey || isElsewhere) return;
   event.preventDefault();
   action();
 });
-addEventListener("hashchange", followLink);
 one("#unfold").addEventListener("click", toggleEverything);
 one("#theme").addEventListener("click", toggleTheme);
 one("#help").addEventListener("click", () => help.showModal());
 one("#close").addEventListener("click", () => help.close());
 
-setUpFolds();
+// The header of a very long transcript was written before its changed files were known.
+const lateFiles = document.querySelector("footer > .files");
+if (lateFiles) one(".masthead > dl").after(lateFiles);
+
+setUpFolds((fold) => {
+  offerCopies(fold);
+  if (highlightFiles(fold)) markAgain();
+});
 setUpFilters(refreshSearch);
 setUpSearch();
 setUpCopying();
 setUpOutline();
+setUpPanels();
+setUpImages();
+setUpMaths();
+setUpPlace();
 one("#controls").hidden = false;
 document.body.classList.add("scripted");
-followLink();
+setUpLinks();

@@ -16,6 +16,9 @@ function constant(name, entry) {
 // The build and the type check may run at once, and neither must see half a file.
 const target = pathOf("src/html/assets.ts");
 const draft = `${target}.${process.pid}`;
-const constants = constant("SCRIPT", "browser/main.ts") + constant("STYLE", "browser/style.css");
+const constants =
+  constant("SCRIPT", "browser/main.ts") +
+  constant("THEME", "browser/theme.ts") +
+  constant("STYLE", "browser/style.css");
 writeFileSync(draft, `// Generated from browser/ by scripts/embed.mjs.\n${constants}`);
 renameSync(draft, target);

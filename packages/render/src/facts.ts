@@ -4,6 +4,7 @@ import {
   FROM_MEMORY_WARNING,
   formatCount,
   headingOf,
+  isFromOtherAgent,
   isoTime,
   type MessageEntry,
   modelsOf,
@@ -38,6 +39,25 @@ export function speakerOf({ role, name }: MessageEntry): string {
   return name ? `${speaker}: ${oneLine(name)}` : speaker;
 }
 
+const AGENTS = new Map(
+  Object.entries({ "claude-code": "Claude Code", codex: "Codex", gemini: "Gemini CLI", openclaw: "OpenClaw" }),
+);
+
+/** Hermes records the surface that a conversation came from, and so may any program that keeps its own with turnkeep. */
+const HERMES_SURFACES =
+  /^(?:cli|tui|desktop|gui|acp|local|cron|subagent|telegram|discord|slack|whatsapp|signal|matrix)$/;
+
+function agentOf({ tip }: SaveSnapshot): string | undefined {
+  const source = asText(tip.source) ?? "";
+  if (isFromOtherAgent(tip)) return AGENTS.get(source) ?? source;
+  return HERMES_SURFACES.test(source) ? "Hermes" : undefined;
+}
+
+/** The folder that the conversation ran in. */
+export function projectOf({ sessions }: SaveSnapshot): string | undefined {
+  return sessions.map(({ cwd }) => asText(cwd)).findLast(Boolean);
+}
+
 const dollars = (cost: number): string | false => cost > 0 && `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
 
 /** `536 input, 9,120 output, 3,400,000 cache read`, without the kinds of which there are none. */
@@ -65,7 +85,9 @@ export function factsOf(snapshot: SaveSnapshot, options: TranscriptOptions): Fac
   const { sessions, tip, counts, notes, excerpt } = snapshot;
   const items: [string, string | false | undefined][] = [
     ["Session", tip.id],
-    ["Source", asText(tip.source)],
+    ["Agent", agentOf(snapshot)],
+    ["Source", !isFromOtherAgent(tip) && asText(tip.source)],
+    ["Project", projectOf(snapshot)],
     ["Model", modelsOf(sessions).join(", ")],
     ["Started", displayTime(excerpt ? excerpt.startedAt : asNumber(sessions[0]?.started_at))],
     ["Last message", displayTime(counts.lastMessageAt)],

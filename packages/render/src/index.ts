@@ -1,16 +1,33 @@
-import type { SaveSnapshot } from "@turnkeep/core";
+import type { SaveSnapshot, TranscriptEntry } from "@turnkeep/core";
 import type { TranscriptOptions } from "./facts.js";
+import type { Start } from "./layout/layout.js";
 import type { TerminalOptions } from "./terminal/screen.js";
 
 export type { TranscriptOptions } from "./facts.js";
 export { type IndexEntry, renderIndex } from "./html/index-page.js";
-export { renderMarkdown } from "./markdown/markdown.js";
+export type { Start } from "./layout/layout.js";
 export type { TerminalOptions } from "./terminal/screen.js";
 
-/** One self-contained page. Its code is loaded on first use, so that a Markdown save does not pay for it. */
+/** The code of each format is loaded on first use, so that none pays for another. */
+export async function* renderMarkdown(snapshot: SaveSnapshot, options: TranscriptOptions = {}): AsyncGenerator<string> {
+  const { renderFile } = await import("./markdown/markdown.js");
+  yield* renderFile(snapshot, options);
+}
+
+/** One self-contained page. */
 export async function* renderHtml(snapshot: SaveSnapshot, options: TranscriptOptions = {}): AsyncGenerator<string> {
   const { renderPage } = await import("./html/page.js");
   yield* renderPage(snapshot, options);
+}
+
+/** What stands inside a page's `<main>`, for pages of entries that are whole turns from anywhere in a conversation. */
+export async function* renderArticles(
+  entries: AsyncIterable<TranscriptEntry[]> | Iterable<TranscriptEntry[]>,
+  options: TranscriptOptions = {},
+  start: Start = {},
+): AsyncGenerator<string> {
+  const { articlesOf } = await import("./html/page.js");
+  yield* articlesOf({ transcript: () => entries }, options, start).chunks;
 }
 
 /** Text for a terminal. Nothing in the conversation can send it a control code. */

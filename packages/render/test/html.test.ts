@@ -29,7 +29,7 @@ it("allows only its own script and style, by hash, and gives the same bytes each
   const page = await pageOf(rows, { system_prompt: "private memory" });
   for (const tag of ["script", "style"]) {
     const source = new RegExp(`<${tag}>(.*?)</${tag}>`, "s").exec(page)[1];
-    expect(page).toContain(`${tag}-src 'sha256-${createHash("sha256").update(source).digest("base64")}';`);
+    expect(page).toContain(`${tag}-src 'sha256-${createHash("sha256").update(source).digest("base64")}'`);
   }
   expect(page).not.toMatch(/unsafe-| style=|private memory/);
   expect(page).toContain('<article id="m1" data-role="user" class="archived">');
@@ -47,9 +47,11 @@ it.each([
   "| a |\n|---|\n| 1 | beyond the last column |",
   `${"> ".repeat(50)}deep`,
 ])("keeps all of %j visible", async (text) => {
-  const main = await mainOf([user(text)]);
-  expect(textOf(main)).toContain(text);
-  expect(main).not.toMatch(/<style|<!--|<img|href="(?!#|https:)/);
+  for (const message of [user(text), assistant(text)]) {
+    const main = await mainOf([message]);
+    expect(textOf(main)).toContain(text);
+    expect(main).not.toMatch(/<style|<!--|<img|href="(?!#|https:)/);
+  }
 });
 
 it("renders Markdown, code, masks and inline images", async () => {
@@ -76,15 +78,22 @@ it.each([
   expect(main.match(/<article id="m\d+/g)).toEqual(rows.map((_, at) => `<article id="m${at + 1}`));
 });
 
-const CHANGE = '<span class="same"> a\n</span><span class="removed">-b\n</span><span class="added">+c\n</span>';
+const CHANGE = '<span class="same"> a\n</span><span class="removed">-b\n</span><span class="added">+c';
 
 it.each([
   ["terminal", { command: "ls" }, { output: "\x1b[1;31ma\x1b[0m\x1b[2Kb" }, '<span class="bold ink1">a</span>b'],
   ["Bash", { command: "ls" }, "\x1b[38;5;46ma\x1b[38;2;0;0;200mb", '"ink2">a</span><span class="ink4">b'],
   ["shell", { command: ["sh", "-c", "a b"] }, "", "<code>sh -c 'a b'</code></summary>"],
-  ["shell_command", { command: "false" }, "Exit code: 1\nOutput:\n", 'class="tool shell failed"'],
-  ["read_file", { path: "a.ts" }, { content: "9|x" }, '<code data-language="typescript"><span data-line="9">x\n'],
-  ["Read", { file_path: "a" }, "    12→x\n    13\ty", '<span data-line="12">x\n</span><span data-line="13">y\n'],
+  ["terminal", { command: "false" }, { exit_code: 1 }, '<span class="outcome failed">failed</span></summary>'],
+  ["run_shell_command", { command: "a\nb" }, "ok", '<code data-language="shell">a\nb</code>'],
+  ["exec", { command: "ls" }, "a", '<pre class="terminal" tabindex="0"><code>a'],
+  ["replace", { file_path: "a", old_string: "a\nb", new_string: "a\nc" }, "ok", CHANGE],
+  ["edit", { filePath: "a", oldString: "a\nb", newString: "a\nc" }, "ok", CHANGE],
+  ["read_file", { file_path: "a.json" }, '{\n"content": 1}', '<code data-language="json">{\n"content": 1}'],
+  ["write_todos", { todos: [{ description: "Moor", status: "completed" }] }, "ok", '<li class="completed">Moor'],
+  ["terminal", { command: "ls" }, '{"output":"a\\nb"}\n\n[A hint]', "<code>a\nb</code>"],
+  ["read_file", { path: "a.ts" }, { content: "9|x" }, '<code data-language="typescript"><span data-line="9">x<'],
+  ["Read", { file_path: "a" }, "    12→x\n    13\ty", '<span data-line="12">x\n</span><span data-line="13">y<'],
   ["read", { path: "a.json" }, '{"content": 1}', '<code data-language="json">{"content": 1}</code>'],
   ["Write", { file_path: "a.tsv", content: "1\tx" }, "ok", "<code>1\tx</code>"],
   ["edit", { path: "a", oldText: "a\nb", newText: "a\nc" }, "ok", CHANGE],
@@ -93,8 +102,8 @@ it.each([
   ["patch", { path: "a" }, { diff: "@@ -1 +1 @@\n a\n-b\n+c" }, CHANGE],
   ["update_plan", { plan: [{ step: "Moor", status: "completed" }] }, "ok", '<li class="completed">Moor'],
   ["apply_patch", "*** Add File: a.py\n+x\n*** Delete File: b.py", "ok", "<code>a.py, b.py</code></summary>"],
-  ["TodoWrite", { todos: [{ status: "completed" }, { status: "pending" }] }, "ok", "<code>1 of 2 done</code>"],
-  ["search_files", { pattern: "x" }, { matches: [{ path: "a", line: 3, content: "x" }] }, ">a:3</span> x</li>"],
+  ["TodoWrite", { todos: [{ status: "completed" }, { status: "pending" }] }, "ok", "<code>1 of 2</code>"],
+  ["search_files", { pattern: "x" }, { matches: [{ path: "a", line: 3, content: "x" }] }, "<code>a:3:x</code>"],
   ["constructor", { depth: 3 }, '{"id":12345678901234567891}', "12345678901234567891"],
 ])("shows %s as what it is", async (name, input, output, expected) => {
   expect(await toolOf(name, input, output)).toContain(expected);
@@ -118,7 +127,11 @@ it("shows every field of any tool exactly once, whatever its type", async () => 
     fc.asyncProperty(tools, objects, objects, async (name, ...given) => {
       let count = 0;
       const [input, output] = given.map((object) => JSON.stringify(object).replaceAll("@", () => `W${count++}W`));
-      const found = (await toolOf(name, input, output)).match(/W\d+W/g) ?? [];
+      // The line may repeat the start of an argument that does not fit it.
+      const main = await toolOf(name, input, output);
+      const [line] = /<summary>.*?<\/summary>/s.exec(main);
+      const below = main.replace(line, "").match(/W\d+W/g) ?? [];
+      const found = [...below, ...(line.match(/W\d+W/g) ?? []).filter((word) => !below.includes(word))];
       expect(found.sort()).toEqual(Array.from({ length: count }, (_, n) => `W${n}W`).sort());
     }),
     { seed: 4, numRuns: 500 },
@@ -132,25 +145,44 @@ it("loses no word of a message, and makes no element of its own from one", async
     fc.asyncProperty(fc.array(fc.constantFrom(...pieces, ...more), { maxLength: 20, size: "max" }), async (list) => {
       let count = 0;
       const main = await mainOf([assistant(list.join("").replaceAll("@", () => `W${count++}W`))]);
-      expect(new Set(main.match(/W\d+W/g)).size).toBe(count);
+      expect(new Set(main.replace(/ data-markdown='[^']*'/, "").match(/W\d+W/g)).size).toBe(count);
       expect(main).not.toMatch(/<b>|<!--|<img/);
     }),
     { seed: 4, numRuns: 5000 },
   );
 });
 
-it.each(["A", " ", '"\\', "/*", "a.", "[", "![a](", "*a ", "`a``", "<", "\x1b[1;", "|", "https://", "[REDACTED "])(
-  "gets through a long line of %j",
-  async (piece) => {
-    const line = piece.repeat(200_000 / piece.length);
-    const fences = Object.keys(GRAMMARS).map((language) => assistant(`~~~${language}\n${line}\n~~~`));
-    const tools = ["terminal", "Read", "apply_patch"].flatMap((name) => [
-      call("c", name, { path: line }),
-      result("c", line),
-    ]);
-    expect(await mainOf([user(`x${line}x`), ...fences, ...tools, user("last")])).toContain("<p>last</p>");
-  },
-);
+it.each([
+  "A",
+  " ",
+  '"\\',
+  "/*",
+  "a.",
+  "[",
+  "![a](",
+  "*a ",
+  "`a``",
+  "<",
+  "\x1b[1;",
+  "|",
+  "https://",
+  "[REDACTED ",
+  "$a ",
+  "\\(",
+  "\\[",
+  "$$\n",
+  "**a* ",
+])("gets through a long line of %j", async (piece) => {
+  const line = piece.repeat(200_000 / piece.length);
+  const fences = Object.keys(GRAMMARS).map((language) => assistant(`~~~${language}\n${line}\n~~~`));
+  const tools = ["terminal", "Read", "apply_patch"].flatMap((name) => [
+    call("c", name, { path: line }),
+    result("c", line),
+  ]);
+  expect(await mainOf([user(`x${line}x`), assistant(`x${line}x`), ...fences, ...tools, user("last")])).toContain(
+    ">last</div>",
+  );
+});
 
 it("holds nothing that was left out", async () => {
   const rows = [
@@ -176,7 +208,7 @@ it("names the files of a patch that came as free text", async () => {
 });
 
 it("shows a pasted diff as one, and not as a list", async () => {
-  const main = await mainOf([user("See:\n\ndiff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n- old\n+ new")]);
+  const main = await mainOf([assistant("See:\n\ndiff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n- old\n+ new")]);
   expect(main).not.toContain("<li>");
   expect(textOf(main)).toMatch(/- old\s*\+ new/);
 });

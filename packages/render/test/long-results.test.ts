@@ -26,7 +26,7 @@ describe("a long result", () => {
   ])("of %s reaches a page whole, as text and in small chunks", async (tool, output) => {
     const html = await rendered(renderHtml, tool, output);
     expect(countOf(html, "&lt;b&gt;🐋 &amp; more\n")).toBe(COUNT);
-    expect(html).toMatch(/<code>&lt;b&gt;🐋/);
+    expect(html).toMatch(/<code><span class="slice">&lt;b&gt;🐋/);
   });
 
   it("on one line is not cut inside a character, a colour code or a mask", async () => {

@@ -1,126 +1,105 @@
-import {
-  type CompactionEntry,
-  isOutput,
-  listUnder,
-  type MessageEntry,
-  type ToolCall,
-  type TranscriptEntry,
-} from "@turnkeep/core/internal";
-import { displayTime, speakerOf } from "../facts.js";
-import { folded, partsOf } from "./blocks.js";
+/** The transcript's markup: an article for each message, and the folds and dividers between them. */
+import { type CompactionEntry, oneLine, type SubagentEntry } from "@turnkeep/core/internal";
+import { displayTime } from "../facts.js";
+import type { Format, Wrap } from "../layout/layout.js";
+import type { Placed } from "../layout/step.js";
+import { isClearing, isLongNotice, noticeName, readingOf } from "../notices.js";
+import type { Block } from "../tools/blocks.js";
+import type { RunSummary } from "../tools/summary.js";
+import type { ToolUse } from "../tools/use.js";
+import { attachment, folded } from "./blocks.js";
 import { text } from "./escape.js";
 import type { LongTexts } from "./long-texts.js";
 import { prose } from "./prose.js";
-import { terminal } from "./terminal.js";
-import { ToolUse } from "./tools/use.js";
+import { blockOf, terminal } from "./tools.js";
+import { typed } from "./typed.js";
 
-interface Numbered {
-  message: MessageEntry;
-  number: number;
+const ARCHIVED = ' <small title="Compacted: the model no longer sees this turn">archived</small>';
+
+const badge = (outcome: string, label: string): string =>
+  ` <span class="outcome ${outcome.replace(" ", "-")}">${label}</span>`;
+
+/** A subagent's task is no prompt of the user's. */
+const roleOf = ({ message, isNested }: Placed): string =>
+  isNested && message.role === "user" ? "notice" : message.role;
+
+function titleOf(placed: Placed): string {
+  const { heading, message } = placed;
+  if (heading) {
+    const turn = heading.speaker === "User" ? ` <small>turn ${heading.turn}</small>` : "";
+    return `<h2>${heading.speaker}</h2>${turn}${heading.isArchived ? ARCHIVED : ""} `;
+  }
+  return roleOf(placed) === "notice" && !isClearing(message) ? `<b>${text(noticeName(message))}</b> ` : "";
 }
 
-/** A message with calls, held back until their results have come. */
-interface Waiting extends Numbered {
-  /** The places of the unanswered calls of each id, last first. Some providers give every call the same id. */
-  open: Map<string | undefined, number[]>;
-  answers: { place: number; result: Numbered }[];
-}
-
-function article({ message, number }: Numbered, body: string, kind = ""): string {
-  const classes = `${kind}${message.archived ? " archived" : ""}`.trimStart();
-  const mark = message.archived ? "<small>archived</small> " : "";
-  const link = `<a href="#m${number}">${displayTime(message.time) ?? `#${number}`}</a>`;
-  return `<article id="m${number}" data-role="${message.role}"${classes && ` class="${classes}"`}><header><h2>${text(speakerOf(message))}</h2> ${mark}${link}</header>\n${body}</article>\n`;
-}
-
-function reasoningOf({ reasoning }: MessageEntry): string {
-  return reasoning ? folded("reasoning", "Reasoning", prose(reasoning)) : "";
-}
-
-function answered(call: ToolCall, result: Numbered, long: LongTexts): string {
-  const use = new ToolUse(call.name, call.arguments);
-  const output = reasoningOf(result.message) + use.output(result.message.parts, long);
-  return use.fold(article(result, output));
-}
-
-/** Results keep their order, so parallel calls that were answered out of order trade places. */
-function callsOf({ calls }: MessageEntry, answers: Waiting["answers"], long: LongTexts): string {
-  const places = new Set(answers.map(({ place }) => place));
-  let next = 0;
-  const folds = calls.map((call, place) => {
-    const answer = places.has(place) ? answers[next++] : undefined;
-    if (answer) return answered(calls[answer.place] ?? call, answer.result, long);
-    return new ToolUse(call.name, call.arguments).fold('<p class="note">No result here.</p>');
-  });
-  return folds.join("");
-}
-
-function contentOf(message: MessageEntry, long: LongTexts): string {
-  if (message.role === "notice" && isOutput(message))
-    return `<div class="prose">${partsOf(message.parts, (output) => `<figure>${terminal(output)}</figure>`)}</div>`;
-  if (message.role !== "tool") return partsOf(message.parts, prose);
-  const use = new ToolUse(message.name ?? "Result", "");
-  return use.fold(use.output(message.parts, long));
-}
-
-function dividerOf({ summary }: CompactionEntry): string {
-  const note = '<p class="note">The model went on from a summary of the turns above.</p>';
-  const label = "<span>Compacted here</span>";
-  return `<div class="divider">${folded(summary ? "summarised" : "bare", label, note + prose(summary))}</div>\n`;
-}
-
-/** Turns entries into markup, with each result inside the article of its call. It holds one message at a time. */
-export class ArticleWriter {
-  #count = 0;
-  #waiting: Waiting | undefined;
-  #isAnswering = false;
-
+export class PageFormat implements Format {
   constructor(private readonly long: LongTexts) {}
 
-  /** Returns the markup that `entry` completes. */
-  add(entry: TranscriptEntry): string {
-    if (entry.type === "compaction") {
-      const before = this.flush();
-      this.#isAnswering = false;
-      return before + dividerOf(entry);
+  divider({ summary }: CompactionEntry): string {
+    const note = '<p class="note">The model went on from a summary of the turns above.</p>';
+    const label = "<span>Compacted here</span>";
+    return `<div class="divider">${folded(summary ? "summarised" : "bare", label, note + prose(summary))}</div>\n`;
+  }
+
+  message(placed: Placed): Wrap {
+    const { id, message } = placed;
+    if (isClearing(message)) {
+      const note = '<p class="note">The model knows nothing of the turns above.</p>';
+      const fold = `<details class="bare"><summary><span>Context cleared</span></summary>\n${note}`;
+      return [`<div id="${id}" class="divider">${fold}`, "</details></div>\n"];
     }
-    if (entry.type !== "message") return this.flush();
-    const numbered = { message: entry, number: ++this.#count };
-    if (entry.role === "tool" && entry.calls.length === 0 && this.#answer(numbered)) return "";
-    const before = this.flush();
-    if (entry.calls.length === 0) return before + this.#write(numbered, []);
+    const title = titleOf(placed);
+    const classes = `${title ? "" : "continued"}${message.archived ? " archived" : ""}`.trimStart();
+    const header = `<header>${title}<a href="#${id}">${displayTime(message.time) ?? `#${id.slice(1)}`}</a></header>`;
+    return [
+      `<article id="${id}" data-role="${roleOf(placed)}"${classes && ` class="${classes}"`}>${header}\n`,
+      "</article>\n",
+    ];
+  }
 
-    const open: Waiting["open"] = new Map();
-    for (const [place, { id }] of [...entry.calls.entries()].reverse()) {
-      listUnder(open, id, place);
+  reasoning(content: string): string {
+    return folded("reasoning", "Reasoning", prose(content));
+  }
+
+  said(placed: Placed): string {
+    const { message } = placed;
+    const reading = readingOf(message);
+    let html = "";
+    for (const part of message.parts) {
+      if (part.type === "image") html += attachment(part.url);
+      else if (reading === "output") html += `<figure>${terminal(part.text, this.long)}</figure>`;
+      else html += reading === "typed" ? typed(part.text) : prose(part.text, true);
     }
-    this.#waiting = { message: entry, number: numbered.number, open, answers: [] };
-    return before;
+    return roleOf(placed) === "notice" && isLongNotice(message) ? folded("more", "Show the text", html) : html;
   }
 
-  /** Returns the message that is held back, if there is one. */
-  flush(): string {
-    const waiting = this.#waiting;
-    this.#waiting = undefined;
-    return waiting ? this.#write(waiting, waiting.answers) : "";
+  use({ name, kind, subject, outcome, input, output }: ToolUse, result: Placed | undefined): Wrap {
+    // A short command stands whole in the line. A longer argument stands below, where a search is to find it once.
+    const rest = input.filter((block) => block.type !== "command" || block.text !== subject);
+    const line = subject && ` <code${subject.endsWith("…") ? ' class="cut"' : ""}>${text(subject)}</code>`;
+    const summary = `<b>${text(name)}</b>${line}${outcome ? badge(outcome, outcome) : ""}`;
+    const open = `<details class="tool ${kind}"><summary>${summary}</summary>\n${this.#blocks(rest)}`;
+    const empty = outcome === "no result" ? "No result here." : "The result is empty.";
+    const body = this.#blocks(output) || `<p class="note">${empty}</p>`;
+    if (!result) return [open, `${body}</details>`];
+    const [openResult, closeResult] = this.message(result);
+    const { reasoning } = result.message;
+    return [open, `${openResult}${reasoning ? this.reasoning(reasoning) : ""}${body}${closeResult}</details>`];
   }
 
-  #answer(result: Numbered): boolean {
-    const place = this.#waiting?.open.get(result.message.callId)?.pop();
-    if (place !== undefined) this.#waiting?.answers.push({ place, result });
-    return place !== undefined;
+  run(summary: RunSummary): Wrap {
+    const troubles = summary.troubles.map((trouble) => badge(trouble.outcome, trouble.text)).join("");
+    return [`<details class="run"><summary><span>${text(summary.text)}</span>${troubles}</summary>\n`, "</details>"];
   }
 
-  #write(numbered: Numbered, answers: Waiting["answers"]): string {
-    const { message } = numbered;
-    const isAnswer = message.role === "assistant" || message.role === "tool";
-    const continues = isAnswer && this.#isAnswering;
-    this.#isAnswering = isAnswer;
-    const calls = message.calls.length > 0 ? callsOf(message, answers, this.long) : "";
-    return article(
-      numbered,
-      reasoningOf(message) + contentOf(message, this.long) + calls,
-      continues ? "continued" : "",
-    );
+  subagent({ title }: SubagentEntry): Wrap {
+    const label = `<b>Subagent</b> <span>${text(oneLine(title))}</span>`;
+    return [`<details class="subagent"><summary>${label}</summary>\n`, "</details>"];
+  }
+
+  #blocks(blocks: Block[]): string {
+    let html = "";
+    for (const block of blocks) html += `${blockOf(block, this.long)}\n`;
+    return html;
   }
 }

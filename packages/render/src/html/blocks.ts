@@ -1,6 +1,6 @@
-import type { Part } from "@turnkeep/core";
 import { withoutControls } from "../controls.js";
 import { isInlineImage } from "../images.js";
+import { kindOfLine } from "../tools/diff.js";
 import { attribute, text } from "./escape.js";
 import { languageOf, scan } from "./syntax.js";
 
@@ -12,13 +12,8 @@ export function image(url: string, description = ""): string {
   return `<img alt="${attribute(description || "Attached image")}" src="${url}">`;
 }
 
-export function partsOf(parts: Part[], renderText: (text: string) => string): string {
-  let html = "";
-  for (const part of parts) {
-    if (part.type === "text") html += renderText(part.text);
-    else html += isInlineImage(part.url) ? image(part.url) : `<p class="note">Image, not loaded: ${text(part.url)}</p>`;
-  }
-  return html;
+export function attachment(url: string): string {
+  return isInlineImage(url) ? image(url) : `<p class="note">Image, not loaded: ${text(url)}</p>`;
 }
 
 export function highlighted(source: string, name: string): string {
@@ -35,18 +30,21 @@ export function highlighted(source: string, name: string): string {
   return html + text(clean.slice(done));
 }
 
-/** The start of a numbered line, as Hermes, Claude Code and `cat -n` write it. */
-const LINE_NUMBER = /^ {0,8}(\d{1,9})[|→\t]/;
-
-function numberedLine(line: string): string {
-  const match = LINE_NUMBER.exec(line);
-  return match ? `<span data-line="${match[1]}">${line.slice(match[0].length)}\n</span>` : `${line}\n`;
+/** The lines of a unified diff, or of a patch in Codex's format. */
+export function diffLines(patch: string): string {
+  return (patch.match(/[^\n]*\n|[^\n]+/g) ?? [])
+    .map((line) => `<span class="${kindOfLine(line)}">${text(line)}</span>`)
+    .join("");
 }
 
-/** Files are most of a long conversation and few are ever unfolded, so the page's script highlights them then. */
-export function file(content: string, path: string, mayBeNumbered = true): string {
-  const language = languageOf(path.slice(path.search(/[^./\\]{0,12}$/)));
-  const isNumbered = mayBeNumbered && LINE_NUMBER.test(content);
-  const html = isNumbered ? text(content).split("\n").map(numberedLine).join("") : text(content);
-  return `<pre><code${language ? ` data-language="${language}"` : ""}>${html}</code></pre>`;
+export const anchor = (url: string): string => `<a href="${attribute(url)}" rel="noreferrer">`;
+
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+export const hasRightToLeft = (content: string): boolean => RIGHT_TO_LEFT.test(content);
+
+/** The attribute for an element that holds this text. Its first letter outside code decides. */
+export function directionOf(content: string): string {
+  const letter = /\p{L}/u.exec(content.slice(0, 1000).replace(/`[^`]*`/g, ""))?.[0];
+  return letter === undefined ? "" : ` dir="${hasRightToLeft(letter) ? "rtl" : "ltr"}"`;
 }

@@ -1,11 +1,11 @@
-import { SCRIPT, STYLE } from "./assets.js";
+import { SCRIPT, STYLE, THEME } from "./assets.js";
 import { escaped } from "./escape.js";
 
 const POLICY = [
   "default-src 'none'",
   "img-src data:",
   `style-src '${STYLE.hash}'`,
-  `script-src '${SCRIPT.hash}'`,
+  `script-src '${THEME.hash}' '${SCRIPT.hash}'`,
   "base-uri 'none'",
   "form-action 'none'",
 ].join("; ");
@@ -18,5 +18,5 @@ export function documentHead(title: string): string {
 <meta http-equiv="x-dns-prefetch-control" content="off"><meta name="referrer" content="no-referrer">
 <meta name="viewport" content="width=device-width,initial-scale=1"><link rel="icon" href="data:,">
 <title>${escaped(title)}</title>
-<style>${STYLE.text}</style></head>\n`;
+<style>${STYLE.text}</style><script>${THEME.text}</script></head>\n`;
 }

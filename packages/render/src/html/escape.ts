@@ -1,5 +1,5 @@
 import { withoutControls } from "../controls.js";
-import { MASK } from "./syntax.js";
+import { MASK } from "../prose/spans.js";
 
 const MASKS = new RegExp(MASK, "g");
 /** All but control characters and `&<>`. Skipping over these is faster than searching for the others. */
@@ -16,6 +16,9 @@ export function escaped(raw: string): string {
 export function attribute(raw: string): string {
   return escaped(raw).replaceAll('"', "&quot;");
 }
+
+/** A browser reads a carriage return as a line feed, unless it is spelled out. */
+export const withReturns = (html: string): string => (html.includes("\r") ? html.replaceAll("\r", "&#13;") : html);
 
 /** Any text of the conversation, with its redaction masks marked. */
 export function text(raw: string): string {

@@ -1,32 +1,35 @@
-import { randomUUID } from "node:crypto";
-import { slicesOf } from "../slices.js";
-import { painter } from "./terminal.js";
+import { SLICE_LENGTH, slicesOf } from "../slices.js";
 
-/** Marking up a text takes several copies of it. Past this length, that is done a slice at a time. */
-const LONG = 1024 * 1024;
+/** Markup holds no control character, so this can stand only where it was put. */
+const MARK = "\x01";
 
-export const isLong = (text: string): boolean => text.length > LONG;
-
-/** Long results wait here while their article is built around a stand-in, and then stream into its place. */
+/**
+ * Marking up a text takes several copies of it, and laying it out stalls a browser. So a long one waits here while its
+ * article is built around a stand-in, and then streams into its place, in slices that are laid out when they are seen.
+ */
 export class LongTexts {
-  /** No conversation can know it. It has nothing to escape, and is long enough for a field to show it as a block. */
-  readonly #mark = randomUUID().repeat(2);
-  readonly #texts = new Map<string, string>();
+  readonly #waiting = new Map<string, { text: string; markUp: (slice: string) => string }>();
   #count = 0;
 
-  standIn(text: string): string {
+  markUp(text: string, markUp: (slice: string) => string): string {
+    if (text.length <= 2 * SLICE_LENGTH) return markUp(text);
     const key = String(this.#count++);
-    this.#texts.set(key, text);
-    return this.#mark + key + this.#mark;
+    this.#waiting.set(key, { text, markUp });
+    return MARK + key + MARK;
+  }
+
+  /** How many texts wait. Their stand-ins are short, so a chunk's length says nothing of them. */
+  get size(): number {
+    return this.#waiting.size;
   }
 
   *fillIn(html: string): Generator<string> {
-    for (const [at, piece] of html.split(this.#mark).entries()) {
-      if (at % 2 === 0) yield* slicesOf(piece);
+    for (const [at, piece] of (this.size > 0 ? html.split(MARK) : [html]).entries()) {
+      const long = at % 2 === 1 ? this.#waiting.get(piece) : undefined;
+      if (!long) yield* slicesOf(piece);
       else {
-        const paint = painter();
-        for (const slice of slicesOf(this.#texts.get(piece) ?? "")) yield paint(slice);
-        this.#texts.delete(piece);
+        this.#waiting.delete(piece);
+        for (const slice of slicesOf(long.text)) yield `<span class="slice">${long.markUp(slice)}</span>`;
       }
     }
   }

@@ -1,34 +1,57 @@
 import type { SaveSnapshot } from "@turnkeep/core";
-import { renderEntries } from "../entries.js";
-import { type Facts, factsOf, type TranscriptOptions } from "../facts.js";
-import { ArticleWriter } from "./articles.js";
+import { oneLine } from "@turnkeep/core/internal";
+import { renderEntries, type Transcript } from "../entries.js";
+import { type Facts, factsOf, projectOf, type TranscriptOptions } from "../facts.js";
+import { type ChangedFiles, framed } from "../layout/frame.js";
+import { Layout, type Start } from "../layout/layout.js";
+import { PageFormat } from "./articles.js";
 import { SCRIPT } from "./assets.js";
+import { folded } from "./blocks.js";
 import { documentHead } from "./document.js";
 import { text } from "./escape.js";
 import { LongTexts } from "./long-texts.js";
+import { hasFormula, typeset } from "./maths.js";
 import { NAVIGATION } from "./navigation.js";
 
 /** Past this many messages, the browser lays out only those near the screen. */
 const LONG_PAGE = 400;
 
-function mastheadOf({ title, items, warnings }: Facts): string {
-  const facts = items.map(([label, value]) => `<div><dt>${label}</dt><dd>${text(value)}</dd></div>`).join("");
-  const notes = warnings.map((warning) => `<p class="warning">${text(warning)}</p>`).join("");
-  return `<header class="masthead"><h1>${text(title)}</h1><dl>${facts}</dl>${notes}</header>\n`;
+function filesOf(files: ChangedFiles | undefined): string {
+  const items = files?.paths.map((path) => `<li>${text(oneLine(path))}</li>`).join("");
+  return files ? folded("files", files.label, `<ul>${items}</ul>`) : "";
 }
 
-export async function* renderPage(snapshot: SaveSnapshot, options: TranscriptOptions): AsyncGenerator<string> {
+function mastheadOf({ title, items, warnings }: Facts, files: ChangedFiles | undefined): string {
+  const facts = items.map(([label, value]) => `<div><dt>${label}</dt><dd>${text(value)}</dd></div>`).join("");
+  const notes = warnings.map((warning) => `<p class="warning">${text(warning)}</p>`).join("");
+  return `<header class="masthead"><h1 dir="auto">${text(title)}</h1><dl>${facts}</dl>${filesOf(files)}${notes}</header>\n`;
+}
+
+/** What stands inside `<main>`, for a whole transcript or for any range of its turns. */
+export function articlesOf(
+  part: Transcript,
+  options: TranscriptOptions,
+  start: Start,
+): { chunks: AsyncIterable<string>; layout: Layout } {
+  const long = new LongTexts();
+  const layout = new Layout(new PageFormat(long), start);
+  async function* finish(html: string): AsyncGenerator<string> {
+    yield* long.fillIn(hasFormula(html) ? await typeset(html) : html);
+  }
+  const output = { finish, isDue: () => long.size > 0, end: () => layout.end() };
+  return { chunks: renderEntries(part, options, (entry) => layout.add(entry), output), layout };
+}
+
+export function renderPage(snapshot: SaveSnapshot, options: TranscriptOptions): AsyncGenerator<string> {
   const facts = factsOf(snapshot, options);
   const main = snapshot.counts.messages > LONG_PAGE ? '<main class="long">' : "<main>";
-  yield `${documentHead(facts.title)}<body>${mastheadOf(facts)}${NAVIGATION}${main}\n`;
-  const long = new LongTexts();
-  const writer = new ArticleWriter(long);
-  yield* renderEntries(
-    snapshot,
-    options,
-    (entry) => writer.add(entry),
-    (html) => long.fillIn(html),
-  );
-  yield* long.fillIn(writer.flush());
-  yield `</main>\n<script>${SCRIPT.text}</script></body></html>\n`;
+  const { chunks, layout } = articlesOf(snapshot, options, {
+    project: projectOf(snapshot),
+    turn: snapshot.excerpt?.from,
+  });
+  return framed(chunks, layout, {
+    head: (files) => `${documentHead(facts.title)}<body>${mastheadOf(facts, files)}${NAVIGATION}${main}\n`,
+    foot: (files) =>
+      `</main>\n${files ? `<footer>${filesOf(files)}</footer>` : ""}<script>${SCRIPT.text}</script></body></html>\n`,
+  });
 }

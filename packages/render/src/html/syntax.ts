@@ -2,9 +2,8 @@
  * A small highlighter that runs both here and in the page. It reads a text once: a token that is never closed runs to
  * the end of its line or of the text, so no pattern fails after a long search and time is linear on any input.
  */
+import { MASK } from "../prose/spans.js";
 import { GRAMMARS, type Grammar } from "./languages.js";
-
-export const MASK = /\[REDACTED [\w-]{1,40} \d{1,9}\]/;
 
 export type TokenKind = "mask" | "comment" | "name" | "string" | "number" | "keyword";
 

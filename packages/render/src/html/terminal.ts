@@ -75,13 +75,3 @@ export function painter(): (slice: string) => string {
     return html;
   };
 }
-
-/** A command's output, in its colours. */
-export function terminal(output: string): string {
-  return `<pre class="terminal"><code>${painter()(output)}</code></pre>`;
-}
-
-/** Text of no known kind. */
-export function plain(content: string): string {
-  return content.includes("\x1b[") ? terminal(content) : `<pre><code>${text(content)}</code></pre>`;
-}

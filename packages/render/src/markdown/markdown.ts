@@ -1,83 +1,111 @@
-import type { MessageEntry, Part, SaveSnapshot, ToolCall, TranscriptEntry } from "@turnkeep/core";
+import type { CompactionEntry, MessageEntry, SaveSnapshot, SubagentEntry } from "@turnkeep/core";
 import { oneLine } from "@turnkeep/core/internal";
-import { withoutControls } from "../controls.js";
 import { renderEntries } from "../entries.js";
-import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";
-import { isInlineImage } from "../images.js";
-import { jsonFields } from "../tools/json-fields.js";
-import { isContained } from "./containment.js";
+import { displayTime, type Facts, factsOf, projectOf, type TranscriptOptions } from "../facts.js";
+import { escaped } from "../html/escape.js";
+import { type ChangedFiles, framed } from "../layout/frame.js";
+import { type Format, Layout, type Wrap } from "../layout/layout.js";
+import type { Placed } from "../layout/step.js";
+import { isClearing, isLongNotice, noticeName, readingOf } from "../notices.js";
+import { slicesOf } from "../slices.js";
+import type { Block } from "../tools/blocks.js";
+import type { RunSummary } from "../tools/summary.js";
+import type { ToolUse } from "../tools/use.js";
+import { codeSpan, inline } from "./escape.js";
+import { Images } from "./images.js";
+import { prose, typed } from "./texts.js";
+import { blockOf, code } from "./tools.js";
 
-/** One line of the user's text, such as a title or a tool's name. An underscore inside a word means nothing. */
-function inline(text: string): string {
-  return oneLine(text).replace(/[\\`*[\]<>#|~&%$=]|(?<![a-z0-9])_|_(?![a-z0-9])/gi, "\\$&");
-}
+const READINGS = { prose, typed, output: code };
 
-function fenced(text: string, language = "text"): string {
-  let length = 3;
-  if (text.includes("```")) for (const [run] of text.matchAll(/`{3,}/g)) length = Math.max(length, run.length + 1);
-  const fence = "`".repeat(length);
-  return `${fence}${language}\n${text}\n${fence}\n\n`;
-}
+/** A summary line is HTML. Obsidian would still take `%%` in it for a comment, and `$$` for mathematics. */
+const html = (text: string): string =>
+  escaped(text).replace(/([%$])\1/g, (pair) => `&#${pair.charCodeAt(0)};`.repeat(2));
 
-/** Inside JSON, a file or a command's output is one long line of escapes. Such a field gets a block of its own. */
-function code(text: string): string {
-  const fields = /\\(?:n|u001b)/.test(text) ? jsonFields(text) : undefined;
-  if (!fields) return fenced(withoutControls(text), text.startsWith('{"') ? "json" : "text");
-  let blocks = "";
-  for (const [name, value] of Object.entries(fields)) {
-    if (typeof value !== "string" || !(value.includes("\n") || value.includes("\x1b"))) continue;
-    blocks += `**${inline(name)}:**\n\n${fenced(withoutControls(value), name === "diff" ? "diff" : "text")}`;
-    fields[name] = undefined;
+const fold = (label: string): Wrap => [`<details>\n<summary>${label}</summary>\n\n`, "</details>\n\n"];
+/** A fold that holds further folds. Viewers do not indent those, unless they are quoted. */
+const outerFold = (label: string): Wrap => [
+  `<details>\n<summary>${label}</summary>\n<blockquote>\n\n`,
+  "</blockquote>\n</details>\n\n",
+];
+const folded = (label: string, body: string): string => fold(label).join(body);
+
+class MarkdownFormat implements Format {
+  constructor(private readonly images: Images) {}
+
+  divider({ summary }: CompactionEntry): string {
+    const note = "**Compacted here.** The model went on from a summary of the turns above.";
+    return `---\n\n${note}\n\n${summary && folded("Summary", prose(summary))}`;
   }
-  const rest = JSON.stringify(fields);
-  return (rest === "{}" ? "" : fenced(rest, "json")) + blocks;
-}
 
-function prose(given: string): string {
-  const text = withoutControls(given);
-  return isContained(text) ? `${text}\n\n` : fenced(text);
-}
-
-function folded(label: string, body: string): string {
-  return `<details>\n<summary>${label}</summary>\n\n${body}</details>\n\n`;
-}
-
-function partsOf(parts: Part[], renderText: (text: string) => string): string {
-  let out = "";
-  for (const part of parts) {
-    if (part.type === "text") out += renderText(part.text);
-    else out += isInlineImage(part.url) ? `![Image](${part.url})\n\n` : `Image, not loaded:\n\n${code(part.url)}`;
+  message({ heading, message }: Placed): Wrap {
+    if (!heading) return ["", ""];
+    const time = displayTime(message.time);
+    return [`## ${heading.speaker}${time ? ` · ${time}` : ""}\n\n`, ""];
   }
-  return out;
+
+  reasoning(text: string): string {
+    return folded("Reasoning", prose(text));
+  }
+
+  said({ message, heading }: Placed): string {
+    const text = this.#parts(message);
+    if (heading || message.role === "assistant") return text;
+    if (isClearing(message))
+      return `---\n\n**Context cleared.** The model knows nothing of the turns above.\n\n${text}`;
+    const name = noticeName(message);
+    if (isLongNotice(message)) return folded(html(name), text);
+    // Quoted, so that the answer which goes on after it does not read as part of it.
+    return `> **${inline(name)}**\n>\n${text.trimEnd().replace(/^|(?<=\n|\r(?!\n))/g, "> ")}\n\n`;
+  }
+
+  use({ name, subject, outcome, input, output }: ToolUse, result: Placed | undefined): Wrap {
+    const ending = outcome === "done" ? outcome : outcome && `<b>${outcome}</b>`;
+    const line = `<b>${html(name)}</b>${subject && ` <code>${html(subject)}</code>`}${ending ? ` · ${ending}` : ""}`;
+    const [open, close] = fold(line);
+    const reasoning = result?.message.reasoning ? this.reasoning(result.message.reasoning) : "";
+    return [open + this.#blocks(input), reasoning + this.#blocks(output) + close];
+  }
+
+  run({ text, troubles }: RunSummary): Wrap {
+    return outerFold(html(text) + troubles.map((trouble) => ` · <b>${trouble.text}</b>`).join(""));
+  }
+
+  subagent({ title }: SubagentEntry): Wrap {
+    return outerFold(`Subagent${title && `: ${html(oneLine(title))}`}`);
+  }
+
+  #parts(message: MessageEntry): string {
+    const read = READINGS[readingOf(message)];
+    let text = "";
+    for (const part of message.parts) text += part.type === "text" ? read(part.text) : this.images.reference(part.url);
+    return text;
+  }
+
+  #blocks(blocks: Block[]): string {
+    let text = "";
+    for (const block of blocks) text += blockOf(block, (url) => this.images.reference(url));
+    return text;
+  }
 }
 
-function callOf(call: ToolCall): string {
-  return `**Tool call: ${inline(call.name)}**\n\n${call.arguments && code(call.arguments)}`;
+function filesOf(files: ChangedFiles | undefined): string {
+  return files ? folded(files.label, `${files.paths.map((path) => `- ${codeSpan(oneLine(path))}\n`).join("")}\n`) : "";
 }
 
-function messageOf(message: MessageEntry): string {
-  const time = displayTime(message.time);
-  const level = message.role === "user" || message.role === "assistant" ? "##" : "###";
-  let out = `${level} ${message.name ? inline(speakerOf(message)) : speakerOf(message)}${time ? ` · ${time}` : ""}\n\n`;
-  if (message.reasoning) out += folded("Reasoning", prose(message.reasoning));
-  out += message.role === "tool" ? folded("Result", partsOf(message.parts, code)) : partsOf(message.parts, prose);
-  for (const call of message.calls) out += callOf(call);
-  return out;
-}
-
-function entryOf(entry: TranscriptEntry): string {
-  if (entry.type === "message") return messageOf(entry);
-  if (entry.type !== "compaction") return "";
-  const summary = entry.summary && folded("Summary", prose(entry.summary));
-  return `---\n\n**Compacted here.** The model went on from a summary of the turns above.\n\n${summary}`;
-}
-
-function headerOf({ title, items, warnings }: Facts): string {
+function headerOf({ title, items, warnings }: Facts, files: ChangedFiles | undefined): string {
   const list = items.map(([label, value]) => `- **${label}:** ${inline(value)}\n`).join("");
-  return `# ${inline(title)}\n\n${list}\n${warnings.map((warning) => `> ${warning}\n\n`).join("")}`;
+  return `# ${inline(title)}\n\n${list}\n${filesOf(files)}${warnings.map((warning) => `> ${warning}\n\n`).join("")}`;
 }
 
-export async function* renderMarkdown(snapshot: SaveSnapshot, options: TranscriptOptions = {}): AsyncGenerator<string> {
-  yield headerOf(factsOf(snapshot, options));
-  yield* renderEntries(snapshot, options, entryOf);
+export async function* renderFile(snapshot: SaveSnapshot, options: TranscriptOptions): AsyncGenerator<string> {
+  const images = new Images();
+  const layout = new Layout(new MarkdownFormat(images), { project: projectOf(snapshot) });
+  function* finish(chunk: string): Generator<string> {
+    yield* slicesOf(chunk);
+    if (images.isFull) yield* images.definitions();
+  }
+  const body = renderEntries(snapshot, options, (entry) => layout.add(entry), { finish, end: () => layout.end() });
+  yield* framed(body, layout, { head: (files) => headerOf(factsOf(snapshot, options), files), foot: filesOf });
+  yield* images.definitions();
 }

@@ -20,7 +20,7 @@ export type Block =
   | { type: "checklist"; tasks: Task[] }
   | { type: "fields"; fields: Field[] };
 
-export const extensionOf = (path: string): string => /\w{0,12}$/.exec(path.slice(-12))?.[0] ?? "";
+export const extensionOf = (path: string): string => /[^./\\]*$/.exec(path.slice(-16))?.[0].match(/^\w*$/)?.[0] ?? "";
 
 /** Whether a field's value is too long to stand on the line of its name. */
 export function isLarge(value: Json | undefined): boolean {

@@ -1,0 +1,54 @@
+/** The blocks of an answer, as the page and Markdown both see them. HTML and link definitions are plain text. */
+import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
+import { formulaAt, MAX_TEX } from "./spans.js";
+
+/** The parser drops what is nested deeper than this. */
+const MAX_NESTING = 40;
+
+/** A formula on lines of its own may hold lines that look like a list or the underline of a heading. */
+function formulaBlock(state: StateBlock, first: number, limit: number, silent: boolean): boolean {
+  const lineAt = (line: number): string =>
+    state.src.slice((state.bMarks[line] ?? 0) + (state.tShift[line] ?? 0), state.eMarks[line]);
+  const sign = state.src[(state.bMarks[first] ?? 0) + (state.tShift[first] ?? 0)];
+  if ((sign !== "$" && sign !== "\\") || !/^(?:\$\$|\\\[)/.test(lineAt(first))) return false;
+  let source = lineAt(first);
+  let last = first;
+  for (let rest = source.slice(2); !/\$\$|\\[[\]]/.test(rest.replaceAll("\\\\", "")); source += `\n${rest}`) {
+    if (++last >= limit || source.length > MAX_TEX) return false;
+    rest = lineAt(last);
+    if (rest && (state.sCount[last] ?? 0) < state.blkIndent) return false;
+  }
+  if (formulaAt(source, 0)?.source !== source.trimEnd()) return false;
+  if (silent) return true;
+  state.line = last + 1;
+  Object.assign(state.push("formula", "", 0), { content: source, map: [first, state.line] });
+  return true;
+}
+
+export function newParser(): InstanceType<typeof MarkdownIt> {
+  const parser = new MarkdownIt({ maxNesting: MAX_NESTING }).disable("reference");
+  parser.block.ruler.before("table", "formula", formulaBlock, { alt: ["paragraph", "list", "blockquote"] });
+  return parser;
+}
+
+export const isWhole = (tokens: Token[]): boolean => tokens.every(({ level }) => level < MAX_NESTING - 1);
+
+function cellCount(row: string): number {
+  return row
+    .replace(/^[\s>]*\|/, "")
+    .trimEnd()
+    .split(/(?<!\\)\|(?!$)/).length;
+}
+
+/** Markdown drops the cells that have no column, so such a table must be shown as it was typed. */
+export function dropsCells(rows: string[]): boolean {
+  const columns = cellCount(rows[1] ?? "");
+  return rows.some((row) => cellCount(row) > columns);
+}
+
+const PASTED_DIFF = /^(?:diff --git |--- .*\n\+\+\+ |@@ -\d)/m;
+
+/** Where a diff begins that has no fence, or -1. As Markdown, its added and removed lines would be the same bullets. */
+export function bareDiffAt(source: string): number {
+  return source.includes("@@ -") && !source.includes("```") ? source.search(PASTED_DIFF) : -1;
+}
