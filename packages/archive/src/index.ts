@@ -13,11 +13,13 @@ export { Destination, type ImportRequest, importInto } from "./import/import.js"
 export type { ImportedConversation, ImportReport } from "./import/report.js";
 export type { Source } from "./import/stage.js";
 export * from "./profiles.js";
+export type { Redaction } from "./redaction/redaction.js";
 export { describeReview, type Review, type ReviewItem, reviewRefused } from "./redaction/review.js";
 export {
   describeMasked,
   type Held,
   type Redacted,
+  renderingOf,
   rescueSession,
   type Saved,
   type SaveRequest,

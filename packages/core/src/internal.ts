@@ -1,5 +1,5 @@
 /** All that turnkeep's own packages use of core. Other programs take `index.ts`, whose names stay. */
-export { ImageRemover } from "./attachments.js";
+export { IMAGE_NOTE, ImageRemover } from "./attachments.js";
 export { isResult, plainRowsOf } from "./blocks.js";
 export { type InheritedHead, KEEPER_SOURCE, keeperIdOf, keeperOf } from "./branch/keeper.js";
 export { lendersOf } from "./branch/lenders.js";
@@ -36,7 +36,7 @@ export * from "./rows.js";
 export * from "./search/findings.js";
 export * from "./search/phrase.js";
 export { searchMessages } from "./search/scan.js";
-export { isTalk, searchedTextsOf } from "./search/texts.js";
+export { isRecallCall, isRecallResult, isTalk, RECALL_MARKER, searchedTextsOf } from "./search/texts.js";
 export * from "./search/undone-subagents.js";
 export * from "./snapshot.js";
 export * from "./snapshot-json.js";

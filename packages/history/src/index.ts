@@ -2,12 +2,19 @@ export { familyOf, standsUnderParent } from "./family.js";
 export { admitAgain, type Forgetting, finishForgetting, forget, planForgetting } from "./forget.js";
 export { History, openHistory, orElse } from "./history.js";
 export { type Census, Ledger, type SessionSighting, type Stamp, type SyncedSource } from "./ledger.js";
-export { type HistorySummary, type ListOptions, listHistory, type Provenance } from "./listing.js";
+export { type HistorySummary, type ListOptions, listHistory, type Provenance, provenanceOf } from "./listing.js";
 export type { Origin } from "./origins.js";
 export { type HistorySettings, historySettings, isUrl, readOwnConfig } from "./place.js";
 export type { HistoryReader } from "./reader.js";
 export { resolveInHistory } from "./reference.js";
-export { type Found, type HistoryHit, type SearchOptions, searchHistory } from "./search/search.js";
+export {
+  type Found,
+  type HistoryHit,
+  type SearchOptions,
+  type SearchView,
+  searchHistory,
+  searchThrough,
+} from "./search/search.js";
 export { lastSyncOf, syncedSources } from "./syncs.js";
 export { type Tombstone, Tombstones } from "./tombstones.js";
 export type { HistoryWriter } from "./writer.js";

@@ -1,3 +1,4 @@
 export { type Masked, Redactor, type RedactorOptions } from "./redactor.js";
 export { BadPatternError } from "./rules/own-rules.js";
 export type { Sighting } from "./suspects.js";
+export { MASK } from "./views.js";

@@ -173,7 +173,8 @@ export class Redaction {
     return Object.fromEntries(fields);
   }
 
-  #maskEntry(whole: TranscriptEntry): TranscriptEntry {
+  /** As `maskPiece`, for an entry of a transcript. */
+  maskEntry(whole: TranscriptEntry): TranscriptEntry {
     const entry = this.#images ? withoutImages(whole, this.#images) : whole;
     if (entry.type === "compaction") return { ...entry, summary: this.#maskSaid(entry.summary) };
     if (entry.type === "subagent-end") return entry;
@@ -204,6 +205,11 @@ export class Redaction {
     };
   }
 
+  /** For a caller that shows only pieces of a conversation. It must `learn` the whole first. */
+  maskPiece(text: string): string {
+    return this.redactor.mask(this.#images?.fromText(text) ?? text);
+  }
+
   /** What the file leaves out anyway is not masked, and so not counted. Results are cut later, once they are masked. */
   #maskTranscript(snapshot: SaveSnapshot, places?: number[][]): AsyncIterable<TranscriptEntry[]> {
     const { reviewer } = this;
@@ -211,7 +217,7 @@ export class Redaction {
     const [counter, before] = [new TurnCounter(), (snapshot.excerpt?.from ?? 1) - 1];
     return mapPages(snapshot.transcript(places), (entry) => {
       if (reviewer) reviewer.place.turn = before + counter.turnOf(entry);
-      return trimEntry(entry, { tools, reasoning, only }).map((kept) => this.#maskEntry(kept));
+      return trimEntry(entry, { tools, reasoning, only }).map((kept) => this.maskEntry(kept));
     });
   }
 

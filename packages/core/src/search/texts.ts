@@ -1,8 +1,9 @@
 /** Which texts of a message are searched, and how a match is shown. */
 import { plainRowsOf } from "../blocks.js";
-import { partsOf, textOf, toolCallsOf } from "../content.js";
+import { partsOf, type ToolCall, textOf, toolCallsOf } from "../content.js";
 import { wholeContentOf } from "../hermes/cached.js";
 import { STEER_END } from "../hermes/machine-text.js";
+import { readRowText } from "../hermes/own-text.js";
 import { asText, isObject, type Json, unwrapJson } from "../json.js";
 import type { Row } from "../rows.js";
 import { withoutTerminalCodes } from "../text.js";
@@ -17,6 +18,35 @@ export interface Match {
 }
 
 const CONTEXT = 50;
+
+/** Every result of `turnkeep mcp` opens with this. No agent's way of storing a result escapes any of its characters. */
+export const RECALL_MARKER = "Recalled by turnkeep from its history";
+/** Agents put a few lines of their own before a result. Further down, the marker is only being quoted. */
+const MARKER_WITHIN = 1000;
+
+const RECALL_TOOL = "(?:search_conversations|list_conversations|read_conversation)";
+/** Agents put the server's name before the tool's, each in its own way, and the user chooses that name. */
+const RECALL_NAME = new RegExp(`(?:^|[^a-z])${RECALL_TOOL}$`, "i");
+const FULL_RECALL_NAME = new RegExp(`turnkeep[_.:/-]+${RECALL_TOOL}\\b`, "i");
+/** Some agents reach a server's tools through a tool of their own, whose arguments begin by naming the real one. */
+const NAME_WITHIN = 100;
+
+/** What an agent recalled is a copy of other conversations, and what it asked for would match the same search again. */
+export function isRecallCall(call: ToolCall): boolean {
+  return RECALL_NAME.test(call.name) || FULL_RECALL_NAME.test(call.arguments.slice(0, NAME_WITHIN));
+}
+
+export function isRecallResult({
+  role,
+  name,
+  parts,
+}: { role: unknown } & Pick<MessageEntry, "name" | "parts">): boolean {
+  if (role !== "tool") return false;
+  return FULL_RECALL_NAME.test(name ?? "") || textOf(parts).slice(0, MARKER_WITHIN).includes(RECALL_MARKER);
+}
+
+const argumentsOf = (calls: ToolCall[]): string[] =>
+  calls.flatMap((call) => (isRecallCall(call) ? [] : call.arguments));
 
 const mayBeJson = (text: string): boolean => /^\s*[[{"]/.test(text);
 
@@ -46,9 +76,10 @@ function excerptOf(text: string, found: RegExpExecArray): Omit<Match, "isTalk"> 
 
 /** The first match of each pattern in a message. */
 export function matchesIn(message: MessageEntry, patterns: RegExp[]): (Match | undefined)[] {
+  if (isRecallResult(message)) return patterns.map(() => undefined);
   const { parts, role, reasoning, calls } = message;
   const said = [...(parts.length > 1 ? parts.map((part) => textOf([part])) : []), textOf(parts)].flatMap(readingsOf);
-  const texts = [...said, ...[reasoning ?? "", ...calls.map((call) => call.arguments)].flatMap(readingsOf)];
+  const texts = [...said, ...[reasoning ?? "", ...argumentsOf(calls)].flatMap(readingsOf)];
   return patterns.map((pattern) => {
     for (const [at, text] of texts.entries()) {
       const found = pattern.exec(text);
@@ -63,10 +94,13 @@ export function matchesIn(message: MessageEntry, patterns: RegExp[]): (Match | u
 export function searchedTextsOf(stored: Row): string[] {
   const texts = plainRowsOf(stored).flatMap((row) => {
     const contents = [row.content, row.display_metadata ? wholeContentOf(row) : undefined].map(partsOf);
+    // What the user typed while a tool ran is stored in that tool's result.
+    if (isRecallResult({ role: row.role, name: asText(row.tool_name), parts: contents[0] ?? [] }))
+      return [readRowText(row).steering ?? ""];
     return [
       ...contents.flatMap((parts) => [textOf(parts), ...parts.map((part) => textOf([part])).filter(mayBeJson)]),
       ...[row.reasoning, row.reasoning_content].map((text) => asText(text) ?? ""),
-      ...toolCallsOf(row).map((call) => call.arguments),
+      ...argumentsOf(toolCallsOf(row)),
     ];
   });
   return [...new Set(texts)].filter(Boolean).flatMap(readingsOf);

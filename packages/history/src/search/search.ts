@@ -1,5 +1,6 @@
 /** Searching the history. The index proposes conversations, and their transcripts have the last word. */
 import {
+  type Conversation,
   type ConversationFilter,
   checkFilter,
   type Finding,
@@ -11,6 +12,7 @@ import {
   phrasesOf,
   readSnapshot,
   recordsOf,
+  type SaveSnapshot,
   type SearchHit,
   searchedTextsOf,
   UndoneSubagents,
@@ -35,6 +37,13 @@ export interface SearchOptions extends ConversationFilter {
   perConversation?: number;
 }
 
+/** For a searcher who may see only some conversations, and only some of their text. */
+export interface SearchView {
+  admits(conversation: Conversation): Promise<boolean>;
+  /** It may take text away. The index would not know of any that it added. */
+  show(conversation: Conversation, snapshot: SaveSnapshot): Promise<SaveSnapshot>;
+}
+
 /** Compared in order, and higher is better. */
 type Rank = [phrasesInTalk: number, phrasesInTitle: number, mentions: number, lastActiveAt: number];
 
@@ -43,10 +52,13 @@ const ENOUGH_MENTIONS = 3;
 
 const compare = (a: Rank, b: Rank): number => a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3];
 
-function rankOf({ sessions, conversation }: Candidate, phrases: Phrase[], talk: number[]): Rank {
+function rankOf({ sessions, conversation }: Candidate, phrases: Phrase[], talk: number[], view?: SearchView): Rank {
+  const inTalk = talk.filter((count) => count > 0).length;
+  // The stored title and the index's counts know text that a view hides, and the order must not tell of it.
+  if (view) return [inTalk, 0, 0, conversation.lastActiveAt];
   const title = sessions.findLast((session) => session.title)?.title ?? "";
   return [
-    talk.filter((count) => count > 0).length,
+    inTalk,
     phrases.filter(({ pattern }) => pattern.test(title)).length,
     Math.min(ENOUGH_MENTIONS, ...talk),
     conversation.lastActiveAt,
@@ -127,14 +139,16 @@ async function examine(
   candidate: Candidate,
   phrases: Phrase[],
   most: number,
+  view?: SearchView,
 ): Promise<Shortlist | undefined> {
   const { ids, root } = candidate.conversation;
   const places = await placesIn(reader, candidate, phrases);
   if (!places) return undefined;
   const isSubagent = await standsUnderParent(reader, root);
   const shortlist = new Shortlist(phrases, most);
+  const snapshot = await readSnapshot(reader, ids);
   for await (const finding of findingsIn(
-    await readSnapshot(reader, ids),
+    view ? await view.show(candidate.conversation, snapshot) : snapshot,
     phrases,
     places === "all" ? undefined : places,
   ))
@@ -147,11 +161,12 @@ async function* ranked(
   phrases: Phrase[],
   filter: ConversationFilter,
   most: number,
+  view?: SearchView,
 ): AsyncGenerator<{ candidate: Candidate; shortlist: Shortlist }> {
   const waiting = (await candidatesFor(reader, phrases))
     .filter(({ conversation: { root, lastActiveAt } }) => matchesTimes(filter, root.startedAt, lastActiveAt))
     .filter(({ sessions }) => sessions.some((session) => passes(session, filter)))
-    .map((candidate) => ({ candidate, rank: rankOf(candidate, phrases, candidate.talk) }))
+    .map((candidate) => ({ candidate, rank: rankOf(candidate, phrases, candidate.talk, view) }))
     .sort((a, b) => compare(a.rank, b.rank));
   /** Those that have been read, the best last. One is given out when no unread candidate can beat it. */
   const examined: { candidate: Candidate; shortlist: Shortlist; rank: Rank }[] = [];
@@ -165,12 +180,24 @@ async function* ranked(
     }
     const { candidate } = next;
     if (needsRecords(filter) && !matchesRecords(filter, await recordsOf(reader, candidate.conversation.ids))) continue;
-    const shortlist = await examine(reader, candidate, phrases, most);
+    if (view && !(await view.admits(candidate.conversation))) continue;
+    const shortlist = await examine(reader, candidate, phrases, most, view);
     if (!shortlist || (await undone.has(reader, candidate.conversation.root))) continue;
-    const read = { candidate, shortlist, rank: rankOf(candidate, phrases, shortlist.talk) };
+    const read = { candidate, shortlist, rank: rankOf(candidate, phrases, shortlist.talk, view) };
     examined.splice(examined.findLastIndex((other) => order(other, read) < 0) + 1, 0, read);
   }
   yield* examined.reverse();
+}
+
+/** The conversations that have all the phrases in what the view shows of them, each with its `most` best hits. */
+export async function* searchThrough(
+  reader: HistoryReader,
+  view: SearchView,
+  phrases: Phrase[],
+  most: number,
+): AsyncGenerator<{ conversation: Conversation; hits: SearchHit[]; total: number }> {
+  for await (const { candidate, shortlist } of ranked(reader, phrases, {}, most, view))
+    yield { conversation: candidate.conversation, hits: shortlist.hits, total: shortlist.total };
 }
 
 /** The conversations that have all the phrases, the best first. `isCut` says that the limit has left some hits out. */
