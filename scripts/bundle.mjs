@@ -21,6 +21,7 @@ await build({
   // From source, so that an install does not wait for type declarations.
   alias: {
     "@turnkeep/core/internal": "./packages/core/src/internal.ts",
+    "@turnkeep/mcp": "./apps/mcp/src/index.ts",
     ...Object.fromEntries(packages.map((name) => [`@turnkeep/${name}`, `./packages/${name}/src/index.ts`])),
   },
   external: Object.keys(dependencies),

@@ -15,8 +15,10 @@ const MAY_USE = {
   "packages/archive": ["core", "store", "redact", "render", "readers", "sync"],
   "packages/history": ["core", "store"],
   "packages/collect": ["core", "store", "readers", "sync", "history"],
+  "packages/recall": ["core", "store", "redact", "archive", "history"],
   "packages/chat": ["core", "store", "sync", "archive"],
-  "apps/cli": [...SURFACE, "history", "collect"],
+  "apps/cli": [...SURFACE, "history", "collect", "recall", "mcp"],
+  "apps/mcp": ["core", "recall"],
   "apps/rpc": SURFACE,
   "apps/bot": SURFACE,
 };

@@ -162,6 +162,12 @@ async function runPrograms(pathOf) {
   const request = { jsonrpc: "2.0", id: 1, method: "session.save", params: { session_id: id, format: "html" } };
   assert.match(await program("turnkeep-rpc", [], { input: `${JSON.stringify(request)}\n` }), /"file":".*\.html"/);
 
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_conversations", arguments: {} } };
+  assert.match(
+    await program("turnkeep", ["mcp", "--all"], { input: `${JSON.stringify(call)}\n` }),
+    /There is no history/,
+  );
+
   assert.match(await program("turnkeep-bot", [], { status: 1 }), /No bot token is set/);
   await runPlatforms(pathOf("turnkeep-bot"), cwd);
 }

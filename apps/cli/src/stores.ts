@@ -51,8 +51,8 @@ export interface Reading {
   secretsFrom?: Profile[];
 }
 
-export async function historyReading(command: Command): Promise<Reading> {
-  const [{ syncedProfiles }, history] = [await import("@turnkeep/collect"), await historyAt()];
+export async function historyReading(command: Command, given?: History): Promise<Reading> {
+  const [{ syncedProfiles }, history] = [await import("@turnkeep/collect"), given ?? (await historyAt())];
   const secretsFrom = await syncedProfiles(history);
   try {
     secretsFrom.push(profileOf(command));
@@ -61,6 +61,20 @@ export async function historyReading(command: Command): Promise<Reading> {
     if (!(error instanceof ConfigError) || Object.values(homeOptionsOf(command)).some(Boolean)) throw error;
   }
   return { store: history, secretsFrom: secretsFrom.filter(({ dir }) => existsSync(dir)) };
+}
+
+/** Opens the history for one request of a long-lived server, which so outlasts a history that is replaced or restarted. */
+export async function withFreshHistory<T>(
+  command: Command,
+  use: (history: History, secretsFrom: Profile[]) => Promise<T>,
+): Promise<T> {
+  const { historySettings, openHistory } = await import("@turnkeep/history");
+  const history = await openHistory((await historySettings()).place);
+  try {
+    return await use(history, (await historyReading(command, history)).secretsFrom ?? []);
+  } finally {
+    await history.close();
+  }
 }
 
 export async function readingOf(command: Command): Promise<Reading> {

@@ -1,0 +1,54 @@
+/** What an agent may ask of the history. Every answer is text for a model: in scope, masked, bounded and framed. */
+import { type History, historySettings } from "@turnkeep/history";
+import type { Profile } from "@turnkeep/store";
+import { type ListRequest, listConversations, type SearchRequest, searchConversations } from "./find.js";
+import { masksFor } from "./masks.js";
+import { type ReadRequest, readConversation } from "./read.js";
+import { Scope } from "./scope.js";
+import { View } from "./view.js";
+
+export interface RecallOptions {
+  /** Lends the history for one request, with the profiles whose keys are masked too. */
+  withHistory<T>(use: (history: History, secretsFrom: Profile[]) => Promise<T>): Promise<T>;
+  /** The folder that the agent works in, or every project and machine. */
+  scope: { folder: string } | "all";
+  /** For the user, and not for the model: settings that could not be read. Each is given once. */
+  onWarning?: (warning: string) => void;
+}
+
+export class Recall {
+  readonly #warned = new Set<string>();
+
+  constructor(private readonly options: RecallOptions) {}
+
+  search(request: SearchRequest): Promise<string> {
+    return this.#viewing((view) => searchConversations(view, request));
+  }
+
+  list(request: ListRequest = {}): Promise<string> {
+    return this.#viewing((view) => listConversations(view, request));
+  }
+
+  read(request: ReadRequest): Promise<string> {
+    return this.#viewing((view) => readConversation(view, request));
+  }
+
+  #warn(warning: string): void {
+    if (!this.#warned.has(warning)) this.options.onWarning?.(warning);
+    this.#warned.add(warning);
+  }
+
+  async #viewing(use: (view: View) => Promise<string>): Promise<string> {
+    const { scope, withHistory } = this.options;
+    const place = scope === "all" ? undefined : { ...scope, machine: (await historySettings()).machine };
+    return withHistory((history, secretsFrom) =>
+      history.read((reader) =>
+        use(
+          new View(reader, new Scope(reader, place), (conversation) =>
+            masksFor(reader, conversation, secretsFrom, (warning) => this.#warn(warning)),
+          ),
+        ),
+      ),
+    );
+  }
+}
