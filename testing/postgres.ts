@@ -37,7 +37,7 @@ export async function newDatabase(options = "") {
   return Object.assign(new URL(SERVER), { pathname: name }).href;
 }
 
-let shared;
+let shared = null;
 
 /** A schema is much quicker to make than a database. */
 export async function newSchema() {

@@ -1,7 +1,6 @@
 /** Brings one conversation of a source into the history, or says what that would take. */
 import {
   asNumber,
-  COPY,
   ConflictError,
   headingOf,
   ORIGINS_FIELD,
@@ -20,7 +19,7 @@ import {
   Tombstones,
 } from "@turnkeep/history";
 import { applyChange, type Decision, decide, type Offer, snapshotOf } from "@turnkeep/sync";
-import { inLine, type Lines, linesOf, type Neighbourhood, NO_LINES, tombstoneIn } from "./lines.js";
+import { inLine, type Lines, linesOf, type Neighbourhood, NO_LINES, newSuffix, tombstoneIn } from "./lines.js";
 import { digestOf } from "./sources/source.js";
 
 export interface Kept {
@@ -37,6 +36,15 @@ export interface Kept {
 
 /** Another machine may be writing the same conversation, and each of its writes costs one attempt. */
 const ATTEMPTS = 20;
+
+/** A line from which the conversation has not parted, and what it would take to bring that up to date. */
+interface Fit {
+  suffix: string;
+  offer: Offer;
+  decision: Decision;
+}
+
+const costOf = ({ decision }: Fit): number => (decision.change ? 1 + decision.expected.messages : 0);
 
 class Keeping {
   /** What the source has of each session, by the session's place in the chain. */
@@ -61,18 +69,21 @@ class Keeping {
       NO_LINES,
     );
     if (lines.forgottenParent) return this.#block(lines.forgottenParent, lines.suffixes[0] ?? "");
+    const fits: Fit[] = [];
     for (const suffix of lines.suffixes) {
       const tombstone = await tombstoneIn(lines, snapshot, suffix);
       if (tombstone === "another") continue;
       if (tombstone) return this.#block(tombstone, suffix);
-      const kept = await this.#tryLine(lines, suffix);
-      if (kept) return kept;
+      const fit = await this.#fitTo(lines, suffix);
+      if (fit) fits.push(fit);
+      if (fit && (suffix === lines.sighted || !fit.decision.change)) break;
     }
-    const suffix =
-      COPY + Buffer.from(digestOf([around.place.key, lines.suffixes.toSorted()]), "base64url").toString("hex", 0, 4);
-    const kept = await this.#tryLine(lines, suffix);
-    if (!kept) throw new ConflictError("Another program changed this conversation. Try again.");
-    return { ...kept, beside: snapshot.tip.id };
+    // It may continue several lines, and belongs to the one that has the most of it.
+    const [best] = fits.sort((a, b) => costOf(a) - costOf(b));
+    if (best) return this.#keepIn(best);
+    const fit = await this.#fitTo(lines, newSuffix(lines, around.place));
+    if (!fit) throw new ConflictError("Another program changed this conversation. Try again.");
+    return { ...(await this.#keepIn(fit)), beside: snapshot.tip.id };
   }
 
   #about(outcome: Kept["outcome"], suffix: string): Kept {
@@ -124,8 +135,8 @@ class Keeping {
   }
 
   /** Undefined if the conversation has parted from this line. */
-  async #tryLine(lines: Lines, suffix: string): Promise<Kept | undefined> {
-    const { history, around, dryRun } = this;
+  async #fitTo(lines: Lines, suffix: string): Promise<Fit | undefined> {
+    const { history, around } = this;
     const sightingOf = (id: string): SessionSighting | undefined =>
       [around.sightings.get(id.slice(0, id.length - suffix.length))].find((sighting) => sighting?.id === id);
     const digests = new Map(this.#seen.map(({ ownId, digest }) => [ownId + suffix, digest]));
@@ -135,12 +146,15 @@ class Keeping {
       following: { sightingOf, hasNewRecord: (id) => sightingOf(id)?.digest !== digests.get(id) },
     };
     const decision = await decide(orEmpty(history), offer, {});
+    if (!decision.relation) throw new StoreError(decision.expected.notes.join(" "));
+    return decision.relation.kind === "apart" ? undefined : { suffix, offer, decision };
+  }
+
+  async #keepIn({ suffix, offer, decision }: Fit): Promise<Kept> {
     const { relation, expected, change } = decision;
-    if (!relation) throw new StoreError(expected.notes.join(" "));
-    if (relation.kind === "apart") return undefined;
-    if (!dryRun) await this.#carryOut(offer, decision, suffix);
+    if (!this.dryRun) await this.#carryOut(offer, decision, suffix);
     if (!change) return this.#about("unchanged", suffix);
-    const outcome = relation.kind === "new" ? "added" : "updated";
+    const outcome = relation?.kind === "new" ? "added" : "updated";
     return { ...this.#about(outcome, suffix), messages: expected.messages, undone: expected.undone ?? 0 };
   }
 

@@ -13,7 +13,7 @@ import {
 } from "@turnkeep/core/internal";
 import { type HistoryReader, Ledger, type SessionSighting, type Tombstone, Tombstones } from "@turnkeep/history";
 import type { Offer } from "@turnkeep/sync";
-import type { Place } from "./sources/source.js";
+import { digestOf, type Place } from "./sources/source.js";
 
 /** What the history has under the ids of one conversation. */
 export interface Lines {
@@ -90,6 +90,10 @@ export async function linesOf(
   const isOrphaned = followsParent && tombstones.has(parentId) && !(await reader.link(root.id + first));
   return { suffixes, sighted, parent, tombstones, forgottenParent: isOrphaned ? tombstones.get(parentId) : undefined };
 }
+
+/** A suffix that no line of the conversation has had. */
+export const newSuffix = ({ suffixes }: Lines, { key }: Place): string =>
+  COPY + Buffer.from(digestOf([key, suffixes.toSorted()]), "base64url").toString("hex", 0, 4);
 
 /** The snapshot under the ids of a line, and linked to its parent's line. */
 export function inLine(snapshot: SaveSnapshot, { root }: Offer, suffix: string, parentSuffix: string): SaveSnapshot {

@@ -75,15 +75,18 @@ describe.each(databaseKinds())("$name", ({ newPlace }) => {
     const dropInactive = () => {
       for (const row of model.sessions.at(-1).rows) if (row.active === 0) files.gone.add(row);
     };
+    let isNewHermes = false;
     for (const one of steps) {
       files.write(model);
+      // A home is upgraded, never downgraded.
+      isNewHermes ||= one.type === "edit" || one.mode === "supersede";
       if (one.type === "kill") await killedSync(place, machine, one.statements);
       else if (!["sync", "prune", "old edit"].includes(one.type)) model.play(one);
       else await sync(history, machine);
       if (one.type === "prune") {
         dropInactive();
         for (const session of model.sessions.slice(0, -1)) files.gone.add(session);
-      } else if (one.type === "old edit") {
+      } else if (one.type === "old edit" && !isNewHermes) {
         model.play({ type: "edit", stopsAtSummary: true });
         dropInactive();
         model.play({ type: "turn", calls: 0 });

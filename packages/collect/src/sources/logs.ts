@@ -1,5 +1,6 @@
 /** The coding agents, whose files the readers know. */
 import { existsSync } from "node:fs";
+import { FileError } from "@turnkeep/core";
 import { type Agent, ForeignFileError, type Holding, type Piece, ReadCache } from "@turnkeep/readers";
 import { Staging } from "@turnkeep/store";
 import { inOrder, offersOf, stageEvents } from "@turnkeep/sync";
@@ -14,6 +15,7 @@ function partOf({ version }: Agent, holding: Holding, piece: Piece): Part {
         if (!(error instanceof ForeignFileError)) throw error;
       });
       await use(staged ? await inOrder(await offersOf(staged)) : [], staged?.warnings ?? []);
+      if (staged?.losses.length) throw new FileError(staged.losses.join(" "));
     });
   return { key: piece.stamp === holding.stamp ? "" : piece.key, stamp: `${version} ${piece.stamp}`, open };
 }

@@ -23,10 +23,10 @@ const ASCII = Uint8Array.from({ length: 128 }, (_, code) => {
 const plain = (run: string): string =>
   run
     .normalize("NFD")
-    .replace(/\p{M}/gu, "")
     .toLowerCase()
     .toUpperCase()
     .toLowerCase()
+    .replace(/\p{M}/gu, "")
     .replaceAll("ς", "σ")
     .replace(/\s/g, " ");
 

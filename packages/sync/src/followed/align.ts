@@ -4,6 +4,7 @@
  * with new times, and with results as short as the model last saw them.
  */
 import {
+  asText,
   essenceOf,
   fingerprint,
   isPrompt,
@@ -25,19 +26,24 @@ interface Traits {
   weight: number;
   isPrompt: boolean;
   isSummary: boolean;
+  /** Kept only for what the user wrote. */
+  text: string | undefined;
 }
 
 async function traitsOf(pages: Pages): Promise<Traits[]> {
   const all: Traits[] = [];
   await eachRow(pages, (row) => {
     const text = readRowText(row);
+    const words = fingerprint(JSON.stringify([sayingOf(row, text), row.content || ""]));
     all.push({
       id: row.id,
-      essence: essenceOf(row),
-      words: fingerprint(JSON.stringify([sayingOf(row, text), row.content || ""])),
+      // A summary is long enough to be known by its words alone.
+      essence: text.summary === undefined ? essenceOf(row) : words,
+      words,
       weight: weightOf(row.content),
       isPrompt: isPrompt(row),
       isSummary: text.summary !== undefined,
+      text: row.role === "user" ? asText(row.content) : undefined,
     });
   });
   return all;
@@ -55,7 +61,11 @@ class Aligner {
   /** The first stored row that may still be paired. */
   #next = 0;
   readonly #equals = new Map<number, HomeEntry[]>();
+  /** How many of the offered rows with each essence have yet to be taken. */
+  readonly #toCome = new Map<number, number>();
   readonly #restamped = new Set<LogEntry>();
+  /** A stored row → the row into which Hermes has joined it, behind an earlier one. */
+  readonly #joined = new Map<HomeEntry, LogEntry>();
   readonly #changed: LogEntry[] = [];
 
   constructor(
@@ -64,19 +74,16 @@ class Aligner {
     private readonly theirs: Traits[],
     private readonly isLevel: boolean,
   ) {
-    for (const entry of sides.home.toReversed()) {
-      const { essence, words, isSummary } = ours[entry.place] as Traits;
-      listUnder(this.#equals, isSummary ? words : essence, entry);
-    }
+    for (const entry of sides.home.toReversed()) listUnder(this.#equals, (ours[entry.place] as Traits).essence, entry);
+    for (const { essence } of theirs) this.#toCome.set(essence, (this.#toCome.get(essence) ?? 0) + 1);
   }
 
-  /** Only a source that has had all the stored rows can be told by their states which of them it still has. */
-  #equalOf({ place, state }: LogEntry): HomeEntry | undefined {
-    const { essence, words, isSummary } = this.theirs[place] as Traits;
-    const equals = this.#equals.get(isSummary ? words : essence) ?? [];
-    while ((equals.at(-1)?.place ?? this.#next) < this.#next) equals.pop();
+  /** Only a source that has had all the stored rows can be told by their ids and states which of them it still has. */
+  #bestAmong(equals: HomeEntry[], { place, state }: LogEntry): HomeEntry | undefined {
+    if (!this.isLevel) return equals.at(-1);
     const inState = (wanted: RowState): HomeEntry | undefined => equals.findLast((ours) => ours.state === wanted);
-    return (this.isLevel ? (inState(state) ?? inState("live") ?? inState("archived")) : undefined) ?? equals.at(-1);
+    const sameId = equals.find(({ rowId }) => rowId === this.theirs[place]?.id);
+    return sameId ?? inState(state) ?? inState("live") ?? inState("archived") ?? equals.at(-1);
   }
 
   /** The stored row that stands where this one does. */
@@ -89,24 +96,56 @@ class Aligner {
     return home[at];
   }
 
-  /** `before` is the row that an unequal reading had been paired with. */
-  take(theirs: LogEntry, before: HomeEntry | undefined): void {
-    let [ours, reading] = [this.#equalOf(theirs), theirs.reading];
+  /** The stored rows from `first` on that this row joins with empty lines, as Hermes does with unanswered prompts. */
+  #partsOf({ place }: LogEntry, first: HomeEntry): HomeEntry[] {
+    let rest = `${this.theirs[place]?.text}\n\n`;
+    const parts: HomeEntry[] = [];
+    for (let at = first.place; rest !== "" && at < this.ours.length; at++) {
+      const [ours, text] = [this.sides.home[at] as HomeEntry, this.ours[at]?.text];
+      if (text !== undefined && rest.startsWith(`${text}\n\n`) && ours.state === first.state) {
+        parts.push(ours);
+        rest = rest.slice(text.length + 2);
+      } else if (ours.state !== "undone") break;
+    }
+    return rest === "" && parts[0] === first ? parts : [];
+  }
+
+  /** Pairs a row with the stored ones in its place, if it is what an edit has made of them. */
+  #takeAsRewritten(theirs: LogEntry): boolean {
     // After a new row, one with the words of a stored row is new too.
     const isInStep = theirs.place === 0 || this.sides.log[theirs.place - 1]?.home;
     const near = isInStep ? this.#inPlaceOf(theirs) : undefined;
     const [stored, offered] = [this.ours[near?.place ?? -1], this.theirs[theirs.place] as Traits];
-    if (ours) reading = "same";
-    else if (before && before.place >= this.#next && before.slot === theirs.slot && reading !== "same") ours = before;
-    else if (near && stored) {
-      const isPruned = near.slot === theirs.slot && stored.id !== offered.id && offered.weight <= stored.weight;
-      if (stored.words === offered.words && near.slot !== theirs.slot) this.#restamped.add(theirs);
-      if (stored.words === offered.words || (isPruned && !offered.isPrompt)) [ours, reading] = [near, "home"];
-      else if (near.slot === theirs.slot) this.#changed.push(theirs);
+    if (!near || !stored || stored.essence === offered.essence) return false;
+    const isSameSlot = near.slot === theirs.slot;
+    const isPruned = isSameSlot && !offered.isPrompt && stored.id !== offered.id && offered.weight <= stored.weight;
+    const [, ...joined] = this.#partsOf(theirs, near);
+    if (stored.words !== offered.words && joined.length === 0 && !isPruned) {
+      if (isSameSlot) this.#changed.push(theirs);
+      return false;
     }
-    theirs.reading = undefined;
-    if (!ours || !reading) return;
-    pair(theirs, ours, reading);
+    if (stored.words === offered.words && !isSameSlot) this.#restamped.add(theirs);
+    for (const part of joined) this.#joined.set(part, theirs);
+    pair(theirs, near, "home");
+    this.#next = (joined.at(-1) ?? near).place + 1;
+    return true;
+  }
+
+  take(theirs: LogEntry): void {
+    const { home: before, reading, slot, place } = theirs;
+    Object.assign(theirs, { home: undefined, reading: undefined });
+    const { essence } = this.theirs[place] as Traits;
+    const [equals, toCome] = [this.#equals.get(essence) ?? [], this.#toCome.get(essence) ?? 0];
+    this.#toCome.set(essence, toCome - 1);
+    while ((equals.at(-1)?.place ?? this.#next) < this.#next) equals.pop();
+    // The two readings of one row, such as an answer before and after its end.
+    const reread = reading !== "same" && before?.slot === slot && before.place >= this.#next ? before : undefined;
+    // If there are too few equal rows, they are the copies that were made of this one after it was rewritten.
+    if (!reread && toCome > equals.length && this.#takeAsRewritten(theirs)) return;
+    const equal = this.#bestAmong(equals, theirs);
+    const ours = equal ?? reread;
+    if (!ours) return;
+    pair(theirs, ours, equal || !reading ? "same" : reading);
     this.#next = ours.place + 1;
   }
 
@@ -125,16 +164,18 @@ class Aligner {
     this.#freeRetriedPrompt();
     const { home, log } = this.sides;
     const lastPair = log.findLastIndex((theirs) => theirs.home);
-    const gone = home.filter(({ isPaired, state }) => !isPaired && state === "live");
+    const gone = home.filter((ours) => !ours.isPaired && ours.state === "live" && !this.#joined.has(ours));
+    const joinedIn = (state: RowState): HomeEntry[] =>
+      [...this.#joined].flatMap(([ours, theirs]) => (ours.state === "live" && theirs.state === state ? [ours] : []));
     const firstLost = gone.find(({ place }) => place >= this.#next && this.ours[place]?.isPrompt);
     const firstNew = log.slice(lastPair + 1).find(({ role }) => role === "user" || role === "assistant");
     const from = (firstNew && this.theirs[firstNew.place]?.isPrompt ? firstLost?.place : undefined) ?? home.length;
     const lastRetiring = log.findLastIndex(({ state, place }) => state === "archived" || this.theirs[place]?.isSummary);
     const until = lastRetiring < 0 ? 0 : (log.slice(lastRetiring).find((theirs) => theirs.home)?.home?.place ?? from);
     return {
-      changed: this.#changed.find(({ place }) => place < lastPair),
-      replaced: gone.filter(({ place }) => place >= from),
-      retired: gone.filter(({ place }) => place < until),
+      changed: this.#changed.find(({ place, home: ours }) => !ours && place < lastPair),
+      replaced: [...gone.filter(({ place }) => place >= from), ...joinedIn("undone")],
+      retired: [...gone.filter(({ place }) => place < until), ...joinedIn("archived")],
     };
   }
 }
@@ -143,10 +184,6 @@ class Aligner {
 export async function align(sides: Sides, homePages: Pages, logPages: Pages, isLevel: boolean): Promise<Alignment> {
   const aligner = new Aligner(sides, await traitsOf(homePages), await traitsOf(logPages), isLevel);
   for (const ours of sides.home) ours.isPaired = false;
-  for (const theirs of sides.log) {
-    const before = theirs.home;
-    theirs.home = undefined;
-    aligner.take(theirs, before);
-  }
+  for (const theirs of sides.log) aligner.take(theirs);
   return aligner.finish();
 }

@@ -63,8 +63,9 @@ class Comparison {
     const pages: Paired["pages"] = [() => reader.rows(id, "full"), () => log.storedRows(index)];
     const facts = followed.source.factsOf?.(followed.ids[index] ?? id) ?? NO_FACTS;
     const sides = { id, facts, ...(await pairRows(...pages)) };
+    const inPlace = sides.log.filter(({ home, slot }) => home?.slot === slot);
     const alignment =
-      followed.source.rewritesSessions && sides.home.some(({ isPaired }) => !isPaired)
+      followed.source.rewritesSessions && inPlace.length < sides.home.length
         ? await align(sides, ...pages, isLevel)
         : { changed: changedAmong(sides), replaced: replacedTail(sides.home, sides.log, facts), retired: [] };
     const stored = await reader.session(id);
