@@ -123,6 +123,7 @@ export interface Methods {
       max_output?: number;
       images?: boolean;
       tools?: boolean;
+      subagents?: boolean;
       reasoning?: boolean;
     },
     SaveResult

@@ -1,8 +1,9 @@
-/** Many conversations at once: one JSONL file, or a folder with a file for each. */
-import { basename, join } from "node:path";
+/** Many conversations at once: one JSONL file, a folder of snapshots, or a folder of notes. */
+import { join } from "node:path";
 import {
   type Cap,
   type ConversationFilter,
+  chainOf,
   describeUnreadable,
   ExportTooLargeError,
   loadSaveSnapshot,
@@ -11,13 +12,16 @@ import {
   type OnUnreadable,
   RecordLimitError,
   resolveConversation,
+  type SessionLink,
   type SessionSource,
   UsageError,
   unlessUnreadable,
 } from "@turnkeep/core/internal";
 import type { Profile } from "@turnkeep/store";
 import { asFolder, Output, type Target } from "./files/output.js";
-import type { FileOptions } from "./formats.js";
+import { type FileOptions, isSnapshot } from "./formats.js";
+import type { NoteChanges } from "./notes/folder.js";
+import type { Notes } from "./notes/notes.js";
 import {
   capOf,
   type Redacted,
@@ -30,6 +34,7 @@ import {
   withPrepared,
   writeConversation,
 } from "./save.js";
+import { SubagentChoice } from "./subagent-choice.js";
 
 export interface ExportRequest extends FileOptions, Pick<SaveRequest, "force" | "onProgress"> {
   /** The default is `session-exports/` in the profile's folder, or with no profile in the working folder. */
@@ -44,41 +49,50 @@ export interface ExportReport extends Redacted {
   exported: Written[];
   /** Conversations that are over the cap or, with `failed`, could not be read or written. The others were exported. */
   refused: { id: string; reason: string; failed?: true }[];
+  /** In a folder of notes, also those that were up to date already. */
   files: string[];
-  /** The page that links to a folder of pages. */
+  /** The file that links to all the notes of a folder. */
   index?: string;
+  notes?: NoteChanges;
   /** What concerns the export as a whole. */
   warnings: string[];
 }
 
-function chooseIds(
+interface Chosen {
+  /** The tip's id. */
+  id: string;
+  /** Its first session. */
+  root: SessionLink;
+}
+
+function choose(
   source: SessionSource,
   { sessionId, filter }: ExportRequest,
   onUnreadable?: OnUnreadable,
-): Promise<string[]> {
+): Promise<Chosen[]> {
   return source.read(async (reader) => {
-    if (sessionId !== undefined) return [await resolveConversation(reader, sessionId)];
+    if (sessionId !== undefined) {
+      const id = await resolveConversation(reader, sessionId);
+      const root = await reader.link((await chainOf(reader, id))[0] ?? id);
+      return root ? [{ id, root }] : [];
+    }
     const found = [];
-    for await (const conversation of matchingConversations(reader, filter, onUnreadable)) found.push(conversation);
+    for await (const { root, tip } of matchingConversations(reader, filter, onUnreadable))
+      found.push({ id: tip.id, root });
     // Oldest first, so that a branch or a subagent follows its parent.
-    return found.sort((a, b) => a.root.startedAt - b.root.startedAt).map(({ tip }) => tip.id);
+    return found.sort((a, b) => a.root.startedAt - b.root.startedAt);
   });
 }
 
-async function writeIndex(
-  { exported, files }: ExportReport,
-  { target, force = false }: { target: Target; force?: boolean },
-): Promise<string | undefined> {
-  const { renderIndex } = await import("@turnkeep/render");
-  const pages = exported.map((page, at) => ({
-    ...page,
-    file: basename(files[at] ?? ""),
-    lastMessageAt: page.counts.lastMessageAt,
-  }));
-  return Output.to(target, force, async (output) => {
-    await output.write(renderIndex(pages));
-    return output.finish("index.html");
-  });
+/** The notes' code is loaded only for an export that writes notes. */
+async function notesAt(
+  target: Target,
+  { format, sessionId, review, redact = false }: ExportRequest,
+): Promise<Notes | undefined> {
+  if (typeof target !== "string" || sessionId !== undefined || review || (format !== "md" && format !== "html"))
+    return undefined;
+  const { Notes } = await import("./notes/notes.js");
+  return Notes.open(target, format, redact);
 }
 
 /** A profile supplies the cap, the default folder and the secrets that `redact` knows. */
@@ -111,15 +125,25 @@ export async function exportFromStore(
     report.refused.push({ id, reason, failed: true });
   };
   const onUnreadable: OnUnreadable | undefined = isOne ? undefined : (one) => fail(one.id, describeUnreadable(one));
-  const ids = await chooseIds(source, request, onUnreadable);
+  const notes = await notesAt(target, request);
+  const chosen = await choose(source, request, onUnreadable);
+  const exportedRoots = new Set<string>();
+  const hasTranscript = (root: SessionLink): boolean => exportedRoots.has(root.id) || notes?.has(root) === true;
+  const subagents = isOne || isSnapshot(request) ? undefined : new SubagentChoice(source, request, cap, hasTranscript);
 
-  const forEach = async (write: (id: string) => Promise<Written>): Promise<void> => {
-    for (const [done, id] of ids.entries()) {
-      if (!isOne) onProgress?.(done, ids.length);
+  const forEach = async (write: (id: string, root: SessionLink) => Promise<Written>): Promise<void> => {
+    const writeUnlessSkipped = async ({ id, root }: Chosen): Promise<Written | undefined> => {
+      const reason = await subagents?.reasonToSkip(root);
+      if (reason === "undone" && !request.dryRun) await notes?.remove(root);
+      return reason ? undefined : write(id, root);
+    };
+    for (const [done, { id, root }] of chosen.entries()) {
+      if (!isOne) onProgress?.(done, chosen.length);
       if (failed.has(id)) continue;
       try {
-        const written = await unlessUnreadable(id, onUnreadable, () => write(id));
+        const written = await unlessUnreadable(id, onUnreadable, () => writeUnlessSkipped({ id, root }));
         if (!written) continue;
+        exportedRoots.add(root.id);
         const { title, messages, counts, startedAt } = written;
         const warnings = written.warnings.filter((warning) => !report.warnings.includes(warning));
         report.exported.push({ id: written.id, title, messages, counts, startedAt, warnings });
@@ -133,7 +157,7 @@ export async function exportFromStore(
 
   const { redaction } = request;
   // A secret that one conversation shows to be one is masked in all.
-  for (const id of redaction && !isOne && (request.review || !request.dryRun) ? ids : []) {
+  for (const { id } of redaction && !isOne && (request.review || !request.dryRun) ? chosen : []) {
     await unlessUnreadable(id, onUnreadable, () =>
       loadSaveSnapshot(source, { id, subagents: true }, async (snapshot) => redaction?.learn(snapshot)),
     );
@@ -143,6 +167,14 @@ export async function exportFromStore(
   else if (request.dryRun) {
     const plain = { ...request, redaction: undefined };
     await forEach((id) => withPrepared(source, { id, cap }, plain, async (_, written) => written));
+  } else if (notes) {
+    await forEach(async (id, root) => {
+      const written = await notes.write(source, { id, cap }, root, request);
+      report.files.push(written.file);
+      return written;
+    });
+    const { warnings, ...done } = await notes.finish();
+    Object.assign(report, done).warnings.push(...warnings);
   } else if (!isOne && (format === "jsonl" || typeof target !== "string")) {
     await Output.to(target, request.force ?? false, async (output) => {
       await forEach((id) => writeConversation(source, { id, cap }, request, output));
@@ -158,7 +190,6 @@ export async function exportFromStore(
       if (saved.file) report.files.push(saved.file);
       return saved;
     });
-    if (!isOne && format === "html" && report.files.length > 0) report.index = await writeIndex(report, options);
   }
   return request.dryRun && !request.review ? report : { ...report, ...redactedOf(request) };
 }

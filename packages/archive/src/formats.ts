@@ -14,7 +14,7 @@ import {
   textOf,
   UsageError,
 } from "@turnkeep/core/internal";
-import type { TerminalOptions } from "@turnkeep/render";
+import type { TerminalOptions, TranscriptOptions } from "@turnkeep/render";
 import type { Profile } from "@turnkeep/store";
 
 /** `terminal` is a transcript to read on the screen. */
@@ -67,7 +67,10 @@ async function* promptLines(snapshot: SaveSnapshot): AsyncGenerator<string> {
   }
 }
 
-export async function* renderSnapshot(snapshot: SaveSnapshot, options: FileOptions): AsyncGenerator<Chunk> {
+export async function* renderSnapshot(
+  snapshot: SaveSnapshot,
+  options: FileOptions & Pick<TranscriptOptions, "index">,
+): AsyncGenerator<Chunk> {
   if (options.format === "json") return yield* snapshotJson(snapshot);
   if (options.format === "jsonl") return yield* options.only ? promptLines(snapshot) : snapshotJsonLines(snapshot);
   const { renderHtml, renderMarkdown, renderTerminal } = await import("@turnkeep/render");

@@ -12,6 +12,7 @@ export { logFolders } from "./import/agent-logs.js";
 export { Destination, type ImportRequest, importInto } from "./import/import.js";
 export type { ImportedConversation, ImportReport } from "./import/report.js";
 export type { Source } from "./import/stage.js";
+export type { NoteChanges } from "./notes/folder.js";
 export * from "./profiles.js";
 export type { Redaction } from "./redaction/redaction.js";
 export { describeReview, type Review, type ReviewItem, reviewRefused } from "./redaction/review.js";

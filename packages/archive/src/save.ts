@@ -145,7 +145,7 @@ export function withPrepared<T>(
   options: Rendering,
   use: (snapshot: SaveSnapshot, written: Written, loaded: SaveSnapshot) => Promise<T>,
 ): Promise<T> {
-  const subagents = needsSubagents(options) && (request.subagents ?? true);
+  const subagents = request.subagents ?? needsSubagents(options);
   return loadSaveSnapshot(source, { ...request, subagents }, async (loaded) => {
     const snapshot = await prepare(loaded, options);
     const written = describeSnapshot(snapshot, options);

@@ -103,12 +103,12 @@ describe("files", () => {
     const ids = ["../up", "a:b", "a/b", "A_b", "a_b", "con", "x".repeat(400)];
     const folder = join(tempDir(), "out");
     const { files } = await exportSessions(profileWith(ids.map((id) => ({ id }))), {
-      format: "md",
+      format: "json",
       target: folder,
       force: true,
     });
     expect(new Set(readdirSync(folder).map((name) => name.toLowerCase())).size).toBe(ids.length);
-    for (const file of files) expect(basename(file)).toMatch(/^(?!con\.)[\w+]{1,80}\.md$/);
+    for (const file of files) expect(basename(file)).toMatch(/^(?!con\.)[\w+]{1,80}\.json$/);
   });
 
   it("links a folder of pages from an index", async () => {

@@ -143,7 +143,7 @@ const twoTurns = () => [
 const workIn = async (home, format, options) =>
   (await savedText(home, format, { session: "main", ...options })).match(/work of \w+/g) ?? [];
 
-describe.each(["terminal"])("subagents in %s", (format) => {
+describe.each(["md", "html", "terminal"])("subagents in %s", (format) => {
   it("follow their turns, and the options that leave them out", async () => {
     const home = hermesHome(twoTurns());
     expect(await workIn(home, format)).toEqual(["work of a", "work of b"]);

@@ -143,6 +143,11 @@ export class Subagents {
     for (const subagent of all) listUnder(this.#children, subagent.parent, subagent);
   }
 
+  /** The first session of each. */
+  get roots(): SessionLink[] {
+    return this.all.map(({ root }) => root);
+  }
+
   /** Every one, shown or not. */
   *stored(): Generator<Stored> {
     for (const { reader, ids, sessions } of this.all)

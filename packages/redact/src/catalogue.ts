@@ -7,8 +7,8 @@ import { MASK } from "./views.js";
 
 export interface Secret {
   kind: string;
-  /** Given when it is first masked. */
-  mask?: string;
+  /** Set when it is first masked. */
+  isCounted?: boolean;
   /** Whether it has been looked at for masking everywhere. */
   isLearned?: boolean;
 }
@@ -27,7 +27,10 @@ export class Catalogue {
   readonly #secrets = new Map<string, Secret>();
   readonly #known = new KnownSecrets<{ secret: Secret; isBase64: boolean }>();
   readonly #counts: Record<string, number> = {};
+  readonly #masks = new Map<Secret, string>();
+  /** The highest number among the masks that the texts already had, and among those given here. */
   #highestNumber = 0;
+  #lastGiven = 0;
 
   /** New masks are numbered on from those of an earlier run. */
   noteMasksIn(text: string): void {
@@ -85,11 +88,19 @@ export class Catalogue {
 
   /** The spaces keep scanners from taking `user:[mask]@host` for a URL that still has its password. */
   maskOf(secret: Secret): string {
-    if (!secret.mask) {
-      secret.mask = `[REDACTED ${secret.kind} ${++this.#highestNumber}]`;
-      this.#counts[secret.kind] = (this.#counts[secret.kind] ?? 0) + 1;
-    }
-    return secret.mask;
+    let mask = this.#masks.get(secret);
+    if (mask) return mask;
+    this.#lastGiven = Math.max(this.#lastGiven, this.#highestNumber) + 1;
+    mask = `[REDACTED ${secret.kind} ${this.#lastGiven}]`;
+    this.#masks.set(secret, mask);
+    if (!secret.isCounted) this.#counts[secret.kind] = (this.#counts[secret.kind] ?? 0) + 1;
+    secret.isCounted = true;
+    return mask;
+  }
+
+  restartNumbers(): void {
+    this.#masks.clear();
+    [this.#highestNumber, this.#lastGiven] = [0, 0];
   }
 
   counts(): Record<string, number> {

@@ -173,6 +173,11 @@ export class Redactor {
     }) as T;
   }
 
+  /** Numbers masks from 1 again, for a document that must not depend on those before it. Call it before `learn`. */
+  restartNumbers(): void {
+    this.#catalogue.restartNumbers();
+  }
+
   /** What looks random in a masked text, but was left. */
   suspects(maskedText: string): Sighting[] {
     return suspectsIn(maskedText).filter(({ value }) => !this.#isAllowed(value));

@@ -17,8 +17,11 @@ import {
   totalSpending,
 } from "@turnkeep/core/internal";
 
-/** What to leave out of a transcript. */
-export type TranscriptOptions = Pick<SaveOptions, "tools" | "reasoning" | "only" | "images" | "maxOutput">;
+/** What to leave out of a transcript, and where it stands. */
+export interface TranscriptOptions extends Pick<SaveOptions, "tools" | "reasoning" | "only" | "images" | "maxOutput"> {
+  /** For a page in a folder of notes: the address of the index. Such a page may also load the images beside it. */
+  index?: string;
+}
 
 /** The head of a transcript, the same in every format. */
 export interface Facts {

@@ -1,10 +1,13 @@
 import type { SaveSnapshot, TranscriptEntry } from "@turnkeep/core";
 import type { TranscriptOptions } from "./facts.js";
+import type { IndexEntry } from "./index-entries.js";
 import type { Start } from "./layout/layout.js";
 import type { TerminalOptions } from "./terminal/screen.js";
 
 export type { TranscriptOptions } from "./facts.js";
-export { type IndexEntry, renderIndex } from "./html/index-page.js";
+export { renderIndex } from "./html/index-page.js";
+export { isInlineImage } from "./images.js";
+export type { IndexEntry } from "./index-entries.js";
 export type { Start } from "./layout/layout.js";
 export type { TerminalOptions } from "./terminal/screen.js";
 
@@ -28,6 +31,12 @@ export async function* renderArticles(
 ): AsyncGenerator<string> {
   const { articlesOf } = await import("./html/page.js");
   yield* articlesOf({ transcript: () => entries }, options, start).chunks;
+}
+
+/** What `renderIndex` is to pages, for Markdown files. */
+export async function* renderIndexNote(notes: IndexEntry[]): AsyncGenerator<string> {
+  const { indexNoteOf } = await import("./markdown/index-note.js");
+  yield* indexNoteOf(notes);
 }
 
 /** Text for a terminal. Nothing in the conversation can send it a control code. */

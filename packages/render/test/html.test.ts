@@ -196,7 +196,7 @@ it("holds nothing that was left out", async () => {
 it("lists many pages in an index, with links that stay in its folder", () => {
   const page = { file: 'a:b "#.html', id: "<id>", title: null, startedAt: 0, lastMessageAt: undefined, messages: 1200 };
   expect([...renderIndex([page])].join("")).toContain(
-    '<a href="./a%3Ab%20%22%23.html">Untitled</a><small>&lt;id&gt;</small></td><td>1970-01-01 00:00:00 UTC</td><td></td><td class="right">1,200</td>',
+    '<a href="./a%3Ab%20%22%23.html" dir="auto">Session &lt;id&gt;</a>\n<small>&lt;id&gt;</small>',
   );
 });
 

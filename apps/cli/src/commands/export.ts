@@ -1,4 +1,11 @@
-import { describeMasked, describeReview, type ExportReport, exportFromStore, type FileFormat } from "@turnkeep/archive";
+import {
+  describeMasked,
+  describeReview,
+  type ExportReport,
+  exportFromStore,
+  type FileFormat,
+  type NoteChanges,
+} from "@turnkeep/archive";
 import { assertNotMeantAsRedact, oneLine, parseFormat, plural, UsageError } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { filterOf, withHistoryFilters } from "../history-filters.js";
@@ -17,6 +24,15 @@ function formatOf(output: string | undefined, given: string | undefined): FileFo
   return word.toLowerCase() === "jsonl" ? "jsonl" : parseFormat(word);
 }
 
+function showNotes({ written, edited, removed }: NoteChanges): void {
+  const gone = removed.length > 0 ? `, and removed ${plural(removed.length, "file")} that nothing needs any more` : "";
+  notice(
+    written.length + removed.length === 0 ? "No note has changed." : `Wrote ${plural(written.length, "note")}${gone}.`,
+  );
+  for (const { file, newVersion } of edited)
+    notice(`${file} was edited, so it stays. The new version is ${newVersion}.`);
+}
+
 function show(report: ExportReport, { json, dryRun }: Flags): void {
   const { exported, refused, files, masked, review } = report;
   if (json) printJson(report);
@@ -33,13 +49,16 @@ function show(report: ExportReport, { json, dryRun }: Flags): void {
   if (masked && !review) notice(describeMasked(masked, report.imagesLeftOut));
   const rest = refused.length > 0 ? `; ${refused.length} refused` : "";
   notice(`${dryRun || review ? "Would export" : "Exported"} ${plural(exported.length, "conversation")}${rest}.`);
+  if (report.notes) showNotes(report.notes);
 }
 
 export function addExport(sessions: Command): void {
   const command = sessions
     .command("export")
     .summary("export many conversations, or one of any size")
-    .description("Export conversations as one JSONL file, or as a folder of transcripts.")
+    .description(
+      "Export conversations as one JSONL file, or as a folder of notes that a later export keeps up to date.",
+    )
     .argument("[output]", "a file, a folder or - for stdout (default for transcripts: the profile's session-exports/)")
     .option("--format <format>", "jsonl, md or html (default: jsonl, unless the output ends in .md or .html)")
     .option("--session-id <id>", "only this conversation, with no size limit: an id, a unique prefix or a title")

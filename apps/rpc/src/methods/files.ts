@@ -32,13 +32,13 @@ export const FILE_METHODS: Handlers<"session.save" | "session.download" | "sessi
     {
       ...{ session_id: text, profile: text, format: text, redact: flag, keep_personal: flag, keep_images: flag },
       ...{ turns: optional(z.union([z.string(), z.number()])), max_output: count },
-      ...{ images: flag, tools: flag, reasoning: flag, review: flag },
+      ...{ images: flag, tools: flag, subagents: flag, reasoning: flag, review: flag },
     },
     async (params, { gateway }) => {
       if (params.review) throw reviewRefused("over RPC");
-      const { redact, images, tools, reasoning } = params;
+      const { redact, images, tools, subagents, reasoning } = params;
       const options: SaveOptions = {
-        ...{ format: parseFormat(params.format ?? "json"), redact, images, tools, reasoning },
+        ...{ format: parseFormat(params.format ?? "json"), redact, images, tools, subagents, reasoning },
         turns: params.turns?.toString(),
         maxOutput: params.max_output,
         keepPersonal: params.keep_personal,

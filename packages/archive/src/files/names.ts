@@ -8,10 +8,16 @@ export function fileSafeId(id: string): string {
   return `${id.replace(/[^A-Za-z0-9_]+/g, "_").slice(0, 60)}+${hash}`;
 }
 
+/** The start of a title as a part of a name, in lower case and with hyphens. */
+export function slugOf(title: string | undefined): string {
+  const words = (title ?? "").toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  return [...words.join("-")].slice(0, 36).join("").replace(/-$/, "");
+}
+
 /** `<id>.<title>.<extension>` */
 export function defaultFileName({ tip, sessions, notes }: SaveSnapshot, extension: string): string {
-  const words = (titleOf(sessions) ?? "").toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
-  const slug = [...words.join("-")].slice(0, 36).join("").replace(/-$/, "");
   // A name travels further than the file's text, so that of a redacted file says nothing about it.
-  return [fileSafeId(tip.id), notes.redacted ? "redacted" : slug, extension].filter(Boolean).join(".");
+  return [fileSafeId(tip.id), notes.redacted ? "redacted" : slugOf(titleOf(sessions)), extension]
+    .filter(Boolean)
+    .join(".");
 }

@@ -107,6 +107,11 @@ export class Redaction {
     return this.reviewer?.review;
   }
 
+  /** A note's masks count from 1, so that a new secret in one note does not change all the others. */
+  restartNumbers(): void {
+    this.redactor.restartNumbers();
+  }
+
   #learnRecord(record: JsonObject): void {
     for (const name in record) {
       const value = record[name];

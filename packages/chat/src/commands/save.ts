@@ -10,6 +10,7 @@ const SWITCHES = new Map<string, Flags>([
   ["--keep-personal", { keepPersonal: true }],
   ["--keep-images", { keepImages: true }],
   ["--no-tools", { tools: false }],
+  ["--no-subagents", { subagents: false }],
   ["--no-reasoning", { reasoning: false }],
   ["--no-images", { images: false }],
 ]);

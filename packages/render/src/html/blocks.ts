@@ -1,5 +1,5 @@
 import { withoutControls } from "../controls.js";
-import { isInlineImage } from "../images.js";
+import { isImageFile, isInlineImage } from "../images.js";
 import { kindOfLine } from "../tools/diff.js";
 import { attribute, text } from "./escape.js";
 import { languageOf, scan } from "./syntax.js";
@@ -13,7 +13,7 @@ export function image(url: string, description = ""): string {
 }
 
 export function attachment(url: string): string {
-  return isInlineImage(url) ? image(url) : `<p class="note">Image, not loaded: ${text(url)}</p>`;
+  return isInlineImage(url) || isImageFile(url) ? image(url) : `<p class="note">Image, not loaded: ${text(url)}</p>`;
 }
 
 export function highlighted(source: string, name: string): string {

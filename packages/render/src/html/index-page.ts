@@ -1,31 +1,67 @@
-import { formatCount, oneLine, plural } from "@turnkeep/core/internal";
-import { displayTime } from "../facts.js";
+import { createHash } from "node:crypto";
+import { formatCount, isoTime, oneLine } from "@turnkeep/core/internal";
+import { addressOf, type IndexEntry, labelOf, lastActiveOf, newestFirst, totalsOf } from "../index-entries.js";
 import { documentHead } from "./document.js";
 import { text } from "./escape.js";
 
-export interface IndexEntry {
-  /** The page's name, relative to the index. */
-  file: string;
-  id: string;
-  title: string | null;
-  startedAt: number | undefined;
-  lastMessageAt: number | undefined;
-  messages: number;
+/** Shows the rows that hold every word in the box. Without scripts the box stays hidden. */
+const FILTER = `{
+const box = document.querySelector("input"), status = document.querySelector("[role=status]");
+const folded = (text) => text.normalize("NFKD").replace(/\\p{Mn}/gu, "").toLowerCase();
+const rows = [...document.querySelectorAll("tbody tr")].map((row) => [row, folded(row.textContent)]);
+const filter = () => {
+  const words = folded(box.value).split(/\\s+/).filter(Boolean);
+  for (const [row, text] of rows) row.hidden = !words.every((word) => text.includes(word));
+  status.textContent = words.length ? rows.filter(([row]) => !row.hidden).length + " of " + rows.length + " shown" : "";
+};
+box.hidden = false;
+box.addEventListener("input", filter);
+addEventListener("pageshow", () => setTimeout(filter));
+}`;
+
+const STYLE = `
+.index :is(.masthead, main) { max-width: 70rem; margin-inline: auto; padding-inline: 1rem }
+.index input { width: 100%; padding: .5rem .75rem; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); color: inherit; font: inherit }
+.index [role=status] { min-height: 1.6em; margin: .25rem 0 0; color: var(--quiet); font-size: .85rem }
+.index table { display: table; width: 100%; border-collapse: collapse }
+.index :is(th, td) { padding: .5rem 1rem .5rem 0; border: 0; border-bottom: 1px solid var(--line); text-align: start; vertical-align: baseline }
+.index :is(th, td):last-child { padding-right: 0; text-align: end }
+.index :is(th, td + td, small) { color: var(--quiet); font-size: .85rem }
+.index :is(th, td:nth-child(2), td:nth-child(4)) { white-space: nowrap }
+.index td > a { font-weight: 600 }
+.index small { display: block }
+@media (width < 45rem) {
+  .index :is(table, tbody, tr, td:first-child) { display: block }
+  .index thead, .index td:last-child { display: none }
+  .index tr { padding-block: .5rem; border-bottom: 1px solid var(--line) }
+  .index td { display: inline; padding: 0 .5rem 0 0; border: 0 }
+}`;
+
+const hashOf = (source: string): string => `sha256-${createHash("sha256").update(source).digest("base64")}`;
+
+const linkTo = (file: string, label: string): string => `<a href="./${addressOf(file)}" dir="auto">${text(label)}</a>`;
+
+function rowOf(entry: IndexEntry): string {
+  const { file, id, agent = "", project = "", messages, copies = [] } = entry;
+  const also = copies.map((copy) => `\n<small>Also ${linkTo(copy, oneLine(copy))}</small>`).join("");
+  const cells = [
+    `${linkTo(file, labelOf(entry))}\n<small>${text(oneLine(id))}</small>${also}`,
+    text(oneLine(agent)),
+    text(oneLine(project)),
+    isoTime(lastActiveOf(entry))?.slice(0, 16).replace("T", " ") ?? "",
+    formatCount(messages),
+  ];
+  return `<tr>${cells.map((cell) => `<td>${cell}</td>`).join("\n")}</tr>\n`;
 }
 
-function rowOf({ file, id, title, startedAt, lastMessageAt, messages }: IndexEntry): string {
-  const href = file.toWellFormed().split("/").map(encodeURIComponent).join("/");
-  const link = `<a href="./${href}">${text(oneLine(title ?? "") || "Untitled")}</a><small>${text(oneLine(id))}</small>`;
-  const times = [startedAt, lastMessageAt].map((time) => `<td>${displayTime(time) ?? ""}</td>`).join("");
-  return `<tr><td>${link}</td>${times}<td class="right">${formatCount(messages)}</td></tr>\n`;
-}
-
-/** A list of exported pages, in the order given. It has no script. */
+/** A list of exported pages, the newest first, with a box that filters it. */
 export function* renderIndex(pages: IndexEntry[]): Iterable<string> {
-  const messages = pages.reduce((sum, page) => sum + page.messages, 0);
-  yield `${documentHead("Conversations")}<body class="index"><header class="masthead"><h1>Conversations</h1>
-<p>${plural(pages.length, "conversation")}, ${plural(messages, "message")}</p></header>
-<main><table><thead><tr><th>Conversation</th><th>Started</th><th>Last message</th><th class="right">Messages</th></tr></thead><tbody>\n`;
-  for (const page of pages) yield rowOf(page);
-  yield "</tbody></table></main></body></html>\n";
+  const head = documentHead("Conversations", { script: `'${hashOf(FILTER)}'`, style: `'${hashOf(STYLE)}'` });
+  const columns = ["Conversation", "Agent", "Project", "Last message (UTC)", "Messages"];
+  yield `${head.replace("</head>", () => `<style>${STYLE}</style></head>`)}<body class="index"><header class="masthead"><h1>Conversations</h1>
+<p>${totalsOf(pages)}</p>
+<input type="search" hidden aria-label="Filter" placeholder="Filter by title, agent, project or date"><p role="status"></p></header>
+<main><table><thead><tr>${columns.map((column) => `<th>${column}</th>`).join("")}</tr></thead><tbody>\n`;
+  for (const page of newestFirst(pages)) yield rowOf(page);
+  yield `</tbody></table></main><script>${FILTER}</script></body></html>\n`;
 }

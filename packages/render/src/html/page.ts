@@ -8,7 +8,7 @@ import { PageFormat } from "./articles.js";
 import { SCRIPT } from "./assets.js";
 import { folded } from "./blocks.js";
 import { documentHead } from "./document.js";
-import { text } from "./escape.js";
+import { attribute, text } from "./escape.js";
 import { LongTexts } from "./long-texts.js";
 import { hasFormula, typeset } from "./maths.js";
 import { NAVIGATION } from "./navigation.js";
@@ -21,10 +21,15 @@ function filesOf(files: ChangedFiles | undefined): string {
   return files ? folded("files", files.label, `<ul>${items}</ul>`) : "";
 }
 
-function mastheadOf({ title, items, warnings }: Facts, files: ChangedFiles | undefined): string {
+function mastheadOf(
+  { title, items, warnings }: Facts,
+  files: ChangedFiles | undefined,
+  index: string | undefined,
+): string {
+  const back = index ? `<a class="back" href="${attribute(index)}">← All conversations</a>` : "";
   const facts = items.map(([label, value]) => `<div><dt>${label}</dt><dd>${text(value)}</dd></div>`).join("");
   const notes = warnings.map((warning) => `<p class="warning">${text(warning)}</p>`).join("");
-  return `<header class="masthead"><h1 dir="auto">${text(title)}</h1><dl>${facts}</dl>${filesOf(files)}${notes}</header>\n`;
+  return `<header class="masthead">${back}<h1 dir="auto">${text(title)}</h1><dl>${facts}</dl>${filesOf(files)}${notes}</header>\n`;
 }
 
 /** What stands inside `<main>`, for a whole transcript or for any range of its turns. */
@@ -49,8 +54,10 @@ export function renderPage(snapshot: SaveSnapshot, options: TranscriptOptions): 
     project: projectOf(snapshot),
     turn: snapshot.excerpt?.from,
   });
+  // Some browsers do not count a file beside a local page as 'self'.
+  const head = documentHead(facts.title, options.index ? { img: "'self' file:" } : {});
   return framed(chunks, layout, {
-    head: (files) => `${documentHead(facts.title)}<body>${mastheadOf(facts, files)}${NAVIGATION}${main}\n`,
+    head: (files) => `${head}<body>${mastheadOf(facts, files, options.index)}${NAVIGATION}${main}\n`,
     foot: (files) =>
       `</main>\n${files ? `<footer>${filesOf(files)}</footer>` : ""}<script>${SCRIPT.text}</script></body></html>\n`,
   });

@@ -1,4 +1,4 @@
-import { isInlineImage } from "../images.js";
+import { isImageFile, isInlineImage } from "../images.js";
 import { slicesOf } from "../slices.js";
 import { code } from "./tools.js";
 
@@ -13,6 +13,8 @@ export class Images {
   #count = 0;
 
   reference(url: string): string {
+    // Obsidian finds a file only through an inline link.
+    if (isImageFile(url)) return `![Image](${url})\n\n`;
     if (!isInlineImage(url)) return `Image, not loaded:\n\n${code(url)}`;
     if (!this.#held.has(url)) {
       this.#held.set(url, `turnkeep-image-${++this.#count}`);

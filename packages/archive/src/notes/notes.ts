@@ -1,0 +1,145 @@
+/** Conversations as notes, and the index of them. */
+import { posix } from "node:path";
+import {
+  agentOfSource,
+  asNumber,
+  asText,
+  headingOf,
+  isoTime,
+  modelsOf,
+  plural,
+  preview,
+  type SaveSnapshot,
+  type SessionLink,
+  type SessionSource,
+  type SnapshotRequest,
+  type TranscriptEntry,
+  titleOf,
+  trimEntry,
+} from "@turnkeep/core/internal";
+import { type IndexEntry, renderIndex, renderIndexNote } from "@turnkeep/render";
+import { slugOf } from "../files/names.js";
+import { renderSnapshot, unfoldsSubagents } from "../formats.js";
+import { type Rendering, type Written, withPrepared } from "../save.js";
+import { type NoteChanges, NotesFolder } from "./folder.js";
+import { INDEX_KEY, keyOf, type NoteFacts, type NoteFormat } from "./stamp.js";
+import type { Note } from "./survey.js";
+
+/** It keeps a note's head short enough to be read in one piece. */
+const LONGEST_FACT = 300;
+
+const short = (text: string | undefined): string | undefined => preview(text ?? "", LONGEST_FACT) || undefined;
+
+function factsOf(snapshot: SaveSnapshot): NoteFacts {
+  const { sessions, tip, counts } = snapshot;
+  return {
+    title: short(headingOf(snapshot)),
+    agent: short(agentOfSource(asText(tip.source))),
+    project: short(asText(sessions.findLast(({ cwd }) => asText(cwd))?.cwd)),
+    model: short(modelsOf(sessions).join(", ")),
+    session: short(tip.id),
+    created: asNumber(sessions[0]?.started_at),
+    updated: counts.lastMessageAt,
+    prompts: counts.prompts,
+    messages: counts.messages,
+  };
+}
+
+/**
+ * `<day>-<title>-<key>`. A name stays for good, so it takes no words from a prompt, which may be undone, and none from
+ * a redacted conversation.
+ */
+function nameOf(snapshot: SaveSnapshot, facts: NoteFacts, key: string): string {
+  const project = facts.project?.split(/[\\/]/).findLast(Boolean);
+  const words = snapshot.notes.redacted
+    ? "redacted"
+    : slugOf(titleOf(snapshot.sessions)?.normalize() ?? `${facts.agent} ${project ?? ""}`);
+  return [isoTime(facts.created)?.slice(0, 10), words, key.slice(0, 8)].filter(Boolean).join("-");
+}
+
+function entryOf([note, ...copies]: [Note, ...Note[]]): IndexEntry {
+  const { title, session, agent, project, created, updated, messages = 0 } = note.facts;
+  return {
+    file: note.file,
+    id: session ?? "",
+    title: title ?? null,
+    agent,
+    project,
+    startedAt: created,
+    lastMessageAt: updated,
+    messages,
+    copies: copies.map(({ file }) => file),
+  };
+}
+
+/** A transcript without a stamp is listed with the note of the same session, if there is one. */
+function indexEntriesOf(folder: NotesFolder): IndexEntry[] {
+  const groups = folder.keys.map((key) => folder.notesOf(key));
+  const bySession = new Map(groups.map((notes) => [notes[0]?.facts.session, notes]));
+  for (const note of folder.unstamped) {
+    if (bySession.get(note.facts.session)?.push(note)) continue;
+    const group = [note];
+    groups.push(group);
+    bySession.set(note.facts.session, group);
+  }
+  return groups.flatMap(([first, ...rest]) => (first ? entryOf([first, ...rest]) : []));
+}
+
+export class Notes {
+  private constructor(private readonly folder: NotesFolder) {}
+
+  static async open(target: string, format: NoteFormat, isRedacted: boolean): Promise<Notes> {
+    return new Notes(await NotesFolder.open(target, format, isRedacted));
+  }
+
+  /** Here and below, `root` is a conversation's first session. */
+  has(root: SessionLink): boolean {
+    return this.folder.notesOf(keyOf(root)).length > 0;
+  }
+
+  remove(root: SessionLink): Promise<void> {
+    return this.folder.remove(keyOf(root));
+  }
+
+  /** Brings the note of one conversation up to date. */
+  write(
+    source: SessionSource,
+    request: SnapshotRequest,
+    root: SessionLink,
+    options: Rendering,
+  ): Promise<Written & { file: string }> {
+    const { folder } = this;
+    const key = keyOf(root);
+    const places = folder.placesOf(key);
+    const index = posix.join(posix.relative(`/${places[0]}`, "/"), "index.html");
+    const { tools, only, images, redaction } = options;
+    const isShown = (entry: TranscriptEntry): boolean =>
+      images !== false && trimEntry(entry, { tools, only }).length > 0;
+    redaction?.restartNumbers();
+    return withPrepared(source, { ...request, subagents: true }, options, async (snapshot, written, loaded) => {
+      const facts = factsOf(snapshot);
+      const text = renderSnapshot(folder.images.asFiles(snapshot, places, isShown), { ...options, index });
+      const file = await folder.put(key, `${nameOf(snapshot, facts, key)}.${folder.format}`, facts, text);
+      // A subagent may have a note of its own from before its call was stored, or from an export without its parent.
+      const plan = await loaded.subagents?.plan();
+      for (const subagent of loaded.subagents?.roots ?? []) {
+        const fate = plan?.fates.get(subagent.id);
+        if (fate === "undone" || (fate && unfoldsSubagents(options))) await this.remove(subagent);
+      }
+      return { ...written, file };
+    });
+  }
+
+  /** Removes unused images, and lists all that the folder holds, whichever export wrote it. */
+  async finish(): Promise<{ index: string | undefined; notes: NoteChanges; warnings: string[] }> {
+    const { folder } = this;
+    await folder.sweepImages();
+    const entries = indexEntriesOf(folder);
+    const text = folder.format === "md" ? renderIndexNote(entries) : renderIndex(entries);
+    const isNeeded = entries.length > 0 || folder.notesOf(INDEX_KEY).length > 0;
+    const index = isNeeded ? await folder.put(INDEX_KEY, `index.${folder.format}`, {}, text) : undefined;
+    const [first] = folder.unstamped;
+    const warning = `${folder.path} has ${plural(folder.unstamped.length, "transcript")} from a single save or an older turnkeep, such as ${first?.file}. An export cannot tell if you edited those, so it never updates them. Delete those that you do not need.`;
+    return { index, notes: folder.changes, warnings: first ? [warning] : [] };
+  }
+}
