@@ -113,3 +113,15 @@ export function withFileOptions(command: Command): Command {
     .option("-f, --force", "replace a file that exists")
     .option("--json", "report as JSON");
 }
+
+export interface PositionFlags {
+  leaf?: string;
+  newest?: string;
+}
+
+/** The integrations pass these, to tell of an undo that is not in the agent's log yet. */
+export const withPosition = (command: Command): Command =>
+  command.addOption(new Option("--leaf <id>").hideHelp()).addOption(new Option("--newest <id>").hideHelp());
+
+export const positionOf = ({ leaf, newest }: PositionFlags): Required<PositionFlags> | undefined =>
+  leaf === undefined || newest === undefined ? undefined : { leaf, newest };

@@ -51,6 +51,8 @@ export interface Reading {
   secretsFrom?: Profile[];
 }
 
+export const profileReading = (profile: Profile): Reading => ({ store: openStore(profile), profile });
+
 export async function historyReading(command: Command, given?: History): Promise<Reading> {
   const [{ syncedProfiles }, history] = [await import("@turnkeep/collect"), given ?? (await historyAt())];
   const secretsFrom = await syncedProfiles(history);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Conversation, FileError, offshootKeyOf, resolveConversation, UsageError } from "@turnkeep/core/internal";
+import { type Positions, ReadCache } from "@turnkeep/readers";
 import { type Profile, Staging } from "@turnkeep/store";
 import { decryptionWith } from "./files/age.js";
 import { asFolder } from "./files/output.js";
@@ -28,19 +29,20 @@ function noteOnHome({ redact }: Pick<SaveRequest, "redact">, profile: Profile | 
 /** `save`, from a file instead of a home. The default target is the working folder. A profile lends `redact` its secrets. */
 export async function convertFile(
   source: Source,
-  request: SaveRequest & { identity?: string[] },
+  request: SaveRequest & { identity?: string[]; positions?: Positions },
   profile?: Profile,
 ): Promise<Saved> {
   const rendering = await renderingOf(request, profile);
   if (isFolder(source)) throw new UsageError(`${source} is a folder. Name one file in it.`);
   return Staging.use(async (staging) => {
-    const staged = await stageFile(staging, source, await decryptionWith(request.identity), undefined, request.session);
+    const cache = new ReadCache(request.positions);
+    const staged = await stageFile(staging, source, await decryptionWith(request.identity), cache, request.session);
     const id =
       request.session === undefined
         ? onlyConversation(staged)
         : await resolveConversation(staged.reader, request.session);
     const target = request.target ?? asFolder(".");
-    const beside = await stageSubagents(staging, staged, rendering);
+    const beside = await stageSubagents(staging, staged, rendering, cache);
     const wanted = { id, subagents: beside.readers, onProgress: request.onProgress };
     const saved = await saveFrom(staged.reader, wanted, { ...rendering, target });
     return {

@@ -1,7 +1,7 @@
 /** The subagents that a log's agent keeps in files of their own. */
 import { existsSync } from "node:fs";
 import { FileError, type StoreReader } from "@turnkeep/core";
-import { ForeignFileError, ReadCache, subagentLogsNear } from "@turnkeep/readers";
+import { ForeignFileError, type ReadCache, subagentLogsNear } from "@turnkeep/readers";
 import type { Staging } from "@turnkeep/store";
 import { type FileOptions, needsSubagents } from "./formats.js";
 import { companionsOf, type Staged, stageFile } from "./import/stage.js";
@@ -11,12 +11,12 @@ export async function stageSubagents(
   staging: Staging,
   log: Staged,
   options: FileOptions,
+  cache: ReadCache,
 ): Promise<{ readers: StoreReader[]; warnings: string[] }> {
   const [readers, warnings]: [StoreReader[], string[]] = [[], []];
   const [main] = log.conversations;
   if (!main || !log.owns || !needsSubagents(options) || !existsSync(log.name)) return { readers, warnings };
   const paths = new Set([...companionsOf(log), ...(await subagentLogsNear(log.name, main.tip))]);
-  const cache = new ReadCache();
   for (const path of paths) {
     try {
       const staged = await stageFile(staging, path, undefined, cache);

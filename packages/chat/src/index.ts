@@ -1,5 +1,6 @@
 export { checkRemoteName } from "./commands/remote-name.js";
 export { COMMANDS, type CommandLine, findCommand, parseCommand, runCommand } from "./commands/run.js";
+export { parseSaveCommand } from "./commands/save.js";
 export { describeCompaction } from "./commands/turns.js";
 export { type CommandResult, isGuest, type SlashCommand, type Surface } from "./commands/types.js";
 export * from "./errors.js";

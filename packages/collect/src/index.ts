@@ -1,5 +1,9 @@
 export { type DemoHistory, makeDemoHistory } from "./demo/demo.js";
 export type { Exclusions } from "./exclusions.js";
+export { syncInBackground } from "./inside/background.js";
+export { type Choice, type ChoiceOptions, chooseForSave } from "./inside/choose.js";
+export { syncConversation } from "./inside/conversation.js";
+export { type BackgroundFailure, backgroundFailures } from "./inside/failures.js";
 export { type MergeReport, mergeHistory } from "./merge.js";
 export type { Change, Failure, SourceReport } from "./pass.js";
 export { AGENT_NAMES, parseAgent } from "./sources/find.js";

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { type History, Ledger, orElse, syncedSources, Tombstones } from "@turnkeep/history";
 import { type Profile, resolveHome } from "@turnkeep/store";
+import { type BackgroundFailure, backgroundFailures } from "./inside/failures.js";
 import { type Change, Pass, type SourceReport } from "./pass.js";
 import { findSources } from "./sources/find.js";
 import { HERMES } from "./sources/hermes.js";
@@ -18,6 +19,8 @@ export interface StatusReport extends Omit<PassReport, "sources"> {
   sources: SourceStatus[];
   /** The ids that `sync --again` takes. */
   forgotten: string[];
+  /** The syncs that an agent or the timer started, which failed and have not been made good. */
+  background_failures: BackgroundFailure[];
 }
 
 /**
@@ -55,9 +58,13 @@ export async function historyStatus(history: History, options: ScopeOptions = {}
     history.read(({ transaction }) => new Tombstones(transaction).all()),
     [],
   );
+  const background_failures = backgroundFailures(scope.surroundings.userHome).filter(
+    ({ agent }) => agent === null || scope.agents.includes(agent),
+  );
   return {
     ...report,
-    ok: report.ok && files.size === 0 && (!isProof || isProven),
+    background_failures,
+    ok: report.ok && background_failures.length === 0 && files.size === 0 && (!isProof || isProven),
     sources,
     forgotten: [...new Set(tombstones.map(({ conversation }) => conversation))],
   };

@@ -2,6 +2,8 @@
 import { homedir } from "node:os";
 import { finishForgetting, type History, historySettings, Ledger } from "@turnkeep/history";
 import { type Exclusions, readExclusions } from "./exclusions.js";
+import { clearFailures } from "./inside/failures.js";
+import { narrowed } from "./inside/narrow.js";
 import { Pass, type SourceReport } from "./pass.js";
 import { AGENT_NAMES, findSources, foldersOf, parseAgent, type Surroundings } from "./sources/find.js";
 
@@ -14,6 +16,8 @@ export interface ScopeOptions extends Partial<Surroundings> {
 }
 
 export interface SyncOptions extends ScopeOptions {
+  /** With `from`: only the conversation with this id, and its subagents. */
+  session?: string;
   dryRun?: boolean;
   /** Called if another sync of this machine has to end first. */
   onWait?(): void;
@@ -70,10 +74,11 @@ export function reportOn(
 export async function syncHistory(history: History, options: SyncOptions = {}): Promise<PassReport> {
   const scope = await scopeOf(options);
   const { machine } = scope.surroundings;
-  const { dryRun = false, onProgress, onWait } = options;
+  const { dryRun = false, session, onProgress, onWait } = options;
   const pass = async (): Promise<PassReport> => {
     const run = new Pass(history, { machine, exclusions: scope.exclusions, dryRun, trustsStamps: true, onProgress });
-    return reportOn(history, scope, await run.run(findSources(scope.agents, scope.surroundings)));
+    const sources = findSources(scope.agents, scope.surroundings);
+    return reportOn(history, scope, await run.run(session ? await narrowed(sources, session) : sources));
   };
   if (dryRun) return pass();
   // Two syncs at once could store a file's older state after its newer one.
@@ -85,6 +90,7 @@ export async function syncHistory(history: History, options: SyncOptions = {}): 
       const sources = report.sources.map(({ agent, path }) => ({ machine, agent, path, syncedAt }));
       await history.write(({ transaction }) => new Ledger(transaction).setSources(sources));
       await finishForgetting(history);
+      if (report.ok) clearFailures(options, syncedAt, scope.surroundings.userHome);
       return report;
     },
     onWait,

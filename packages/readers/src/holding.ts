@@ -20,6 +20,9 @@ export interface Piece {
   key: string;
   /** It can stay the same though the holding's has changed, and then there is nothing new to read. */
   stamp: string;
+  /** What a database tells of a conversation before it is read: its folder, and its last change in seconds. */
+  cwd?: string;
+  changedAt?: number;
   /** Throws a `ForeignFileError` for what is no conversation, and another `FileError` for damage. */
   events(): AsyncIterable<ReadEvent>;
 }

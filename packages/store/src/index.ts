@@ -9,4 +9,4 @@ export { inTurns } from "./sqlite/pages.js";
 export { ScratchStore } from "./sqlite/scratch.js";
 export { StagedFile, Staging } from "./sqlite/staging.js";
 export { openStore, SqliteStore, type StoreOptions } from "./sqlite/store.js";
-export { readTextFile } from "./text-file.js";
+export { readTextFile, writeTextFile } from "./text-file.js";

@@ -1,4 +1,15 @@
-import { readFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
 import { ConfigError, codeOf, messageOf } from "@turnkeep/core/internal";
 
 /** A small settings file, or undefined if there is none. */
@@ -12,5 +23,23 @@ export function readTextFile(path: string): string | undefined {
     if (codeOf(error) === "ENOENT") return undefined;
     const advice = error instanceof TypeError ? "Save it as UTF-8." : "Check that it is a file that you may read.";
     throw new ConfigError(`Cannot read ${path}: ${messageOf(error)}. ${advice}`, { cause: error });
+  }
+}
+
+/** Replaces a small file in one step. A link to it stays a link, and it keeps its mode. A new one is private. */
+export function writeTextFile(path: string, text: string): void {
+  const isThere = existsSync(path);
+  const target = isThere ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    if (isThere) chmodSync(draft, statSync(target).mode);
+    renameSync(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}. Check its folder's permissions.`, {
+      cause: error,
+    });
   }
 }

@@ -1,9 +1,35 @@
-import { describeMasked, describeReview, type Saved, saveFromStore } from "@turnkeep/archive";
-import { oneLine, parseSaveWords, plural } from "@turnkeep/core/internal";
-import type { Command } from "commander";
-import { type FileFlags, targetOf, withFileOptions } from "../options.js";
-import { readingFor } from "../stores.js";
+import { existsSync } from "node:fs";
+import {
+  convertFile,
+  describeMasked,
+  describeReview,
+  type Saved,
+  type SaveRequest,
+  saveFromStore,
+} from "@turnkeep/archive";
+import { oneLine, parseSaveWords, plural, UsageError } from "@turnkeep/core/internal";
+import { type Command, Option } from "commander";
+import {
+  type FileFlags,
+  homeOptionsOf,
+  type PositionFlags,
+  positionOf,
+  profileOf,
+  targetOf,
+  withFileOptions,
+  withPosition,
+} from "../options.js";
+import { profileReading, readingFor, usesHistory } from "../stores.js";
 import { notice, print, printJson, withProgress } from "../terminal.js";
+
+interface Flags extends FileFlags, PositionFlags {
+  agent?: string;
+  session?: string;
+  /** What was typed after an agent's save command, as one text. */
+  typed?: string;
+  /** It was typed in a chat, by someone who may not choose places on this machine. */
+  remote?: boolean;
+}
 
 export function reportSaved(saved: Saved, { json }: FileFlags): void {
   const { id, title, messages, masked, review } = saved;
@@ -15,6 +41,33 @@ export function reportSaved(saved: Saved, { json }: FileFlags): void {
   else if (saved.file) print(oneLine(saved.file));
 }
 
+async function requestOf(words: string[], flags: Flags): Promise<SaveRequest> {
+  if (flags.typed === undefined) {
+    const { format, file, redact } = parseSaveWords(words);
+    return { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
+  }
+  const { parseSaveCommand } = await import("@turnkeep/chat");
+  const { file, ...request } = parseSaveCommand(flags.typed, "inside an agent");
+  if (file === "-" || (flags.remote && file !== undefined))
+    throw new UsageError(`'${file}' cannot be the file here. Leave the name out.`);
+  return { ...request, target: file };
+}
+
+async function save(command: Command, request: SaveRequest, flags: Flags): Promise<Saved> {
+  const { chooseForSave } = await import("@turnkeep/collect");
+  const { agent, session } = flags;
+  const asked = { ...homeOptionsOf(command), history: usesHistory(command), position: positionOf(flags) };
+  const choice = await chooseForSave({ ...asked, agent, session });
+  if (choice.kind === "log") {
+    const { path, session, positions } = choice;
+    const lender = request.redact || request.review ? profileOf(command) : undefined;
+    return convertFile(path, { ...request, session, positions }, lender && existsSync(lender.dir) ? lender : undefined);
+  }
+  const { store, profile, ...chosen } =
+    choice.kind === "profile" ? profileReading(choice.profile) : await readingFor(command, choice.session);
+  return saveFromStore(store, { ...request, session: choice.session, ...chosen }, profile);
+}
+
 export function addSave(program: Command): void {
   const command = program
     .command("save")
@@ -23,21 +76,25 @@ export function addSave(program: Command): void {
     .usage("<json|md|html> [FILE] [redact] [options]")
     .argument(
       "[words...]",
-      "the format, then a file, a folder or - for stdout (default: the profile's sessions/saved/, or from the history this folder)",
+      "the format, then a file, a folder or - for stdout (default: the profile's sessions/saved/, or for other agents and the history this folder)",
     )
-    .option("-s, --session <id>", "an id, a unique prefix or a title (default: the latest typed on this machine)");
-  withFileOptions(command)
+    .option(
+      "-s, --session <id>",
+      "an id, a unique prefix or a title (default: the one that this runs in, else the latest)",
+    )
+    .option("--agent <name>", "read this agent's own files: hermes, claude, codex, pi, opencode, gemini or openclaw")
+    .addOption(new Option("--typed <text>").hideHelp())
+    .addOption(new Option("--remote").hideHelp());
+  withFileOptions(withPosition(command))
     .addHelpText(
       "after",
       '\nExamples:\n  turnkeep save md\n  turnkeep save html chat.html --session "Fix the build"\n  turnkeep save json - | jq .title',
     )
-    .action(async (words: string[], flags: FileFlags & { session?: string }) => {
-      const { format, file, redact } = parseSaveWords(words);
-      const request = { ...flags, format, redact: redact || flags.redact, target: targetOf(file, flags) };
-      const { store, profile, ...chosen } = await readingFor(command, flags.session);
-      const saved = await withProgress("Saving", (onProgress) =>
-        saveFromStore(store, { ...request, ...chosen, onProgress }, profile),
+    .action(async (words: string[], flags: Flags) => {
+      const request = await requestOf(words, flags);
+      reportSaved(
+        await withProgress("Saving", (onProgress) => save(command, { ...request, onProgress }, flags)),
+        flags,
       );
-      reportSaved(saved, flags);
     });
 }

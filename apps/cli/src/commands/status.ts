@@ -1,4 +1,4 @@
-import type { SourceStatus, StatusReport } from "@turnkeep/collect";
+import type { BackgroundFailure, SourceStatus, StatusReport } from "@turnkeep/collect";
 import { formatCount, oneLine, plural } from "@turnkeep/core/internal";
 import type { Command } from "commander";
 import { homeOptionsOf } from "../options.js";
@@ -15,9 +15,18 @@ function cellsOf(source: SourceStatus): string[] {
   return [name, ...counts, last_sync === null ? "never" : localTime(last_sync), path];
 }
 
-function verdictOf({ ok, sources, excluded_agents }: StatusReport, from: string | undefined): string {
+function describeFailure({ agent, session, failed_at, reason }: BackgroundFailure): string {
+  const subject = [agent, session].filter(Boolean).join(" ") || "all agents";
+  return `The background sync of ${subject} failed at ${localTime(failed_at)}: ${reason}`;
+}
+
+function verdictOf(
+  { ok, sources, excluded_agents, background_failures }: StatusReport,
+  from: string | undefined,
+): string {
   if (sources.some(({ lacking }) => lacking.length > 0)) return "The history is behind. Run `turnkeep sync`.";
   if (sources.some(({ failed }) => failed.length > 0)) return "The history may lack what could not be read.";
+  if (background_failures.length > 0) return "Run `turnkeep sync` to make up for what failed.";
   if (sources.length === 0 && excluded_agents.length === 0) return "There is no source to compare the history with.";
   if (!ok) return "sync.exclude keeps some of these conversations out of the history, so do not delete them.";
   const apart = sources.some(({ excluded, forgotten }) => excluded + forgotten > 0)
@@ -52,7 +61,10 @@ export function addStatus(program: Command): void {
     .option("--from <agent>", "the proof before deleting: compare every row of this agent, and fail if any is excluded")
     .option("--json", "report as JSON")
     .action(async ({ from, json }: { from?: string; json?: boolean }) => {
-      const [{ historyStatus }, history] = [await import("@turnkeep/collect"), await historyAt()];
+      const { backgroundFailures, historyStatus } = await import("@turnkeep/collect");
+      // These come first, since what stopped those syncs may stop this command too.
+      for (const failure of backgroundFailures().slice(0, NAMED)) notice(describeFailure(failure));
+      const history = await historyAt();
       const options = { ...homeOptionsOf(command), from };
       const report = await withProgress("Comparing", (onProgress) =>
         historyStatus(history, { ...options, onProgress }),

@@ -1,12 +1,14 @@
 import type { PassReport, SourceReport } from "@turnkeep/collect";
 import { formatCount, listUnder, messageOf, oneLine, plural } from "@turnkeep/core/internal";
 import { type Command, Option } from "commander";
-import { collect, homeOptionsOf } from "../options.js";
+import { collect, homeOptionsOf, type PositionFlags, positionOf, withPosition } from "../options.js";
 import { historyAt } from "../stores.js";
 import { EXIT, notice, print, printJson, withProgress } from "../terminal.js";
 
-interface Flags {
+interface Flags extends PositionFlags {
   from?: string;
+  session?: string;
+  background?: boolean;
   fromHistory?: string;
   again?: string[];
   watch?: boolean;
@@ -74,8 +76,12 @@ function conclude(report: { ok: boolean; sources: SourceReport[] }, flags: Flags
 }
 
 async function sync(command: Command, flags: Flags): Promise<void> {
-  const { mergeHistory, syncHistory, watchSources } = await import("@turnkeep/collect");
+  const { mergeHistory, syncConversation, syncHistory, syncInBackground, watchSources } = await import(
+    "@turnkeep/collect"
+  );
   const { admitAgain, syncedSources } = await import("@turnkeep/history");
+  const one = { ...homeOptionsOf(command), from: flags.from, session: flags.session, position: positionOf(flags) };
+  if (flags.background) return conclude(await syncInBackground(historyAt, one), { quiet: true });
   const history = await historyAt();
   const { from, dryRun, quiet, json } = flags;
   const say = quiet ? () => {} : notice;
@@ -83,6 +89,7 @@ async function sync(command: Command, flags: Flags): Promise<void> {
   const showing: typeof withProgress = (label, work) => (quiet ? work(undefined) : withProgress(label, work));
 
   for (const reference of flags.again ?? []) say(`'${await admitAgain(history, reference)}' may be synced again.`);
+  if (flags.session !== undefined) return conclude(await syncConversation(history, { ...options, ...one }), flags);
   if (flags.fromHistory !== undefined) {
     const other = await historyAt(flags.fromHistory);
     const report = await showing("Copying", (onProgress) => mergeHistory(history, other, { ...options, onProgress }));
@@ -124,6 +131,16 @@ export function addSync(program: Command): void {
       "Find every agent and Hermes profile of this user, and copy what has changed. Their files are only read.",
     )
     .option("--from <agent>", "only this agent: hermes, claude, codex, pi, opencode, gemini or openclaw")
+    .addOption(new Option("--session <id>", "with --from: only this conversation").conflicts(["watch", "fromHistory"]))
+    .addOption(
+      new Option("--background", "print only problems, and keep them for `status`").conflicts([
+        "watch",
+        "fromHistory",
+        "dryRun",
+        "again",
+        "json",
+      ]),
+    )
     .addOption(new Option("--watch", "keep syncing as the agents write").conflicts("dryRun"))
     .addOption(
       new Option("--again <id>", "let a forgotten conversation in again").argParser(collect).conflicts("dryRun"),
@@ -135,4 +152,5 @@ export function addSync(program: Command): void {
     .option("-q, --quiet", "print only problems")
     .option("--json", "report as JSON")
     .action((flags: Flags) => sync(command, flags));
+  withPosition(command);
 }

@@ -43,15 +43,19 @@ function splitFlags(words: string[]): { flags: Flags; rest: string[] } {
   return { flags, rest };
 }
 
+/** Reads what is typed after `/save`. `place` names where it was typed, unless that is a terminal of the user's alone. */
+export function parseSaveCommand(argument: string, place?: string): Flags & ReturnType<typeof parseSaveWords> {
+  const { flags, rest } = splitFlags(wordsOf(argument));
+  if (flags.review && place) throw reviewRefused(place);
+  return { ...flags, ...parseSaveWords(rest) };
+}
+
 export const save: SlashCommand = {
   name: "save",
   usage: "<json|md|html> [FILE] [redact]",
   description: "Save this conversation as json, md or html",
   async run(session, argument, surface) {
-    const { flags, rest } = splitFlags(wordsOf(argument));
-    if (flags.review && !surface.isTerminal) throw reviewRefused("in a bot and over RPC");
-    const { format, file, redact } = parseSaveWords(rest);
-    const request = { ...flags, format, redact };
+    const { file, ...request } = parseSaveCommand(argument, surface.isTerminal ? undefined : "in a bot and over RPC");
     const saved = await session.save({ ...request, target: surface.saveTarget(file) });
     if (saved.review) return output(describeReview(saved.review));
     const lines = [

@@ -56,8 +56,8 @@ function placeOf(profile: Profile, surroundings: Surroundings): Place[] {
     // Hermes makes the file a moment before it makes its tables.
     if (statSync(given).size === 0 && !existsSync(`${given}-wal`)) return [];
     const path = realpathSync(given);
-    const parts: Place["parts"] = async (onUnreadable) => {
-      const all = await partsOfStore(openStore(profile), { name: path, rewritesSessions: true }, onUnreadable);
+    const parts: Place["parts"] = async (onUnreadable, session) => {
+      const all = await partsOfStore(openStore(profile), { name: path, rewritesSessions: true }, onUnreadable, session);
       return all.map((part) => ({ ...part, stamp: part.stamp && `${VERSION} ${part.stamp}` }));
     };
     const stamp = `${VERSION} ${stampOfDatabase(path)}`;

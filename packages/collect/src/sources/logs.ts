@@ -4,6 +4,7 @@ import { FileError } from "@turnkeep/core";
 import { type Agent, ForeignFileError, type Holding, type Piece, ReadCache } from "@turnkeep/readers";
 import { Staging } from "@turnkeep/store";
 import { inOrder, offersOf, stageEvents } from "@turnkeep/sync";
+import { positionsOf, withPosition } from "../inside/positions.js";
 import { isUnsettled } from "./database-stamp.js";
 import type { Surroundings } from "./find.js";
 import { type AgentSource, digestOf, type Part, type Place } from "./source.js";
@@ -21,8 +22,9 @@ function partOf({ version }: Agent, holding: Holding, piece: Piece): Part {
 }
 
 export function agentSources(agent: Agent, { env, userHome, machine }: Surroundings): AgentSource[] {
-  const cache = new ReadCache();
-  const places = agent.holdings(env, userHome).map((holding): Place => {
+  const cache = new ReadCache(positionsOf(agent.name, userHome));
+  const places = agent.holdings(env, userHome).map((found): Place => {
+    const holding = withPosition(found, cache.positions);
     const { path } = holding;
     const parts = async (): Promise<Part[]> => {
       const all: Part[] = [];

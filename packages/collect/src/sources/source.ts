@@ -22,7 +22,8 @@ export interface Place {
   origin: Origin | undefined;
   /** While it stays the same, the file need not be opened. Undefined if that cannot be told. */
   stamp: string | undefined;
-  parts(onUnreadable: OnUnreadable): Promise<Part[]>;
+  /** Given a `session`, it may leave out the other conversations. */
+  parts(onUnreadable: OnUnreadable, session?: string): Promise<Part[]>;
 }
 
 /** A log, or one conversation of a database. */

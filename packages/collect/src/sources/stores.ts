@@ -30,10 +30,12 @@ export async function partsOfStore(
   store: SessionSource,
   about: Pick<Source, "name" | "rewritesSessions">,
   onUnreadable: OnUnreadable,
+  session?: string,
 ): Promise<Part[]> {
   const conversations: Conversation[] = [];
   await store.read(async (reader) => {
-    for await (const found of matchingConversations(reader, {}, onUnreadable)) conversations.push(found);
+    for await (const found of matchingConversations(reader, {}, onUnreadable))
+      if (session === undefined || found.ids.includes(session)) conversations.push(found);
   });
   const ordered = parentsFirst(conversations.reverse(), ({ ids, root }) => ({ ids, parentId: root.parentId }));
   const parts: Part[] = [];

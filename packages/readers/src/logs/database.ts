@@ -1,7 +1,7 @@
 /** Agents that keep their conversations in SQLite. The file holds their credentials too, so only named tables are read. */
 import { codeOf, FileError, messageOf, StoreError } from "@turnkeep/core/internal";
 import { type Connection, openForReading } from "@turnkeep/store";
-import { type Holding, joinStamps, realPathOf, stampOfFile, stampOfStats, statsOf } from "../holding.js";
+import { type Holding, joinStamps, type Piece, realPathOf, stampOfFile, stampOfStats, statsOf } from "../holding.js";
 import { ForeignFileError, type ReadEvent } from "../input.js";
 import type { ReadCache } from "../read-cache.js";
 
@@ -35,7 +35,7 @@ export class Database {
   }
 }
 
-export interface Listed {
+export interface Listed extends Pick<Piece, "cwd" | "changedAt"> {
   /** The id of its session. */
   key: string;
   stamp: string;
@@ -54,10 +54,10 @@ export interface DatabaseFormat {
 /** An undo in a parent takes back its subagents' work, so each stamp covers those above it. */
 export function withParentsStamps(listed: Listed[]): Listed[] {
   const stamps = new Map<string | undefined, string>();
-  return listed.map(({ key, parent, stamp: own }) => {
+  return listed.map(({ key, parent, stamp: own, ...rest }) => {
     const stamp = stamps.has(parent) ? joinStamps([own, stamps.get(parent) ?? ""]) : own;
     stamps.set(key, stamp);
-    return { key, parent, stamp };
+    return { ...rest, key, parent, stamp };
   });
 }
 
@@ -126,8 +126,8 @@ export function databaseHolding(format: DatabaseFormat, path: string): Holding {
     path,
     stamp: `${stampOfFile(path)} ${stampOfStats(recent?.size ? recent : undefined)}`,
     async *pieces(cache) {
-      for (const { key, stamp } of await askDatabase(path, (db) => listOf(format, db)))
-        yield { key, stamp, events: () => eventsOf(format, path, key, cache) };
+      for (const { key, stamp, cwd, changedAt } of await askDatabase(path, (db) => listOf(format, db)))
+        yield { key, stamp, cwd, changedAt, events: () => eventsOf(format, path, key, cache) };
     },
   };
 }

@@ -72,6 +72,7 @@ async function* read(log: LogFile, cache: ReadCache): AsyncGenerator<ReadEvent> 
   const { path } = log.input;
   const fileName = sessionNameOf(path ?? "");
   const sessionId = ids.has(fileName) ? fileName : ([...ids].at(-1) ?? fileName);
+  main.survey.tree.standAt(cache.positions.get(sessionId));
   const isSubagentFile = main.survey.tree.isEmpty && subagents.size > 0;
   const place = path === undefined ? undefined : placeOf(path, isSubagentFile ? sessionId : undefined, cache);
   const parent = isSubagentFile && place ? await parentLog(place, place.session) : undefined;

@@ -12,7 +12,7 @@ export const SET_ASIDE = /^(.+?)\.(?:jsonl\.)?((?:orphaned|superseded)-[\w-]+)(?
 export class ProjectFolder extends OwnFolder {
   constructor(
     path: string,
-    private readonly cache: ReadCache,
+    readonly cache: ReadCache,
   ) {
     super(path);
   }

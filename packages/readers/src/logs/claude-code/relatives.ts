@@ -34,6 +34,7 @@ async function surveyOf({ project }: LogPlace, session: string): Promise<Survey 
 export function parentLog(place: LogPlace, session: string): Promise<ParentLog | undefined> {
   return place.project.once(`log of ${session}`, async () => {
     const survey = await surveyOf(place, session);
+    survey?.tree.standAt(place.project.cache.positions.get(session));
     return survey && { originOfTask: survey.judgeSubagents(), usage: survey.usage };
   });
 }

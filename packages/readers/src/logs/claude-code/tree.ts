@@ -1,5 +1,6 @@
 /** A Claude Code log is a tree of records. Its shape says what was rewound, cleared or compacted. */
 import { asText, type JsonObject, type Row, type RowState } from "@turnkeep/core/internal";
+import type { Position } from "../../position.js";
 import { objectOf } from "../rows.js";
 import { isAction, judgeForks, type Node } from "./forks.js";
 
@@ -88,6 +89,15 @@ export class Tree {
       // The terminal writes this just after the first thing that the user sends after a rewind.
       this.#lastAction.followsRewind = true;
     }
+  }
+
+  /** Takes what a running Claude Code says of a rewind. Call it when all records are in. */
+  standAt(position: Position | undefined): void {
+    if (!position || position.leaf === position.newest) return;
+    const [parent, newest] = [this.#byUuid.get(position.leaf), this.#byUuid.get(position.newest)];
+    if (!newest || this.#nodes.some(({ line, speech }) => line > newest.line && speech === "prompt")) return;
+    const line = (this.#nodes.at(-1)?.line ?? 0) + 0.5;
+    if (parent || position.leaf === "") this.#push({ line, parent, speech: "command", followsRewind: !parent });
   }
 
   /** Line → what became of its record. */

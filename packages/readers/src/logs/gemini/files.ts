@@ -11,7 +11,7 @@ const CHAT_NAME = /^[^.].*\.jsonl?$/;
 const SHORT_ID = 8;
 const PROJECT_ROOT = ".project_root";
 
-const shortIdOf = (name: string): string | undefined => /^session-.*-(.{8})\.jsonl?$/.exec(name)?.[1];
+export const shortIdOf = (name: string): string | undefined => /^session-.*-(.{8})\.jsonl?$/.exec(name)?.[1];
 
 /** The names of a folder's sessions, oldest first. Resuming a document carries all of it over into a journal. */
 function sessionsIn(folder: string, folders: Folders): string[] {

@@ -23,12 +23,18 @@ function list(db: Database): Listed[] {
   ): string => `(SELECT count(*) || ' ' || sum(time_updated) || ' ' || sum(octet_length(data))
     FROM ${table} WHERE session_id = s.id)`;
   const lastEvent = db.has("event") ? "(SELECT max(seq) FROM event WHERE aggregate_id = s.id)" : "0";
-  const sql = `SELECT id, parent_id AS parent,
+  const sql = `SELECT id, parent_id AS parent, directory AS cwd,
+    (SELECT coalesce(max(time_updated), 0) / 1000.0 FROM part WHERE session_id = s.id) AS changedAt,
     json_array(title, revert, directory, parent_id, ${rowsIn("message")}, ${rowsIn("part")}, ${lastEvent}) AS state
     FROM session s ORDER BY time_created, id DESC`;
-  const sessions = db.all<{ id: string; parent: string | null; state: string }>(sql);
+  const sessions = db.all<{ id: string; parent: string | null; cwd: string; changedAt: number; state: string }>(sql);
   return withParentsStamps(
-    sessions.map(({ id, parent, state }) => ({ key: id, parent: parent ?? undefined, stamp: joinStamps([id, state]) })),
+    sessions.map(({ id, parent, state, ...rest }) => ({
+      ...rest,
+      key: id,
+      parent: parent ?? undefined,
+      stamp: joinStamps([id, state]),
+    })),
   );
 }
 

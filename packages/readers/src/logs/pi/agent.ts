@@ -1,6 +1,7 @@
 import { basename, join, resolve } from "node:path";
 import { byText, Folders, stampOfFile, withHome } from "../../holding.js";
 import type { ReadEvent } from "../../input.js";
+import type { ReadCache } from "../../read-cache.js";
 import type { Agent } from "../agent.js";
 import type { LogFile } from "../log-file.js";
 import { LOG_NAME, logHolding } from "../read-log.js";
@@ -10,8 +11,8 @@ import { rowsOf } from "./entries.js";
 import { Facts } from "./facts.js";
 import { surveyStates } from "./states.js";
 
-async function* read(log: LogFile): AsyncGenerator<ReadEvent> {
-  const stateAt = await surveyStates(log);
+async function* read(log: LogFile, { positions }: ReadCache): AsyncGenerator<ReadEvent> {
+  const stateAt = await surveyStates(log, positions);
   const out = new SessionOut(0);
   const facts = new Facts(out);
   let at = 0;

@@ -1,5 +1,6 @@
 /** What a pi log has compacted and abandoned. Version 1 is a list, and later ones are trees. */
 import type { Json, JsonObject, RowState } from "@turnkeep/core";
+import type { Position, Positions } from "../../position.js";
 import type { LogFile } from "../log-file.js";
 import { blocksOf, objectOf } from "../rows.js";
 
@@ -27,10 +28,15 @@ function detailsOf(record: JsonObject, byId: Map<Json | undefined, Entry>): Omit
 }
 
 /** The first pass: a record's place in the log, from 0, → its state. */
-export async function surveyStates(log: Pick<LogFile, "records">): Promise<(at: number) => RowState> {
+export async function surveyStates(
+  log: Pick<LogFile, "records">,
+  positions?: Positions,
+): Promise<(at: number) => RowState> {
   const entries: Entry[] = [];
   const byId = new Map<Json | undefined, Entry>();
+  let position: Position | undefined;
   for await (const { record } of log.records()) {
+    if (record.type === "session") position ??= positions?.get(String(record.id));
     // A `leaf` entry moves the conversation to its target.
     const parentId = record.type === "leaf" ? record.targetId : record.parentId;
     // A parent that a bad line took with it must not cut off all that came before.
@@ -40,7 +46,10 @@ export async function surveyStates(log: Pick<LogFile, "records">): Promise<(at: 
     if (record.id) byId.set(record.id, entry);
   }
   const path: Entry[] = [];
-  for (let entry = entries.at(-1); entry; entry = entry.parent) path.push(entry);
+  const last = entries.at(-1);
+  const leaf =
+    position && byId.get(position.newest) === last ? (position.leaf ? byId.get(position.leaf) : entries[0]) : last;
+  for (let entry = leaf ?? last; entry; entry = entry.parent) path.push(entry);
   const onPath = new Set(path.reverse());
   const isOmitted = new Map(path.flatMap(({ edit }) => (edit ? [[edit.target, edit.omits] as const] : [])));
 
