@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - apps/*
+  - integrations
   - testing
 onlyBuiltDependencies:
   - better-sqlite3

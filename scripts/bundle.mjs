@@ -1,6 +1,6 @@
 // Bundles the three programs for an install from a git URL, where the workspace's packages cannot be resolved.
 import "../packages/render/scripts/embed.mjs";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -37,3 +37,5 @@ await build({
   banner: { js: REQUIRE },
   logLevel: "warning",
 });
+// `turnkeep install` copies these files as they are.
+cpSync(join(root, "integrations/agents"), join(root, "dist/agents"), { recursive: true });

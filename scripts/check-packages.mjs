@@ -50,13 +50,14 @@ async function step(name, work) {
   console.log(`ok  ${name} (${((performance.now() - start) / 1000).toFixed(1)} s)`);
 }
 
-const packages = ["packages", "apps"].flatMap((group) =>
-  readdirSync(join(root, group)).map((folder) => {
-    const manifest = manifestOf(join(root, group, folder));
-    const file = `${manifest.name.slice(1).replace("/", "-")}-${manifest.version}.tgz`;
-    return { ...manifest, tarball: join(temp, file) };
-  }),
-);
+const packages = [
+  ...["packages", "apps"].flatMap((group) => readdirSync(join(root, group)).map((name) => join(group, name))),
+  "integrations",
+].map((folder) => {
+  const manifest = manifestOf(join(root, folder));
+  const file = `${manifest.name.slice(1).replace("/", "-")}-${manifest.version}.tgz`;
+  return { ...manifest, tarball: join(temp, file) };
+});
 const libraries = packages.filter(({ exports }) => exports);
 const project = join(temp, "project");
 
@@ -168,6 +169,19 @@ async function runPrograms(pathOf) {
     /There is no history/,
   );
 
+  // The plugins are files, some in hidden folders, and must start this very program.
+  mkdirSync(join(cwd, ".claude"));
+  mkdirSync(join(cwd, ".gemini"));
+  await program("turnkeep", ["install", "claude", "gemini", "--mcp", "--yes"]);
+  for (const file of [".claude-plugin/plugin.json", ".mcp.json"])
+    assert(existsSync(join(cwd, ".claude/skills/turnkeep", file)), `${file} is not shipped`);
+  const hook = [join(cwd, ".gemini/extensions/turnkeep/turnkeep/hook.mjs"), "gemini"];
+  const event = { hook_event_name: "BeforeAgent", session_id: "none", prompt: "turnkeep-save: md" };
+  assert.match(
+    await run(process.execPath, hook, { ...asUser(cwd), input: JSON.stringify(event) }),
+    /Found no conversation/,
+  );
+
   assert.match(await program("turnkeep-bot", [], { status: 1 }), /No bot token is set/);
   await runPlatforms(pathOf("turnkeep-bot"), cwd);
 }
@@ -187,7 +201,7 @@ async function useTarballs() {
   await step("the examples of docs/library.md", runExamples);
 }
 
-const filters = ["--filter", "./packages/*", "--filter", "./apps/*"];
+const filters = ["--filter", "./packages/*", "--filter", "./apps/*", "--filter", "./integrations"];
 await step("pack", () => run(tool("pnpm"), [...filters, "pack", "--pack-destination", temp], { cwd: root }));
 const results = await Promise.allSettled([
   step("publint and attw", lint),

@@ -47,7 +47,9 @@ it("searches, lists and reads the project's conversations, and changes nothing",
   const { project, env, history, sync } = setUp();
   const { client, ask } = await clientIn(project, env);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name, inputSchema, annotations }) => [name, inputSchema.required, annotations.readOnlyHint])).toEqual([
+  expect(
+    tools.map(({ name, inputSchema, annotations }) => [name, inputSchema.required, annotations.readOnlyHint]),
+  ).toEqual([
     ["search_conversations", ["query"], true],
     ["list_conversations", undefined, true],
     ["read_conversation", ["id"], true],
@@ -81,10 +83,16 @@ it("searches, lists and reads the project's conversations, and changes nothing",
 });
 
 it("does not know server/discover, and answers what it was asked before its input ended", async () => {
-  const requests = [{ method: "server/discover" }, { method: "tools/call", params: { name: "list_conversations", arguments: {} } }];
+  const requests = [
+    { method: "server/discover" },
+    { method: "tools/call", params: { name: "list_conversations", arguments: {} } },
+  ];
   const input = requests.map((request, id) => `${JSON.stringify({ jsonrpc: "2.0", id, ...request })}\n`).join("");
   const { status, stdout } = await start("cli", ["mcp"], { input }).done;
-  const replies = stdout.trim().split("\n").map((line) => JSON.parse(line));
+  const replies = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   expect([status, replies]).toMatchObject([0, [{ error: { code: -32601 } }, { result: { isError: true } }]]);
 });
 

@@ -64,14 +64,16 @@ export function addStatus(program: Command): void {
       const { backgroundFailures, historyStatus } = await import("@turnkeep/collect");
       // These come first, since what stopped those syncs may stop this command too.
       for (const failure of backgroundFailures().slice(0, NAMED)) notice(describeFailure(failure));
+      const broken = (await import("@turnkeep/install")).brokenInstalls();
+      for (const { name, note } of broken) notice(`${name}: ${note}`);
       const history = await historyAt();
       const options = { ...homeOptionsOf(command), from };
       const report = await withProgress("Comparing", (onProgress) =>
         historyStatus(history, { ...options, onProgress }),
       );
       for (const line of failureLines(report.sources)) notice(line);
-      if (json) printJson(report);
+      if (json) printJson({ ...report, ok: report.ok && broken.length === 0, broken_installs: broken });
       else describe(report, from);
-      if (!report.ok) process.exitCode = EXIT.failed;
+      if (!report.ok || broken.length > 0) process.exitCode = EXIT.failed;
     });
 }

@@ -1,0 +1,3 @@
+name: turnkeep
+version: 1.0.0
+description: Saves this conversation, and keeps it in the turnkeep history

@@ -1,0 +1,43 @@
+// A plugin for opencode.
+import { save, sync } from "./turnkeep/cli.mjs";
+
+// opencode runs any !`command` in a template, and appends the typed words to one that has no placeholder. This
+// placeholder takes none of them.
+const TEMPLATE = "$9999";
+
+/** @type {Opencode.Plugin} */
+export const Turnkeep = async ({ client, directory }) => {
+  /** @param {string} session */
+  const conversationOf = (session) => ({ agent: "opencode", session, cwd: directory });
+  /** @type {Map<string, string | undefined>} The sessions of this run, each with the message that it is undone from. */
+  const reverts = new Map();
+  let isOurs = false;
+  return {
+    async config(config) {
+      const description = "Save this conversation with turnkeep: <json|md|html> [FILE] [redact]";
+      // A command of the user's own keeps the name.
+      config.command = { save: { template: TEMPLATE, description }, ...config.command };
+      isOurs = config.command.save?.template === TEMPLATE;
+    },
+    async "command.execute.before"({ command, sessionID, arguments: typed }) {
+      if (command !== "save" || !isOurs) return;
+      const { ok, text } = await save(conversationOf(sessionID), typed);
+      await client.tui.showToast({ body: { message: text, variant: ok ? "success" : "error", duration: 15_000 } });
+      // Only an error keeps a command from the model.
+      throw new Error(text);
+    },
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.TURNKEEP_OPENCODE_SESSION = sessionID;
+    },
+    async event({ event }) {
+      if (event.type === "session.idle") sync(conversationOf(event.properties.sessionID));
+      if (event.type !== "session.updated") return;
+      const { id, revert } = event.properties.info;
+      if (reverts.get(id) !== revert?.messageID) sync(conversationOf(id));
+      reverts.set(id, revert?.messageID);
+    },
+    async dispose() {
+      for (const session of reverts.keys()) sync(conversationOf(session));
+    },
+  };
+};

@@ -1,0 +1,24 @@
+// `node hook.mjs AGENT`, with the event as JSON on stdin. Agents give a hook as little as a second, so this loads nothing.
+import { json } from "node:stream/consumers";
+import { save, sync } from "./cli.mjs";
+
+/** @type {Record<string, RegExp>} How a prompt opens when the user has typed the save command. */
+const COMMANDS = {
+  codex: /^\s*(?:\$(?:turnkeep:)?save|\[\$(?:turnkeep:)?save\]\([^)]*\))(?=\s|$)/,
+  gemini: /^turnkeep-save:/,
+};
+
+/** @typedef {Pick<import("./cli.mjs").Conversation, "cwd" | "position">} Details */
+const event = /** @type {Details & { hook_event_name: string, session_id: string, prompt?: string }} */ (
+  await json(process.stdin)
+);
+const { hook_event_name, session_id, cwd, position, prompt = "" } = event;
+const conversation = { agent: String(process.argv[2]), session: session_id, cwd, position };
+
+let answer = {};
+if (["UserPromptSubmit", "BeforeAgent"].includes(hook_event_name)) {
+  const [command] = COMMANDS[conversation.agent]?.exec(prompt) ?? [];
+  // Blocking the prompt keeps it from the model and from the log.
+  if (command) answer = { decision: "block", reason: (await save(conversation, prompt.slice(command.length))).text };
+} else sync(conversation);
+console.log(JSON.stringify(answer));

@@ -1,0 +1,67 @@
+/** The parts of each agent's plugin interface that the integrations use. `npm run check:agents` tries them for real. */
+
+declare namespace Claude {
+  interface Engine {
+    command: { register(command: { name: string; description: string; argumentHint: string }): Promise<unknown> };
+    session: { id(): Promise<string>; messages(range: { last: number }): Promise<{ uuid: string }[]> };
+    process: {
+      run(
+        argv: string[],
+        init?: { stdin?: string; timeoutMs?: number },
+      ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
+    };
+  }
+  type Hook<Event> = ($: Engine, event: Event, next: (event: Event) => Promise<unknown>) => Promise<unknown>;
+  interface On {
+    (name: "session.start" | "session.load", hook: Hook<unknown>): void;
+    (name: "session.end", hook: Hook<{ sessionId: string }>): void;
+    (name: "turn.complete", hook: Hook<{ agentId?: string }>): void;
+    (name: "command.run", filter: { command: string }, hook: Hook<{ args: string }>): void;
+  }
+}
+
+declare namespace Pi {
+  interface Context {
+    cwd: string;
+    ui: { notify(text: string, level: "info" | "error"): void };
+    sessionManager: {
+      getSessionId(): string;
+      getSessionDir(): string;
+      getLeafId(): string | null;
+      getEntries(): { id: string }[];
+    };
+  }
+  interface Api {
+    on(name: string, handler: (event: unknown, context: Context) => void): void;
+    registerCommand(
+      name: string,
+      command: { description: string; handler(typed: string, context: Context): Promise<void> },
+    ): void;
+  }
+}
+
+declare namespace Opencode {
+  interface Config {
+    command?: Record<string, { template: string; description: string }>;
+    mcp?: Record<string, { type: "local"; command: string[] }>;
+  }
+  type Event =
+    | { type: "session.idle"; properties: { sessionID: string } }
+    | { type: "session.updated"; properties: { info: { id: string; revert?: { messageID: string } } } };
+  interface Hooks {
+    config?(config: Config): Promise<void>;
+    event?(input: { event: Event }): Promise<void>;
+    dispose?(): Promise<void>;
+    "command.execute.before"?(input: { command: string; sessionID: string; arguments: string }): Promise<void>;
+    "shell.env"?(input: { sessionID?: string }, output: { env: Record<string, string> }): Promise<void>;
+  }
+  interface Toast {
+    message: string;
+    variant: "success" | "error";
+    duration: number;
+  }
+  type Plugin = (input: {
+    directory: string;
+    client: { tui: { showToast(request: { body: Toast }): Promise<unknown> } };
+  }) => Promise<Hooks>;
+}

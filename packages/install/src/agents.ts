@@ -1,0 +1,129 @@
+/**
+ * Where each agent takes a plugin. Only Codex is told by its own commands. Those of Claude Code, pi and Hermes rewrite the
+ * user's settings, and Gemini CLI's asks to trust a folder, so these get a folder that they load by themselves.
+ */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import {
+  expandPath,
+  hermesFolder,
+  listProfiles,
+  type ProfileOptions,
+  resolveHome,
+  resolveProfile,
+} from "@turnkeep/store";
+import { codexHost } from "./codex.js";
+import { findProgram } from "./programs.js";
+import type { Host, Program, Setting, Setup, Surroundings } from "./setup.js";
+import { filesOf } from "./templates.js";
+
+interface Integration {
+  title: string;
+  command: string;
+  /** The agent's own folder. */
+  folder(env: NodeJS.ProcessEnv, userHome: string): string;
+  /** Below that: where the files go, and what the agent makes among them. */
+  inside: string;
+  leftovers?: string[];
+  mcp: "files" | "settings" | "none";
+  next?: string;
+}
+
+const INTEGRATIONS = {
+  claude: {
+    title: "Claude Code",
+    command: "/save",
+    folder: (env, userHome) => env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"),
+    inside: "skills/turnkeep",
+    leftovers: [".claude-plugin/types", "tsconfig.json"],
+    mcp: "files",
+  },
+  codex: {
+    title: "Codex",
+    command: "$save",
+    folder: (env, userHome) => env.CODEX_HOME || join(userHome, ".codex"),
+    inside: "turnkeep",
+    mcp: "files",
+    next: "Codex asks at its next start whether to trust turnkeep's hooks. Nothing is saved or synced until you do.",
+  },
+  opencode: {
+    title: "opencode",
+    command: "/save",
+    folder: (env, userHome) => join(env.XDG_CONFIG_HOME || join(userHome, ".config"), "opencode"),
+    inside: "plugins",
+    mcp: "files",
+  },
+  pi: {
+    title: "pi",
+    command: "/save",
+    folder: (env, userHome) => env.PI_CODING_AGENT_DIR || join(userHome, ".pi", "agent"),
+    inside: "extensions/turnkeep",
+    mcp: "none",
+  },
+  gemini: {
+    title: "Gemini CLI",
+    command: "/save",
+    folder: (env, userHome) => join(env.GEMINI_CLI_HOME || userHome, ".gemini"),
+    inside: "extensions/turnkeep",
+    mcp: "files",
+  },
+  hermes: {
+    title: "Hermes",
+    command: "/turnkeep",
+    folder: (env, userHome) => env.HERMES_HOME?.trim() || hermesFolder(env, userHome),
+    inside: "plugins/turnkeep",
+    leftovers: ["__pycache__"],
+    mcp: "settings",
+  },
+} satisfies Record<string, Integration>;
+
+export type AgentName = keyof typeof INTEGRATIONS;
+export const AGENTS = Object.keys(INTEGRATIONS) as AgentName[];
+export const isAgent = (name: string): name is AgentName => Object.hasOwn(INTEGRATIONS, name);
+
+export const usualFolderOf = (name: AgentName, { env, userHome }: Surroundings): string =>
+  expandPath(INTEGRATIONS[name].folder(env, userHome));
+
+/** The folders to install into: none if the agent is not there, and for Hermes one for each profile. */
+export function foldersOf(name: AgentName, surroundings: Surroundings, { home, profile }: ProfileOptions): string[] {
+  const folder = usualFolderOf(name, surroundings);
+  if (name !== "hermes") return existsSync(folder) || findProgram(name, surroundings) ? [folder] : [];
+  // A home that we made would keep Hermes from its first setup.
+  const root = resolveHome({ home: home ?? folder });
+  if (!existsSync(root)) return [];
+  return (profile === undefined ? listProfiles(root) : [resolveProfile({ home: root, profile })]).map(({ dir }) => dir);
+}
+
+export function agentHost(name: AgentName, folder: string): Host {
+  const { inside, leftovers = [] }: Integration = INTEGRATIONS[name];
+  return {
+    name,
+    folder,
+    leftovers: leftovers.map((path) => join(folder, inside, path)),
+    ...(name === "codex" ? codexHost(folder, join(folder, inside)) : {}),
+  };
+}
+
+function hermesSettings(folder: string, { node, script }: Program, hasMcp: boolean): Setting[] {
+  const file = join(folder, "config.yaml");
+  const server = { file, keys: ["mcp_servers", "turnkeep"], value: { command: node, args: [script, "mcp"] } };
+  return [{ file, keys: ["plugins", "enabled"], value: "turnkeep", isItem: true }, ...(hasMcp ? [server] : [])];
+}
+
+export function agentSetup(name: AgentName, folder: string, program: Program, wantsMcp: boolean): Setup {
+  const { title, command, inside, mcp, next }: Integration = INTEGRATIONS[name];
+  const hasMcp = wantsMcp && mcp !== "none";
+  const templates = [
+    name,
+    ...(name === "hermes" ? [] : ["shared"]),
+    ...(hasMcp && mcp === "files" ? [`${name}-mcp`] : []),
+  ];
+  const server = hasMcp ? ", and the MCP server" : ` (${title} has no MCP)`;
+  return {
+    ...agentHost(name, folder),
+    ...{ title, next, hasMcp },
+    gives: `${command}, a sync after each turn${wantsMcp ? server : ""}`,
+    files: filesOf(templates, name, join(folder, inside), program),
+    settings: name === "hermes" ? hermesSettings(folder, program, hasMcp) : [],
+  };
+}

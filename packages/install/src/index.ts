@@ -1,0 +1,12 @@
+export type { Step } from "./changes.js";
+export { describeStep } from "./describe.js";
+export {
+  brokenInstalls,
+  type InstallPlan,
+  type InstallRequest,
+  type Outcome,
+  planInstall,
+  type Selection,
+  uninstall,
+} from "./install.js";
+export type { Program } from "./setup.js";

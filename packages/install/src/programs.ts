@@ -1,0 +1,30 @@
+/** Runs an agent's or systemd's own commands. */
+import { spawnSync } from "node:child_process";
+import { oneLine, shellWord, TurnkeepError } from "@turnkeep/core/internal";
+import which from "which";
+import type { Surroundings } from "./setup.js";
+
+const PATIENCE_MS = 60_000;
+
+export const findProgram = (name: string, { env }: Surroundings): string | undefined =>
+  which.sync(name, { path: env.PATH, nothrow: true }) ?? undefined;
+
+export const commandLine = (words: string[]): string => words.map(shellWord).join(" ");
+
+/** The program gets no stdin, so a question of its own cannot make it wait. */
+export function run(name: string, args: string[], surroundings: Surroundings, variables = {}): void {
+  const path = findProgram(name, surroundings);
+  if (!path) throw new TurnkeepError(`${name} is not on PATH. Add its folder to PATH, and try again.`);
+  const { status, stderr, stdout, error } = spawnSync(path, args, {
+    // A project's own settings must not take the place of the user's.
+    cwd: surroundings.userHome,
+    env: { ...surroundings.env, ...variables },
+    stdio: ["ignore", "pipe", "pipe"],
+    encoding: "utf8",
+    timeout: PATIENCE_MS,
+    killSignal: "SIGKILL",
+  });
+  if (status === 0) return;
+  const reason = error?.message ?? (oneLine(stderr || stdout).slice(-400) || `it ended with status ${status}`);
+  throw new TurnkeepError(`\`${commandLine([name, ...args])}\` failed: ${reason}`);
+}
