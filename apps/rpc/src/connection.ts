@@ -15,6 +15,7 @@ import { CONVERSATION_METHODS } from "./methods/conversation.js";
 import { FILE_METHODS } from "./methods/files.js";
 import type { Handlers } from "./methods/method.js";
 import { SESSION_METHODS } from "./methods/sessions.js";
+import { TUI_METHODS } from "./methods/tui.js";
 import type { Client } from "./open-session.js";
 import { ErrorCode, type MethodName, type RequestId, type ServerEvent, type ServerFrame } from "./protocol.js";
 
@@ -25,7 +26,7 @@ const MAX_OPEN_MIB = 256;
 /** Above what an import takes, and far below what overflows the stack. */
 const MAX_NESTING = 200;
 
-const HANDLERS: Handlers<MethodName> = { ...SESSION_METHODS, ...CONVERSATION_METHODS, ...FILE_METHODS };
+const HANDLERS: Handlers<MethodName> = { ...SESSION_METHODS, ...CONVERSATION_METHODS, ...FILE_METHODS, ...TUI_METHODS };
 
 export class Connection implements Client {
   readonly #calls = new Set<Promise<void>>();

@@ -58,6 +58,11 @@ export class Gateway {
     return this.#local;
   }
 
+  /** The sessions that have opened, in the order in which they were asked for. */
+  get ready(): OpenSession[] {
+    return [...this.#sessions.values()].filter((session) => session.isReady);
+  }
+
   find(sid: string | null | undefined): OpenSession | undefined {
     return this.#sessions.get(sid ?? "");
   }

@@ -3,7 +3,7 @@ import { RpcError, toRpcError } from "./errors.js";
 import type { Host, SessionSpec, SessionState, TurnEnd } from "./host/host.js";
 import { LocalHost } from "./host/local-host.js";
 import type { RouteCommand, RouteName, RouteResult } from "./host/routes.js";
-import { ErrorCode, type Resumed, type ServerEvent, type SessionInfo } from "./protocol.js";
+import { ErrorCode, type Glance, type Resumed, type ServerEvent, type SessionInfo } from "./protocol.js";
 
 export interface Client {
   emit(event: ServerEvent): void;
@@ -16,6 +16,7 @@ const MAX_QUEUED_MIB = 64;
 export class OpenSession {
   readonly clients = new Set<Client>();
   inflight: Resumed["inflight"] = null;
+  glance: Glance = { started_at: 0, last_active: 0, message_count: 0, preview: "" };
   #info: SessionInfo | undefined;
   readonly #queue: string[] = [];
   #turns: Promise<void> = Promise.resolve();
@@ -29,6 +30,11 @@ export class OpenSession {
 
   get isRunning(): boolean {
     return this.inflight !== null;
+  }
+
+  /** Whether it has opened. Until then it has no `info`, and may still fail. */
+  get isReady(): boolean {
+    return this.#info !== undefined;
   }
 
   /** Known once any call has been answered. */
@@ -45,10 +51,11 @@ export class OpenSession {
     for (const client of this.clients) client.emit(event);
   }
 
-  #adopt({ session_key, is_stored, session_info, notices }: SessionState): void {
+  #adopt({ session_key, is_stored, session_info, glance, notices }: SessionState): void {
     const isSame = session_key === this.spec.session_key && !is_stored;
     this.spec = { ...this.spec, session_key, is_stored, opening: isSame ? this.spec.opening : undefined };
     this.#info = session_info;
+    this.glance = glance;
     for (const text of notices) this.#tell(text);
   }
 

@@ -9,6 +9,7 @@ export const ErrorCode = {
   invalidParams: -32602,
   failed: -32000,
   unknownLiveSession: 4001,
+  unknownConfigKey: 4002,
   badArgument: 4004,
   missingSessionId: 4006,
   unknownStoredSession: 4007,
@@ -34,6 +35,8 @@ export interface SessionInfo {
   tools: Record<string, never>;
   skills: Record<string, never>;
   profile_name: string;
+  /** Hermes' terminal interface says "starting agent…" while there is none. */
+  version: string;
   desktop_contract: 6;
   running: boolean;
   title: string;
@@ -90,6 +93,25 @@ export interface ListedSession {
   source: string;
 }
 
+/** What a list shows of an open session. */
+export interface Glance {
+  started_at: number;
+  last_active: number;
+  message_count: number;
+  /** The start of its latest message. */
+  preview: string;
+}
+
+export interface ActiveSession extends Glance {
+  /** The live id. */
+  id: string;
+  session_key: string;
+  current: boolean;
+  title: string;
+  model: string;
+  status: "idle" | "working";
+}
+
 type Live = { session_id: string };
 type Method<Params, Result> = { params: Params; result: Result };
 
@@ -111,6 +133,10 @@ export interface Methods {
     { limit?: number; profile?: string; include_hidden?: boolean },
     { sessions: ListedSession[]; unreadable?: { id: string; reason: string }[] }
   >;
+  "session.most_recent": Method<{ profile?: string }, { session_id: string | null }>;
+  "session.active_list": Method<{ current_session_id?: string }, { sessions: ActiveSession[] }>;
+  "session.activate": Method<Live & { omit_messages?: boolean }, Resumed>;
+  "session.status": Method<Live, { output: string }>;
   "session.history": Method<Live, { count: number; messages: WireMessage[] }>;
   "session.save": Method<
     Live & {
@@ -149,6 +175,18 @@ export interface Methods {
   "command.dispatch": Method<Live & { name: string; arg?: string }, Dispatched>;
   "commands.catalog": Method<Record<string, never>, { pairs: [command: string, description: string][] }>;
   "setup.status": Method<{ profile?: string }, { provider_configured: boolean }>;
+  "config.get": Method<
+    { key: string; profile?: string },
+    { config: Record<string, Json | undefined> } | { mtime: number; mcp_rev: string } | { value: string }
+  >;
+  "complete.slash": Method<
+    { text?: string },
+    { items: { text: string; display: string; meta: string; kind: "command" }[]; replace_from: number }
+  >;
+  "terminal.resize": Method<Live & { cols?: number }, { ok: true }>;
+  "wake.start": Method<{ surface?: string }, { started: false; reason: "unavailable" }>;
+  "pet.info.meta": Method<Record<string, never>, { enabled: false }>;
+  "input.detect_drop": Method<Live & { text?: string }, { matched: false }>;
 }
 
 export type MethodName = keyof Methods;

@@ -15,7 +15,8 @@ import {
   toolCallsOf,
   unwrapJson,
 } from "@turnkeep/core/internal";
-import type { SaveResult, SessionInfo, Usage, WireMessage } from "./protocol.js";
+import manifest from "../package.json" with { type: "json" };
+import type { Glance, SaveResult, SessionInfo, Usage, WireMessage } from "./protocol.js";
 
 export function wireMessages(context: Row[]): WireMessage[] {
   let calls: ToolCall[] = [];
@@ -60,6 +61,16 @@ export function wireSave({ file = "", format, messages, warnings, masked, images
   };
 }
 
+export function glanceOf({ context, startedAt }: LiveSession): Glance {
+  const latest = context.findLast((row) => row.role !== "tool" && row.content && !isHidden(row));
+  return {
+    started_at: startedAt,
+    last_active: asNumber(context.at(-1)?.timestamp) ?? startedAt,
+    message_count: context.length,
+    preview: preview(textOf(partsOf(latest?.content)), 160),
+  };
+}
+
 export async function infoOf(session: LiveSession): Promise<SessionInfo> {
   const { profile, options } = session;
   // A broken config.yaml is reported by whatever needs it, and must not hide the result of a call that did not.
@@ -71,6 +82,7 @@ export async function infoOf(session: LiveSession): Promise<SessionInfo> {
     tools: {},
     skills: {},
     profile_name: profile.name,
+    version: `${manifest.version} (turnkeep)`,
     desktop_contract: 6,
     running: false,
     title: session.title ?? "",

@@ -1,7 +1,7 @@
 /** A host runs live sessions: in this process, or with `dashboard.turn_isolation` in a child. */
 import type { LiveSessionOptions, Opening } from "@turnkeep/chat";
 import type { Profile } from "@turnkeep/store";
-import type { SessionInfo, Usage } from "../protocol.js";
+import type { Glance, SessionInfo, Usage } from "../protocol.js";
 import type { RouteCommand, RouteName, RouteResult } from "./routes.js";
 
 /** Enough to open a session, or to open it again in a host that has restarted. */
@@ -19,6 +19,7 @@ export interface SessionState {
   session_key: string;
   is_stored: boolean;
   session_info: SessionInfo;
+  glance: Glance;
   notices: string[];
 }
 

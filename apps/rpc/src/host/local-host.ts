@@ -2,7 +2,7 @@ import { LiveSession } from "@turnkeep/chat";
 import { resolveConversation } from "@turnkeep/core";
 import { toRpcError } from "../errors.js";
 import { storeOf } from "../stores.js";
-import { infoOf, wireUsage } from "../wire.js";
+import { glanceOf, infoOf, wireUsage } from "../wire.js";
 import type { Controlled, Host, SessionSpec, SessionState, TurnEnd, TurnListener, TurnRequest } from "./host.js";
 import { activityOfRoute, ROUTES, type RouteCommand, type RouteName, type RouteResult } from "./routes.js";
 
@@ -25,7 +25,13 @@ async function open({ profile, options, opening, session_key: id, is_stored }: S
 
 async function stateOf(session: LiveSession): Promise<SessionState> {
   const info = await infoOf(session);
-  return { session_key: session.id, is_stored: session.isStored, session_info: info, notices: session.takeNotices() };
+  return {
+    session_key: session.id,
+    is_stored: session.isStored,
+    session_info: info,
+    glance: glanceOf(session),
+    notices: session.takeNotices(),
+  };
 }
 
 export class LocalHost implements Host {

@@ -1,11 +1,18 @@
 /** Opening, listing and closing sessions. */
 import { readModelSettings } from "@turnkeep/chat";
-import { chainOf, findConversation, listConversations, newSessionId, type Unreadable } from "@turnkeep/core/internal";
+import {
+  chainOf,
+  findConversation,
+  latestConversation,
+  listConversations,
+  newSessionId,
+  type Unreadable,
+} from "@turnkeep/core/internal";
 import type { Profile } from "@turnkeep/store";
 import { z } from "zod";
 import { notFound, RpcError } from "../errors.js";
 import type { OpenSession } from "../open-session.js";
-import { ErrorCode, type Opened } from "../protocol.js";
+import { ErrorCode, type Opened, type Resumed } from "../protocol.js";
 import { storeOf } from "../stores.js";
 import { type Call, count, flag, type Handlers, method, optional, text } from "./method.js";
 
@@ -26,6 +33,25 @@ async function attach(
   }
 }
 
+async function rejoin(
+  session: OpenSession,
+  isNew: boolean,
+  omitsMessages: boolean | undefined,
+  call: Call,
+): Promise<Resumed> {
+  const opened = await attach(session, isNew, call);
+  const { isRunning: running, inflight, spec } = session;
+  return {
+    ...opened,
+    messages: omitsMessages ? [] : opened.messages,
+    resumed: spec.session_key,
+    session_key: spec.session_key,
+    running,
+    inflight,
+    status: running ? "streaming" : "idle",
+  };
+}
+
 /** The sessions of the conversation that has this exact id or, with `orTitle`, title. Empty if there is none. */
 export async function storedChain(profile: Profile, reference: string, orTitle: boolean): Promise<string[]> {
   return storeOf(profile).read(async (reader) => {
@@ -35,7 +61,13 @@ export async function storedChain(profile: Profile, reference: string, orTitle: 
 }
 
 export const SESSION_METHODS: Handlers<
-  "session.create" | "session.resume" | "session.list" | "session.close" | "setup.status"
+  | "session.create"
+  | "session.resume"
+  | "session.activate"
+  | "session.most_recent"
+  | "session.list"
+  | "session.close"
+  | "setup.status"
 > = {
   "session.create": method(
     {
@@ -77,20 +109,17 @@ export const SESSION_METHODS: Handlers<
         existing ??
         (tip && gateway.open({ profile, options: { source: "tui" }, session_key: tip, is_stored: true }, host));
       if (!session) throw notFound(ErrorCode.unknownStoredSession);
-      const opened = await attach(session, !existing, call);
-      const { isRunning: running, inflight, spec } = session;
-      const messages = params.omit_messages ? [] : opened.messages;
-      return {
-        ...opened,
-        messages,
-        resumed: spec.session_key,
-        session_key: spec.session_key,
-        running,
-        inflight,
-        status: running ? "streaming" : "idle",
-      };
+      return rejoin(session, !existing, params.omit_messages, call);
     },
   ),
+
+  "session.activate": method({ session_id: text, omit_messages: flag }, ({ session_id, omit_messages }, call) =>
+    rejoin(call.gateway.live(session_id), false, omit_messages, call),
+  ),
+
+  "session.most_recent": method({ profile: text }, async ({ profile }, { gateway }) => ({
+    session_id: (await storeOf(gateway.profile(profile)).read(latestConversation)) ?? null,
+  })),
 
   "session.list": method({ limit: count, profile: text, include_hidden: flag }, async (params, { gateway }) => {
     const store = storeOf(gateway.profile(params.profile));
