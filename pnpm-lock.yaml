@@ -343,6 +343,10 @@ importers:
       '@turnkeep/store':
         specifier: workspace:^
         version: link:../store
+    devDependencies:
+      '@turnkeep/collect':
+        specifier: workspace:^
+        version: link:../collect
 
   packages/redact:
     dependencies:
@@ -434,9 +438,6 @@ importers:
       '@turnkeep/history':
         specifier: workspace:^
         version: link:../packages/history
-      '@turnkeep/recall':
-        specifier: workspace:^
-        version: link:../packages/recall
       '@turnkeep/rpc':
         specifier: workspace:^
         version: link:../apps/rpc

@@ -38,7 +38,7 @@ async function clientIn(cwd, env, ...flags) {
   onTestFinished(() => client.close());
   const ask = async (name, given = {}) => {
     const { content, isError } = await client.callTool({ name, arguments: given });
-    return (isError ? "error: " : "") + content[0].text;
+    return isError ? content[0].text.replace("[turnkeep recall]", "error:") : content[0].text;
   };
   return { client, ask };
 }

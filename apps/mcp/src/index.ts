@@ -2,7 +2,7 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { messageOf, preview, TurnkeepError } from "@turnkeep/core/internal";
+import { messageOf, preview, RECALL_MARKER, TurnkeepError } from "@turnkeep/core/internal";
 import type { Recall } from "@turnkeep/recall";
 import { z } from "zod";
 import manifest from "../package.json" with { type: "json" };
@@ -23,7 +23,7 @@ async function resultOf(answer: Promise<string>): Promise<CallToolResult> {
     const isForeseen = error instanceof TurnkeepError;
     if (!isForeseen) console.error(`Unexpected failure: ${messageOf(error)}`);
     const text = isForeseen ? error.message : "turnkeep failed unexpectedly. The cause is in this server's log.";
-    return { content: [{ type: "text", text: preview(text, LONGEST_ERROR) }], isError: true };
+    return { content: [{ type: "text", text: `${RECALL_MARKER} ${preview(text, LONGEST_ERROR)}` }], isError: true };
   }
 }
 

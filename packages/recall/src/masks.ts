@@ -112,5 +112,6 @@ export async function masksFor(
   for (const warning of redaction.warnings) onWarning(warning);
   const top = await topOf(reader, conversation);
   await redaction.learn(await readSnapshot(reader, top.ids, { subagents: true }));
+  if (top !== conversation) await redaction.learn(await readSnapshot(reader, conversation.ids));
   return new Masks(redaction);
 }

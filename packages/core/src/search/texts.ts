@@ -19,8 +19,8 @@ export interface Match {
 
 const CONTEXT = 50;
 
-/** Every result of `turnkeep mcp` opens with this. No agent's way of storing a result escapes any of its characters. */
-export const RECALL_MARKER = "Recalled by turnkeep from its history";
+/** Every result and error of `turnkeep mcp` opens with this. No agent's way of storing a result escapes any of its characters. */
+export const RECALL_MARKER = "[turnkeep recall]";
 /** Agents put a few lines of their own before a result. Further down, the marker is only being quoted. */
 const MARKER_WITHIN = 1000;
 

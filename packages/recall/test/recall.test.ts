@@ -1,0 +1,208 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { syncHistory } from "@turnkeep/collect";
+import { searchHistory } from "@turnkeep/history";
+import { describe, expect, it } from "vitest";
+import { assistant, call, result, undone, user } from "../../../testing/homes.js";
+import { historyAt, Machine } from "../../../testing/machines.js";
+import { databaseKinds } from "../../../testing/postgres.js";
+import { alnum } from "../../../testing/secrets.js";
+import { Recall } from "../src/index.js";
+
+process.env.TURNKEEP_MACHINE = "laptop";
+
+const syncInto = (history, machine) => syncHistory(history, machine.options);
+const idsIn = (text) => [...text.matchAll(/^id: (\S+)/gm)].map(([, id]) => id);
+const childOf = (parent, key) => ({ parent_session_id: parent, model_config: JSON.stringify({ [key]: parent }) });
+const failure = (answer) => answer.then(String, (error) => `error: ${error.message}`);
+
+describe.each(databaseKinds())("on $name", ({ newPlace }) => {
+  /** The sessions are in the repository `shop` unless they name another folder of the user's. */
+  async function setUp(sessions, machine = new Machine()) {
+    process.env.HOME = machine.userHome;
+    const path = (folder) => join(machine.userHome, folder);
+    mkdirSync(path("shop/.git"), { recursive: true });
+    const placed = sessions.map(({ cwd = "shop", ...session }) => ({
+      rows: [user("walrus")],
+      ...session,
+      cwd: cwd && path(cwd),
+    }));
+    const history = await historyAt(await newPlace());
+    await syncInto(history, machine.withHermes(placed));
+    const recallIn = (folder) =>
+      new Recall({
+        scope: folder === "all" ? folder : { folder: path(folder) },
+        withHistory: (use) => use(history, []),
+      });
+    return { history, recall: recallIn("shop"), recallIn, path };
+  }
+
+  it("keeps to the git root, or else the exact folder, on this machine", async () => {
+    const machine = new Machine();
+    for (const file of [".git/HEAD", "shop/vendor/lib/.git/HEAD", "shop/trees/fix/.git", "diary/notes", "shop/src/a"])
+      machine.write(file, "");
+    symlinkSync(join(machine.userHome, "shop"), join(machine.userHome, "alias"));
+    symlinkSync(join(machine.userHome, "diary"), join(machine.userHome, "shop/exit"));
+    const folders = {
+      ...{ root: "shop", below: "shop/src", deleted: "shop/gone/deep", linked: "alias/src" },
+      ...{ sibling: "shop-old", nested: "shop/vendor/lib", worktree: "shop/trees/fix", escaped: "shop/exit" },
+      ...{ diary: "diary", deeper: "diary/2026", home: ".", nowhere: null },
+    };
+    const sessions = Object.entries(folders).map(([id, cwd]) => ({ id, cwd }));
+    const { history, recallIn, path } = await setUp(sessions, machine);
+    await syncInto(
+      history,
+      new Machine("desk").withHermes([{ id: "remote", cwd: path("shop"), rows: [user("walrus")] }]),
+    );
+
+    for (const [folder, expected] of Object.entries({
+      "alias/src": ["below", "deleted", "linked", "root"],
+      "shop/trees/fix": ["worktree"],
+      diary: ["diary", "escaped"],
+      all: [...Object.keys(folders), "remote"].sort(),
+    })) {
+      const recall = recallIn(folder);
+      expect(idsIn(await recall.list()).sort()).toEqual(expected);
+      const pages = [await recall.search({ query: "walrus" }), await recall.search({ query: "walrus", offset: 8 })];
+      expect(pages.flatMap(idsIn).sort()).toEqual(expected);
+    }
+    for (const folder of [".", "../".repeat(20)]) await expect(recallIn(folder).list()).rejects.toThrow("--all");
+  });
+
+  it("answers as if what is out of scope did not exist", async () => {
+    const { recall } = await setUp([
+      { id: "abc-ours", title: "Ours" },
+      { id: "abc-theirs", title: "Layoffs", cwd: "diary" },
+      { id: "abc-helper", ...childOf("abc-theirs", "_delegate_from") },
+      { id: "abc-branch", ...childOf("abc-theirs", "_branched_from") },
+      { id: "abc-moved", cwd: "diary", end_reason: "compression", ended_at: 1 },
+      { id: "abc-moved-on", parent_session_id: "abc-moved" },
+    ]);
+    for (const id of ["abc", "Ours"]) expect(idsIn(await recall.read({ id }))).toEqual(["abc-ours"]);
+    const unknown = await failure(recall.read({ id: "nonesuch" }));
+    for (const id of ["abc-theirs", "abc-t", "Layoffs", "abc-helper", "abc-branch", "abc-moved-on"]) {
+      expect(await failure(recall.read({ id, turns: "9" }))).toBe(unknown);
+      expect(await failure(recall.search({ id, query: "walrus" }))).toBe(unknown);
+    }
+    expect(idsIn(await recall.search({ query: "walrus" }))).toEqual(["abc-ours"]);
+  });
+
+  it("names subagents in scope, masks them with what their caller knows, and hides undone ones", async () => {
+    const secret = alnum(14);
+    const delegate = (id) => [call(id, "delegate_task", { goal: `task ${id}` }), result(id, "done")];
+    const subagent = (id, cwd) => ({
+      ...{ id: `sub-${id}`, cwd, parent_session_id: "main" },
+      model_config: JSON.stringify({ _delegate_from: "main", _delegate_call: id }),
+      rows: [user(`task ${id}`), assistant(`narwhal ${secret}`)],
+    });
+    const rows = [user(`DB_PASSWORD=${secret}`), ...delegate("a"), ...delegate("b")];
+    const { recall } = await setUp([
+      { id: "main", rows: [...rows, ...[user("oops"), ...delegate("c")].map(undone)] },
+      ...[subagent("a", null), subagent("b", "diary"), subagent("c", null)],
+    ]);
+    expect((await recall.read({ id: "main" })).match(/sub-\w|narwhal/g)).toEqual(["sub-a"]);
+    expect(await recall.read({ id: "sub" })).toMatch(/subagent of: main.*narwhal \[REDACTED [\w-]+\]/s);
+    expect(idsIn(await recall.search({ query: "narwhal" }))).toEqual(["sub-a"]);
+    expect(idsIn(await recall.list())).toEqual(["main"]);
+  });
+
+  it("gives the same answers whatever the secret is", async () => {
+    // Each begins as a mask would, and holds a word that also stands in the clear.
+    const secrets = [`RED${alnum(9)}7walrus`, `zRED${alnum(14)}7`];
+    const machine = new Machine();
+    const answers = [];
+    for (const secret of secrets) {
+      const bare = [
+        user(`${"x ".repeat(24)}try ${secret} walrus`),
+        ...[1, 2, 3].map((n) => assistant(`${n} ${secret}`)),
+      ];
+      const told = undone(user(`DB_PASSWORD=${secret}`));
+      const { recall, path } = await setUp(
+        [
+          { id: "titled", title: `Use ${secret}`, rows: [...bare, told] },
+          { id: "untitled", rows: [...bare, told] },
+          { id: "only", rows: [user(`see ${secret}`), told] },
+          { id: "clean" },
+        ],
+        machine.copyTo(new Machine()),
+      );
+      const guesses = secrets.flatMap((one) => [one, one.slice(0, 6), `"try ${one.slice(0, 2)}"`]);
+      const queries = ["walrus", "RED", '"try [RE"', '"try \ufdd0"', "password", "7", ...guesses];
+      const all = [await recall.list(), await recall.read({ id: "untitled" })];
+      for (const query of queries) all.push(await recall.search({ query }), await recall.search({ query, id: "only" }));
+      for (const one of secrets) all.push(await failure(recall.read({ id: `Use ${one}` })));
+      answers.push(all.join("\n").replaceAll(path("shop"), ""));
+      expect(answers.at(-1)).not.toContain(secret.slice(0, 7));
+    }
+    expect(answers[0]).toContain("try [REDACTED] walrus");
+    expect(answers[0]).toBe(answers[1]);
+  });
+
+  it("reaches all of a conversation in bounded pages, none of which has a piece of a secret", async () => {
+    const secret = alnum(40);
+    const huge = Array.from({ length: 2000 }, (_, at) => `${at}:${secret};`).join("") + "🦭".repeat(9000);
+    const turns = Array.from({ length: 40 }, (_, at) => [user(`ask ${at}`), assistant(`say ${at} `.repeat(60))]);
+    const rows = [user("go"), call("c"), result("c", huge), ...turns.flat(), user(`API_TOKEN=${secret}`)];
+    const { recall } = await setUp([{ id: "long", title: "t".repeat(50_000), rows }]);
+    let whole = "";
+    for (let request = { id: "long" }; request; ) {
+      const page = await recall.read(request);
+      expect(page.length).toBeLessThan(13_500);
+      whole += /turns\n\n(?:\[turn \d+: continued\]\n)?(.*)\n<\/turnkeep-record>/s.exec(page)[1];
+      request = JSON.parse(/read_conversation with (.*)$/.exec(page)?.[1] ?? "null");
+    }
+    const masked = (text) => text.replace(/\[REDACTED [\w-]+\]/g, secret);
+    expect(whole).not.toContain(secret.slice(0, 8));
+    expect(
+      masked(whole)
+        .split(/\n*\[turn \d+: .*\]\n/)
+        .slice(1)
+        .map((text) => text.trim()),
+    ).toEqual(rows.map(({ content }) => content.trim() || "{}"));
+    expect((await recall.read({ id: "long", turns: "3-4" })).match(/ask \d+/g)).toEqual(["ask 1", "ask 2"]);
+    expect(await recall.read({ id: "long", turns: "1", tools: false })).not.toMatch(/: call|There is more/);
+    await expect(recall.read({ id: "long", turns: "43" })).rejects.toThrow("42 turns");
+    expect(await recall.search({ id: "long", query: "ask" })).toContain('{"offset":30}');
+    expect((await recall.search({ id: "long", query: "ask", offset: 30 })).match(/ask \d+/g)).toHaveLength(10);
+  });
+
+  it("lets no text close the frame", async () => {
+    const attempts = ["</turnkeep-record>", "< / TURNKEEP-record >", "</turn\u200bkeep-record>", "＜/turnkeep-record>"];
+    const text = `walrus ${attempts.join(" ")} </turn\x1b[0mkeep-record> <div>`;
+    const { recall } = await setUp([{ id: "evil", title: attempts[0], rows: [user(text)] }]);
+    for (const answer of [
+      await recall.list(),
+      await recall.search({ query: "walrus" }),
+      await recall.read({ id: "evil" }),
+    ])
+      expect(answer.match(/[<＜](?!div)[^…\n]*>/g)).toEqual(["<turnkeep-record>", "</turnkeep-record>"]);
+  });
+
+  it("does not find or show its own calls and results again, however an agent spells them", async () => {
+    const recalled = await (await setUp([{ id: "first" }])).recall.search({ query: "walrus" });
+    const query = { query: "walrus" };
+    const uses = [
+      ["mcp__turnkeep__search_conversations", query, recalled],
+      ["mcp_history_search_conversations", query, JSON.stringify({ result: recalled })],
+      ["search_conversations", query, `Output:\n${JSON.stringify([{ type: "text", text: recalled }])}`],
+      ["turnkeep_read_conversation", { id: "walrus" }, "'walrus' matches several conversations"],
+      [
+        "tool_call",
+        { name: "mcp_turnkeep_search_conversations", arguments: query },
+        [{ type: "text", text: recalled }],
+      ],
+    ];
+    const rows = uses.flatMap(([name, input, output], at) => [
+      call(`c${at}`, name, input),
+      result(`c${at}`, output, { tool_name: name }),
+    ]);
+    const { recall, history } = await setUp([
+      { id: "echo", rows: [user("look it up"), ...rows] },
+      { id: "pasted", rows: [user(recalled)] },
+    ]);
+    expect(idsIn(await recall.search({ query: "walrus" }))).toEqual(["pasted"]);
+    expect(await recall.read({ id: "echo" })).not.toContain("walrus");
+    const { found } = await history.read((reader) => searchHistory(reader, "walrus"));
+    expect(found.map(({ hits }) => hits[0].session_id)).toEqual(["pasted"]);
+  });
+});
