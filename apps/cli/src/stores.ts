@@ -59,8 +59,8 @@ export async function historyReading(command: Command, given?: History): Promise
   try {
     secretsFrom.push(profileOf(command));
   } catch (error) {
-    // A home that the user has not named is no reason to refuse the history.
-    if (!(error instanceof ConfigError) || Object.values(homeOptionsOf(command)).some(Boolean)) throw error;
+    // The history outlives the homes and profiles that it came from.
+    if (!(error instanceof ConfigError)) throw error;
   }
   return { store: history, secretsFrom: secretsFrom.filter(({ dir }) => existsSync(dir)) };
 }

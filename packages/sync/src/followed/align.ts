@@ -134,14 +134,15 @@ class Aligner {
   take(theirs: LogEntry): void {
     const { home: before, reading, slot, place } = theirs;
     Object.assign(theirs, { home: undefined, reading: undefined });
-    const { essence } = this.theirs[place] as Traits;
+    const { id, essence } = this.theirs[place] as Traits;
     const [equals, toCome] = [this.#equals.get(essence) ?? [], this.#toCome.get(essence) ?? 0];
     this.#toCome.set(essence, toCome - 1);
     while ((equals.at(-1)?.place ?? this.#next) < this.#next) equals.pop();
     // The two readings of one row, such as an answer before and after its end.
     const reread = reading !== "same" && before?.slot === slot && before.place >= this.#next ? before : undefined;
     // If there are too few equal rows, they are the copies that were made of this one after it was rewritten.
-    if (!reread && toCome > equals.length && this.#takeAsRewritten(theirs)) return;
+    const mayBeRewritten = toCome > equals.length && !equals.some(({ rowId }) => rowId === id);
+    if (!reread && mayBeRewritten && this.#takeAsRewritten(theirs)) return;
     const equal = this.#bestAmong(equals, theirs);
     const ours = equal ?? reread;
     if (!ours) return;
