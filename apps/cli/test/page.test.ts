@@ -55,6 +55,48 @@ describe.runIf(hasChromium())("the page in Chromium", () => {
     expect(await page.innerText("#m5 .prose")).toBe("Fix it\nand run the tests");
   });
 
+  it("prints all that is folded, wide or long, also with scripts off", async () => {
+    const table = `|${" Unbreakable_heading |".repeat(12)}\n|${"-|".repeat(12)}`;
+    const rows = [...ROWS, assistant(table), call("d", "Bash"), result("d", `${"x".repeat(500)}\n`.repeat(99))];
+    const { page } = await openPage(await saved(rows), {
+      javaScriptEnabled: false,
+      viewport: { width: 700, height: 900 },
+    });
+    await page.emulateMedia({ media: "print" });
+    const cut = await page.evaluate(() =>
+      [...document.querySelectorAll("main :is(pre, .prose, .table)")]
+        .filter(
+          (box) =>
+            !box.checkVisibility() || box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight + 2,
+        )
+        .map((box) => box.textContent),
+    );
+    expect(cut).toEqual([]);
+  });
+
+  it("unfolds a subagent under its call, with no turn of its own", async () => {
+    const sessions = [
+      { id: "s1", rows: [user("Survey it"), call("a", "delegate_task", { goal: "Sound berth 6" }), result("a", "{}")] },
+      {
+        id: "s2",
+        source: "subagent",
+        parent_session_id: "s1",
+        rows: [user("Sound berth 6"), assistant("Four metres.")],
+      },
+    ];
+    const file = join(tempDir(), "page.html");
+    await turnkeep(hermesHome(sessions), ["save", "html", file, "--session", "s1"]);
+    const { page } = await openPage(file);
+    await page.click("#m2 .tool > summary");
+    await page.click("#m2 .tool > .subagent > summary");
+    expect(await page.innerText('.subagent > [data-role="assistant"] > .prose')).toBe("Four metres.");
+    expect(await page.locator('#outline a, [data-role="user"] > .prose').allInnerTexts()).toEqual([
+      "Survey it",
+      "Survey it",
+    ]);
+    expect(await seriousFindings(page)).toEqual([]);
+  });
+
   it("highlights a file when it is unfolded, across its lines", async () => {
     const { page } = await openPage(file);
     await page.click("#m2 .tool > summary");

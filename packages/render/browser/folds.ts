@@ -42,6 +42,8 @@ export function highlightFiles(fold: Element): boolean {
 export function reveal(node: Node): void {
   for (let parent = node.parentElement; parent; parent = parent.parentElement) {
     if (parent instanceof HTMLDetailsElement) parent.open = true;
+    // Far from the screen a block has a guessed height, and a match may seem to lie outside it.
+    else if (parent.matches(".long > *, .slice")) parent.style.contentVisibility = "visible";
   }
 }
 
