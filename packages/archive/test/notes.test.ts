@@ -8,6 +8,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -263,6 +264,25 @@ it("tells an edit at the end of a note that is too large to hold in memory", asy
   expect(read(note).match(/a line of output/g)).toHaveLength(300_000);
   appendFileSync(note, "mine");
   expect((await run()).notes.edited).toHaveLength(1);
+});
+
+it("refuses a file or an empty name as its folder", async () => {
+  const profile = at(hermesHome([trip()]));
+  await expect(exportSessions(profile, { format: "md", target: join(profile.dir, "state.db") })).rejects.toThrow(
+    /is a file/,
+  );
+  await expect(exportSessions(profile, { format: "md", target: "", dryRun: true })).rejects.toThrow(/is empty/);
+});
+
+it("clears away what a killed export has left, also before the folder is filled with redacted notes", async () => {
+  const [profile, target] = [at(hermesHome([trip(picture("a map"))])), tempDir()];
+  const { files, index } = await exportSessions(profile, { format: "md", target });
+  const draft = join(target, `.turnkeep-${"0".repeat(12)}.tmp`);
+  renameSync(files[0], draft);
+  utimesSync(draft, T, T);
+  rmSync(index);
+  const redacted = await exportSessions(profile, { format: "md", target, redact: true });
+  expect(filesIn(target)).toEqual([basename(redacted.files[0]), "index.md"]);
 });
 
 it("makes one note of two exports at once", async () => {

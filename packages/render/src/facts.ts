@@ -6,7 +6,6 @@ import {
   headingOf,
   isFromOtherAgent,
   isoTime,
-  type MessageEntry,
   modelsOf,
   oneLine,
   plural,
@@ -18,7 +17,8 @@ import {
 } from "@turnkeep/core/internal";
 
 /** What to leave out of a transcript, and where it stands. */
-export interface TranscriptOptions extends Pick<SaveOptions, "tools" | "reasoning" | "only" | "images" | "maxOutput"> {
+export interface TranscriptOptions
+  extends Pick<SaveOptions, "tools" | "subagents" | "reasoning" | "only" | "images" | "maxOutput"> {
   /** For a page in a folder of notes: the address of the index. Such a page may also load the images beside it. */
   index?: string;
 }
@@ -35,11 +35,6 @@ export interface Facts {
 export function displayTime(seconds: number | undefined): string | undefined {
   const iso = isoTime(seconds);
   return iso && `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
-}
-
-export function speakerOf({ role, name }: MessageEntry): string {
-  const speaker = { user: "User", assistant: "Assistant", tool: "Tool", notice: "Notice" }[role];
-  return name ? `${speaker}: ${oneLine(name)}` : speaker;
 }
 
 const AGENTS = new Map(
@@ -105,6 +100,7 @@ export function factsOf(snapshot: SaveSnapshot, options: TranscriptOptions): Fac
     notes.redacted && "Redacted: secrets are masked.",
     options.only && "Only the user's prompts are shown.",
     options.tools === false && "Tool calls and their results are left out.",
+    options.subagents === false && "Subagents are left out.",
     options.reasoning === false && "Reasoning is left out.",
     options.images === false && "Images are left out.",
     options.maxOutput !== undefined && `Results are cut to ${plural(options.maxOutput, "line")}.`,

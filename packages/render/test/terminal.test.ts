@@ -17,12 +17,14 @@ it("numbers the turns, keeps prompts as typed, and gives a call one line and the
     archived(result("c1", output)),
     assistant(summaryText("We built it.")),
     user("again"),
+    { role: "user", display_kind: "context_cleared", content: "/clear" },
     call("c2", "terminal", { command: "make all" }),
   ]);
   expect(text).toMatch(/━━ Turn 1 .*\nrm build\/\*\.o lib\/\*\.a\n {2}\*\*src\/__init__\.py\*\*\n/);
   expect(text).toMatch(/● terminal make · failed\n {4}line 0\n.*\n.*\n {4}line 3\n {4}… \d more lines\n/);
   expect(text).toMatch(/Compacted here.*\n {4}We built it\.\n\n━━ Turn 2/);
   expect(text).toContain("● terminal make all · no result");
+  expect(text).toMatch(/┄┄ Context cleared/);
   expect(text).not.toContain(ESC);
 });
 

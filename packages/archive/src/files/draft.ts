@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { type FileHandle, link, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { codeOf } from "@turnkeep/core/internal";
 import { type Chunks, encoded } from "./chunks.js";
 
@@ -25,6 +26,19 @@ export async function removeAbandoned(folder: string): Promise<void> {
   const remove = async (path: string): Promise<unknown> => (await stat(path)).mtimeMs < longAgo && rm(path);
   const names = await readdir(folder).catch(() => []);
   await Promise.allSettled(names.filter(isDraftName).map((name) => remove(join(folder, name))));
+}
+
+/** A note's draft is written from finished text, and never stands still for this long. */
+const STILL_MS = 3000;
+
+/** For a folder that is shared or synced, where what a kill has left must not lie for a day. It may fail too. */
+export async function removeIfStill(draft: string): Promise<void> {
+  const remove = async (): Promise<void> => {
+    const { mtimeMs } = await stat(draft);
+    await setTimeout(Math.max(0, Math.min(STILL_MS, mtimeMs + STILL_MS - Date.now())));
+    if ((await stat(draft)).mtimeMs === mtimeMs) await rm(draft);
+  };
+  await remove().catch(() => {});
 }
 
 const unfinished = new Set<string>();

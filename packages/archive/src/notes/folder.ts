@@ -1,12 +1,12 @@
 /** A folder of notes, and the rules for changing it: only what differs is written, and nothing of the user's is lost. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { listUnder, UsageError } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import type { Chunks } from "../files/chunks.js";
-import { Draft, removeAbandoned } from "../files/draft.js";
+import { Draft, isDraftName, removeIfStill } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 import { Spool } from "../files/spool.js";
 import { Images } from "./images.js";
@@ -65,7 +65,13 @@ export class NotesFolder {
 
   /** Changes nothing yet. People share a redacted folder whole, so it refuses to mix the two kinds of note. */
   static async open(target: string, format: NoteFormat, isRedacted: boolean): Promise<NotesFolder> {
+    if (target === "") throw new UsageError("The folder's name is empty. Name a folder.");
     const path = expandPath(target);
+    if (existsSync(path) && !statSync(path).isDirectory()) {
+      throw new UsageError(
+        `${path} is a file, and many conversations need a folder. Name one, or pick a conversation with --session-id.`,
+      );
+    }
     const { notes, files } = surveyFolder(path);
     const kept: Note[] = [];
     for (const note of notes)
@@ -140,7 +146,6 @@ export class NotesFolder {
     const path = join(this.path, file);
     return writing(path, async () => {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-      await removeAbandoned(dirname(path));
       const draft = await Draft.create(dirname(path));
       try {
         await draft.write(bytes());
@@ -201,7 +206,10 @@ export class NotesFolder {
     }
   }
 
-  async sweepImages(): Promise<void> {
+  /** Removes the images that no file shows, and what a killed export has left. */
+  async sweep(): Promise<void> {
+    const drafts = [...this.#files].filter((file) => isDraftName(posix.basename(file)));
+    await Promise.all(drafts.map((file) => removeIfStill(join(this.path, file))));
     for (const path of await this.images.sweep([...this.#files])) this.changes.removed.push(path);
   }
 }

@@ -133,7 +133,7 @@ export class Notes {
   /** Removes unused images, and lists all that the folder holds, whichever export wrote it. */
   async finish(): Promise<{ index: string | undefined; notes: NoteChanges; warnings: string[] }> {
     const { folder } = this;
-    await folder.sweepImages();
+    await folder.sweep();
     const entries = indexEntriesOf(folder);
     const text = folder.format === "md" ? renderIndexNote(entries) : renderIndex(entries);
     const isNeeded = entries.length > 0 || folder.notesOf(INDEX_KEY).length > 0;

@@ -12,7 +12,8 @@ import {
   type TranscriptEntry,
 } from "@turnkeep/core/internal";
 import { renderEntries } from "../entries.js";
-import { displayTime, type Facts, factsOf, speakerOf, type TranscriptOptions } from "../facts.js";
+import { displayTime, type Facts, factsOf, type TranscriptOptions } from "../facts.js";
+import { isClearing, noticeName } from "../notices.js";
 import { type Block, spell } from "../tools/blocks.js";
 import { describeUse } from "../tools/use.js";
 import { answerLines } from "./answer.js";
@@ -137,7 +138,11 @@ class TerminalWriter {
     const { bold, blue, dim, green } = screen.colours;
     const texts = textsOf(message.parts);
     this.#waiting = [...message.calls];
-    if (message.role === "user") {
+    if (isClearing(message)) {
+      this.#isAnswering = false;
+      return this.#block([screen.colours.yellow(screen.rule(noticeName(message), "┄"))]);
+    }
+    if (message.role === "user" || (screen.depth > 0 && message.name === "delegation")) {
       this.#isAnswering = false;
       const label = [`Turn ${this.turn}`, displayTime(message.time)].filter(Boolean).join(" · ");
       if (screen.depth === 0) this.turn++;
@@ -147,7 +152,7 @@ class TerminalWriter {
     if (message.role === "notice") {
       const text = texts.join("\n");
       const lines = isOutput(message) ? this.#output(text) : linesOf(text.trimEnd()).map(dim);
-      return this.#block([dim(bold(speakerOf(message))), ...lines]);
+      return this.#block([dim(bold(preview(noticeName(message), 60))), ...lines]);
     }
     const heading = this.#isAnswering ? [] : [bold(green("Assistant"))];
     this.#isAnswering = true;
