@@ -138,6 +138,16 @@ describe.each(databaseKinds())("on $name", ({ newPlace }) => {
     expect(answers[0]).toBe(answers[1]);
   });
 
+  it("masks the start of a secret in a title that the agent has cut from a prompt", async () => {
+    const secret = alnum(40);
+    const cuts = [8, 12, 20, 39].flatMap((length) => ["", "…", "..."].map((end) => secret.slice(0, length) + end));
+    const rows = [user(`Log in with ${secret}`), user(`DB_PASSWORD=${secret}`)];
+    const { recall } = await setUp(cuts.map((cut, at) => ({ id: `cut-${at}`, title: `Log in with ${cut}`, rows })));
+    const titles = (await recall.list()).match(/^# .*/gm);
+    expect(titles).toEqual(cuts.map(() => expect.stringMatching(/^# Log in with \[REDACTED [\w-]+\]/)));
+    for (const cut of cuts) await expect(recall.read({ id: `Log in with ${cut}` })).rejects.toThrow("No conversation");
+  });
+
   it("reaches all of a conversation in bounded pages, none of which has a piece of a secret", async () => {
     const secret = alnum(40);
     const huge = Array.from({ length: 2000 }, (_, at) => `${at}:${secret};`).join("") + "🦭".repeat(9000);
