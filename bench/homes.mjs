@@ -76,9 +76,12 @@ function columns(fields, id) {
   return [...fields].map(([name, type]) => `${name} ${name === "id" ? id : (types[type] ?? "TEXT")}`).join(", ");
 }
 
-/** Sessions are named big-0, big-1, and so on. `search` adds the two full-text indexes that make Hermes' inserts slow. */
-export function makeHome(home, { rows, sessions = 1, search = false }) {
-  seed = 2;
+/**
+ * Sessions are named big-0, big-1, and so on. `search` adds the two full-text indexes that make Hermes' inserts slow.
+ * With `needles`, the session big-7 alone has the word needle-big-7x.
+ */
+export function makeHome(home, { rows, sessions = 1, search = false, name = "big", seed: first = 2, needles = false }) {
+  seed = first;
   mkdirSync(home, { recursive: true });
   const db = new Database(join(home, "state.db"));
   db.exec(`BEGIN;
@@ -97,8 +100,9 @@ export function makeHome(home, { rows, sessions = 1, search = false }) {
   const addRow = db.prepare(`INSERT INTO messages
     (session_id, role, content, tool_call_id, tool_calls, tool_name, timestamp, active, compacted) VALUES (?,?,?,?,?,?,?,?,?)`);
   for (let n = 0; n < sessions; n++) {
-    addSession.run(`big-${n}`, 1_790_000_000 + n, `Session ${n}`);
-    for (const row of rowsOf(rows / sessions)) addRow.run(`big-${n}`, row);
+    addSession.run(`${name}-${n}`, 1_790_000_000 + n, `Session ${n}`);
+    for (const row of rowsOf(rows / sessions)) addRow.run(`${name}-${n}`, row);
+    if (needles) addRow.run(`${name}-${n}`, "user", `needle-${name}-${n}x`, null, null, null, 1_800_000_000 + n, 1, 0);
   }
   db.exec("COMMIT; PRAGMA journal_mode = WAL").close();
   return home;

@@ -1,6 +1,8 @@
 // Times whole processes, and takes their peak memory.
-import { spawnSync } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,15 +11,31 @@ export const programPath = (app) => fileURLToPath(new URL(`../apps/${app}/dist/m
 const REPORT_PEAK = `data:text/javascript,import { writeSync } from "node:fs";
   process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
 
-function time(command, args, stdout = "ignore") {
+// Nothing here may find the agents or the settings of whoever runs it.
+const ENV = { PATH: process.env.PATH, HOME: mkdtempSync(join(tmpdir(), "turnkeep-bench-home-")) };
+process.on("exit", () => rmSync(ENV.HOME, { recursive: true, force: true }));
+
+const MEASURED = ["--import", REPORT_PEAK, programPath("cli")];
+
+function time(command, args, stdout = "ignore", env = {}) {
   const start = performance.now();
-  const result = spawnSync(command, args, { stdio: ["ignore", stdout, "pipe", "pipe"] });
+  const result = spawnSync(command, args, { env: { ...ENV, ...env }, stdio: ["ignore", stdout, "pipe", "pipe"] });
   const seconds = (performance.now() - start) / 1000;
   if (result.status !== 0) throw new Error(`${command} failed: ${result.error?.message ?? result.stderr}`);
   return { seconds, megabytes: (Number(result.output[3]) * 1024) / 1e6 };
 }
 
-export const turnkeep = (...args) => time(process.execPath, ["--import", REPORT_PEAK, programPath("cli"), ...args]);
+export const turnkeepWith = (env, ...args) => time(process.execPath, [...MEASURED, ...args], "ignore", env);
+export const turnkeep = (...args) => turnkeepWith({}, ...args);
+
+/** Runs beside others, and gives its peak memory. */
+export async function startTurnkeep(env, ...args) {
+  const stdio = ["ignore", "ignore", "inherit", "pipe"];
+  const child = spawn(process.execPath, [...MEASURED, ...args, "--quiet"], { env: { ...ENV, ...env }, stdio });
+  const [[peak], [status]] = await Promise.all([once(child.stdio[3], "data"), once(child, "close")]);
+  if (status !== 0) throw new Error(`turnkeep ${args.join(" ")} failed.`);
+  return (Number(peak) * 1024) / 1e6;
+}
 
 /** SQLite's own shell, dumping the kept rows with no rules applied. */
 export function yardstick(home, file) {
