@@ -27,8 +27,11 @@ const DIALECT: Dialect = {
   serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
   key: "INTEGER PRIMARY KEY",
   // It keeps neither the text nor the places of its trigrams, since every hit is checked against its message anyway.
+  // Each conversation adds a small segment, and merging many at once rewrites each less often.
   search: `CREATE VIRTUAL TABLE search USING fts5(
-    folded, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1')`,
+    folded, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1');
+    INSERT INTO search (search, rank) VALUES ('crisismerge', 64);
+    INSERT INTO search (search, rank) VALUES ('automerge', 16)`,
 };
 
 /** Further trigrams would cost more time than the few rows that they rule out. */
