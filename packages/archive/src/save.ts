@@ -139,7 +139,7 @@ async function prepare(loaded: SaveSnapshot, options: Rendering): Promise<SaveSn
 }
 
 /** Hands `use` a conversation as the file will have it, and a description of that. It may run twice, as in a load. */
-export function withPrepared<T>(
+export function withPrepared<T extends Written>(
   source: SessionSource,
   request: SnapshotRequest,
   options: Rendering,
@@ -148,9 +148,10 @@ export function withPrepared<T>(
   const subagents = request.subagents ?? needsSubagents(options);
   return loadSaveSnapshot(source, { ...request, subagents }, async (loaded) => {
     const snapshot = await prepare(loaded, options);
-    const written = describeSnapshot(snapshot, options);
-    if (unfoldsSubagents(options)) written.warnings.push(...((await loaded.subagents?.plan())?.warnings ?? []));
-    return use(snapshot, written, loaded);
+    const result = await use(snapshot, describeSnapshot(snapshot, options), loaded);
+    if (unfoldsSubagents(options)) await loaded.subagents?.plan();
+    const lacking = needsSubagents(options) ? (loaded.subagents?.warnings ?? []) : [];
+    return { ...result, warnings: [...result.warnings, ...lacking] };
   });
 }
 

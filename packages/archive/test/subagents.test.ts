@@ -11,6 +11,7 @@ import {
   assistant,
   call,
   hermesHome,
+  query,
   result,
   summaryText,
   tempDir,
@@ -179,6 +180,17 @@ it("holds each stored session to the cap alone, and names a subagent that is ove
   const { file, warnings } = await saveSession(at(home), { format: "md", session: "main", target: tempDir() });
   expect(readFileSync(file, "utf8").match(/work of \w+/g)).toEqual(["work of a"]);
   expect(warnings).toEqual([expect.stringContaining("A subagent is left out. Session 'b' has more than 8 messages")]);
+});
+
+it.each([false, true])("saves a conversation whose subagent is damaged, and says so (redact: %s)", async (redact) => {
+  const rows = [user("see"), ...Array.from({ length: 600 }, (_, at) => assistant(`${at} ${"x".repeat(100)}`))];
+  const home = hermesHome([...twoTurns().slice(0, 2), child("b", 36, "", { rows })]);
+  const pages = query(home, "SELECT * FROM dbstat WHERE name = 'messages' AND pagetype = 'leaf' ORDER BY path");
+  const [{ pgoffset, pgsize }, database] = [pages[pages.length >> 1], join(home, "state.db")];
+  writeFileSync(database, readFileSync(database).fill(0xff, pgoffset, pgoffset + pgsize));
+  const { file, warnings } = await saveSession(at(home), { format: "md", session: "main", target: tempDir(), redact });
+  expect(readFileSync(file, "utf8")).toMatch(/work of a.*messages may be missing.*answer 30/s);
+  expect(warnings).toEqual([expect.stringContaining("A subagent's messages may be missing.")]);
 });
 
 describe("converting a log", () => {

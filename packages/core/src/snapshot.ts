@@ -41,7 +41,7 @@ export interface SaveSnapshot {
   takenBack?: MarksApplied;
   /** Set if the transcript and its counts are of only these turns, of `total`. */
   excerpt?: { from: number; to: number; total: number; startedAt: number | undefined };
-  /** Set if they were asked for, and there are any. `withSubagents` puts them into the transcript. */
+  /** Set if they were asked for, and there are or may be any. `withSubagents` puts them into the transcript. */
   subagents?: Subagents;
   /** The live and archived rows of one of `sessions`, copies included, each with both flags. */
   rows(index: number, detail?: "full" | "encoded"): AsyncIterable<Row[]>;
@@ -179,7 +179,8 @@ export async function readSnapshot(
   const readers = [reader, ...(Array.isArray(options.subagents) ? options.subagents : [])];
   // A branch shows its parent's calls, and so the subagents of those.
   const callers = [...ids, ...lenders.flatMap((found) => found.ids)];
-  const subagents = options.subagents ? await findSubagents(readers, callers) : [];
+  const warnings = new Set<string>();
+  const subagents = options.subagents ? await findSubagents(readers, callers, warnings) : [];
   await lender.narrowTo([...callers, ...subagents.flatMap((found) => found.ids)]);
   let done = 0;
   const shelf: Shelf = {
@@ -194,9 +195,9 @@ export async function readSnapshot(
   };
   const whole = await projectWhole(sessions, shelf, lenders, shelfOf(lender), options.undo);
   const snapshot = await snapshotOf(whole);
-  if (subagents.length === 0) return snapshot;
+  if (subagents.length + warnings.size === 0) return snapshot;
   const main = { projected: whole.own, transcript: () => transcriptOf(whole) };
-  return { ...snapshot, subagents: new Subagents(subagents, main, cap) };
+  return { ...snapshot, subagents: new Subagents(subagents, main, cap, warnings) };
 }
 
 /** For a list, which goes on to other conversations in the same transaction. */

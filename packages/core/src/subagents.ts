@@ -3,6 +3,7 @@ import { KEEPER_SOURCE } from "./branch/keeper.js";
 import { type Cap, ExportTooLargeError, enforceCap } from "./cap.js";
 import { textOf, typedTextOf } from "./content.js";
 import { recordsOf, titleOf } from "./conversations.js";
+import { StoreDamagedError } from "./errors.js";
 import { asText } from "./json.js";
 import { chainAround, offshootKeyOf } from "./lineage.js";
 import { listUnder } from "./lists.js";
@@ -51,8 +52,13 @@ type Places = Map<number, Unfolded[]>;
 export interface SubagentPlan {
   /** By the id of each one's first session. A subagent that is not here has no known call, or could not be shown. */
   fates: Map<string, "unfolded" | "undone">;
-  warnings: string[];
   places: Places;
+}
+
+/** Damage elsewhere in a store must not keep a sound conversation from being saved. */
+function damageIn(error: unknown): string {
+  if (!(error instanceof StoreDamagedError)) throw error;
+  return `A subagent's messages may be missing. ${error.message}`;
 }
 
 /** Old releases of Hermes do not mark a subagent, so any child may be one that is not marked as something else. */
@@ -61,8 +67,8 @@ export function mayBeSubagent(link: SessionLink): boolean {
   return link.parentId !== undefined && link.source !== KEEPER_SOURCE && key === "_delegate_from";
 }
 
-/** The subagents of some stored sessions, theirs in turn, and so on. It reads no rows. */
-export async function findSubagents(readers: StoreReader[], ids: string[]): Promise<Subagent[]> {
+/** The subagents of some stored sessions, theirs in turn, and so on. It reads no rows. Damage goes into `warnings`. */
+export async function findSubagents(readers: StoreReader[], ids: string[], warnings: Set<string>): Promise<Subagent[]> {
   // Parent links can form a cycle, so no session is taken twice.
   const seen = new Set(ids);
   const found: Subagent[] = [];
@@ -76,8 +82,9 @@ export async function findSubagents(readers: StoreReader[], ids: string[]): Prom
       }
     }
   };
-  for (const id of ids) await addChildren(id, undefined);
-  for (const parent of found) for (const id of parent.ids) await addChildren(id, parent);
+  const warn = (error: unknown): unknown => warnings.add(damageIn(error));
+  for (const id of ids) await addChildren(id, undefined).catch(warn);
+  for (const parent of found) for (const id of parent.ids) await addChildren(id, parent).catch(warn);
   return found.sort((a, b) => a.root.startedAt - b.root.startedAt || (a.root.id < b.root.id ? -1 : 1));
 }
 
@@ -139,6 +146,8 @@ export class Subagents {
     private readonly all: Subagent[],
     private readonly main: Caller,
     private readonly cap: Cap | undefined,
+    /** Why one may be missing. It grows while they are read. */
+    readonly warnings: Set<string>,
   ) {
     for (const subagent of all) listUnder(this.#children, subagent.parent, subagent);
   }
@@ -150,13 +159,24 @@ export class Subagents {
 
   /** Every one, shown or not. */
   *stored(): Generator<Stored> {
-    for (const { reader, ids, sessions } of this.all)
-      yield { sessions, storedRows: (index) => reader.rows(ids[index] ?? "", "full") };
+    const { warnings } = this;
+    for (const { reader, ids, sessions } of this.all) {
+      yield {
+        sessions,
+        async *storedRows(index) {
+          try {
+            yield* reader.rows(ids[index] ?? "", "full");
+          } catch (error) {
+            warnings.add(damageIn(error));
+          }
+        },
+      };
+    }
   }
 
   plan(): Promise<SubagentPlan> {
     this.#plan ??= (async () => {
-      const plan: SubagentPlan = { fates: new Map(), warnings: [], places: new Map() };
+      const plan: SubagentPlan = { fates: new Map(), places: new Map() };
       await this.#place(plan, undefined, plan.places, new Set(), 1);
       return plan;
     })();
@@ -164,8 +184,10 @@ export class Subagents {
   }
 
   async *transcript(): AsyncGenerator<TranscriptEntry[]> {
-    yield* unfold(this.main, (await this.plan()).places);
+    yield* unfold(this.main, (await this.plan()).places, this.warnings);
   }
+
+  readonly #warn = (error: unknown): undefined => void this.warnings.add(damageIn(error));
 
   async #refusalOf({ reader, ids }: Subagent, depth: number): Promise<string | undefined> {
     if (depth > MAX_SUBAGENT_DEPTH)
@@ -174,8 +196,7 @@ export class Subagents {
       for (const id of ids) await enforceCap(reader, id, this.cap);
       return undefined;
     } catch (error) {
-      if (!(error instanceof ExportTooLargeError)) throw error;
-      return `A subagent is left out. ${error.message}`;
+      return error instanceof ExportTooLargeError ? `A subagent is left out. ${error.message}` : damageIn(error);
     }
   }
 
@@ -203,7 +224,7 @@ export class Subagents {
       starts.push({
         subagent,
         callId: callIdOf(subagent),
-        tasks: await tasksOf(subagent),
+        tasks: (await tasksOf(subagent).catch(this.#warn)) ?? [],
         time: subagent.root.startedAt,
       });
     for (const subagent of strays) {
@@ -229,10 +250,10 @@ export class Subagents {
       const refusal = await this.#refusalOf(subagent, depth);
       const inner: Places = new Map();
       listUnder(places, site.after, { subagent, callId: site.callId, refusal, inner });
-      if (refusal !== undefined) plan.warnings.push(refusal);
+      if (refusal !== undefined) this.warnings.add(refusal);
       else {
         plan.fates.set(subagent.root.id, "unfolded");
-        await this.#place(plan, subagent, inner, strays, depth + 1);
+        await this.#place(plan, subagent, inner, strays, depth + 1).catch(this.#warn);
       }
     }
   }
@@ -243,16 +264,26 @@ function noticeOf(text: string): TranscriptEntry {
   return { type: "message", role: "notice", name: undefined, parts: [{ type: "text", text }], ...blank };
 }
 
-async function* entriesOf({ subagent, callId, refusal, inner }: Unfolded): AsyncGenerator<TranscriptEntry[]> {
+async function* entriesOf(unfolded: Unfolded, warnings: Set<string>): AsyncGenerator<TranscriptEntry[]> {
+  const { subagent, callId, inner } = unfolded;
   const title = titleOf(subagent.sessions);
-  const opening: SubagentEntry = { type: "subagent", id: subagent.ids.at(-1) ?? "", callId, title: title ?? "" };
-  const caller = refusal === undefined ? await callerOf(subagent) : undefined;
-  // One that was undone from its first row on has nothing to show.
-  if (caller?.projected.projection.counts.messages === 0) return;
-  yield [title ? opening : withTask(opening, (caller && (await firstTextOf(caller))) ?? "")];
-  if (caller) yield* unfold(caller, inner);
-  else yield [noticeOf(refusal ?? "")];
-  yield [{ type: "subagent-end" }];
+  const titled: SubagentEntry = { type: "subagent", id: subagent.ids.at(-1) ?? "", callId, title: title ?? "" };
+  const openingOf = (task = ""): SubagentEntry => (title ? titled : withTask(titled, task));
+  let [isOpen, lack] = [false, unfolded.refusal];
+  try {
+    if (lack === undefined) {
+      const caller = await callerOf(subagent);
+      // One that was undone from its first row on has nothing to show.
+      if (caller.projected.projection.counts.messages === 0) return;
+      yield [openingOf(title ? undefined : await firstTextOf(caller))];
+      isOpen = true;
+      yield* unfold(caller, inner, warnings);
+    }
+  } catch (error) {
+    lack = damageIn(error);
+    warnings.add(lack);
+  }
+  yield [...(isOpen ? [] : [openingOf()]), ...(lack === undefined ? [] : [noticeOf(lack)]), { type: "subagent-end" }];
 }
 
 async function firstTextOf({ transcript }: Caller): Promise<string | undefined> {
@@ -261,7 +292,7 @@ async function firstTextOf({ transcript }: Caller): Promise<string | undefined> 
   return undefined;
 }
 
-async function* unfold(caller: Caller, places: Places): AsyncGenerator<TranscriptEntry[]> {
+async function* unfold(caller: Caller, places: Places, warnings: Set<string>): AsyncGenerator<TranscriptEntry[]> {
   let number = 0;
   for await (const page of caller.transcript()) {
     let from = 0;
@@ -270,7 +301,7 @@ async function* unfold(caller: Caller, places: Places): AsyncGenerator<Transcrip
       if (!following) continue;
       yield page.slice(from, at + 1);
       from = at + 1;
-      for (const unfolded of following) yield* entriesOf(unfolded);
+      for (const unfolded of following) yield* entriesOf(unfolded, warnings);
     }
     yield from === 0 ? page : page.slice(from);
   }
