@@ -129,7 +129,8 @@ describe("the SQLite file", () => {
 
   async function withTraces() {
     const [machine, folder] = [family(), tempDir()];
-    machine.append("s", user(`xkvw ${"zebrafish ".repeat(5000)}`, at(3)));
+    machine.append("s", user(`xkvw ${"zebrafish ".repeat(450_000)}`, at(3)));
+    // That is enough text to reach the index proper, whose trigrams are traces too.
     const history = await synced(machine, folder);
     expect(bytesIn(folder)).toMatch(TRACES);
     return { machine, folder, history };

@@ -19,7 +19,11 @@ async function killedSync(place, machine, statements) {
   const alive = (result) => (left-- > 0 ? result() : Promise.reject(new Error("killed")));
   history.database.write = (use) =>
     write(async (real) => {
-      const result = await use({ lock: (name) => real.lock(name), all: (...given) => alive(() => real.all(...given)) });
+      const result = await use({
+        index: real.index,
+        lock: (name) => real.lock(name),
+        all: (...given) => alive(() => real.all(...given)),
+      });
       return alive(() => result);
     });
   await syncHistory(history, machine.options).catch((error) => expect(error.message).toBe("killed"));

@@ -106,13 +106,14 @@ export class HistoryWriter extends HistoryReader implements StoreWriter {
   async #insert(messages: Value[][], entries: Value[][]): Promise<void> {
     await insertAll(this.transaction, `messages (${MESSAGE_COLUMNS})`, messages);
     const findable = entries.filter(([, folded]) => String(folded).length >= SHORTEST_FOLD);
-    await insertAll(this.transaction, "search (rowid, folded)", findable);
+    await this.transaction.index.add(findable as [number, string][]);
   }
 
   async #delete(keys: number[]): Promise<void> {
     await allAmong(this.transaction, "DELETE FROM messages WHERE key IN (…)", keys);
     const indexKeys = keys.flatMap((key) => indexRangeOf([key, key]));
-    await allAmong(this.transaction, "DELETE FROM search WHERE rowid IN (…)", indexKeys);
+    for (const table of this.transaction.index.tables)
+      await allAmong(this.transaction, `DELETE FROM ${table} WHERE rowid IN (…)`, indexKeys);
   }
 
   async appendRows(id: string, rows: Row[]): Promise<void> {
@@ -221,7 +222,8 @@ export class HistoryWriter extends HistoryReader implements StoreWriter {
     const head = await this.head(id);
     if (!head) return;
     const range = rangeOf(head.number);
-    await this.transaction.all("DELETE FROM search WHERE rowid BETWEEN ? AND ?", indexRangeOf(range));
+    for (const table of this.transaction.index.tables)
+      await this.transaction.all(`DELETE FROM ${table} WHERE rowid BETWEEN ? AND ?`, indexRangeOf(range));
     await this.transaction.all("DELETE FROM messages WHERE key BETWEEN ? AND ?", range);
     await this.transaction.all("DELETE FROM sessions WHERE number = ?", [head.number]);
     this.heads.set(id, undefined);

@@ -84,6 +84,17 @@ describe.each(databaseKinds())("$name", ({ newPlace }) => {
     ]);
   });
 
+  it("finds the same once there is enough text for the index to take it in", async () => {
+    const rows = [user("early word"), assistant("draft"), result("c", "filler ".repeat(700_000))];
+    const history = await historyOf(await newPlace(), [
+      { id: "old", rows },
+      { id: "new", rows: [user("late word")] },
+    ]);
+    await history.write((writer) => writer.completeRow("old", 2, assistant("final word", { timestamp: 5 })));
+    expect(await search(history, "word")).toMatchObject([{ total: 2 }, { total: 1 }]);
+    expect([await idsFound(history, "arly wo"), await idsFound(history, "draft")]).toEqual([["old"], []]);
+  });
+
   it("does not find the subagent of an undone turn", async () => {
     const delegating = (id) => [user("go"), call(id, "delegate_task"), result(id, "done")];
     const helper = (id) => ({

@@ -1,7 +1,8 @@
-import { createReadStream } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { codeOf, FileError, messageOf, type Row, type SessionRecord } from "@turnkeep/core/internal";
+import { inTurns } from "@turnkeep/store";
 import { unzstd } from "./zstd.js";
 
 /** Something to read conversations from. */
@@ -91,9 +92,24 @@ async function* textOf(open: OpenBytes, name: string, fatal: boolean): AsyncGene
   }
 }
 
+/** A stream would cost more than reading a small log does. */
+function* chunksOf(path: string, size: number): Generator<Uint8Array> {
+  const file = openSync(path, "r");
+  try {
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(size);
+      const length = readSync(file, chunk);
+      if (length === 0) return;
+      yield chunk.subarray(0, length);
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** False also for a file that cannot be opened, since reading it gives the reason. */
 export async function isDatabase(path: string): Promise<boolean> {
-  return (await magicOf(() => createReadStream(path, { end: 7 })).catch(() => "")) === SQLITE;
+  return (await magicOf(() => inTurns(chunksOf(path, 8))).catch(() => "")) === SQLITE;
 }
 
 /** Bytes that have no path, plain or packed with gzip or zstd. */
@@ -103,5 +119,5 @@ export function bytesInput(name: string, open: OpenBytes): Input {
 
 /** A file, plain or packed with gzip or zstd. */
 export function fileInput(path: string): Input {
-  return { ...bytesInput(path, () => createReadStream(path, { highWaterMark: CHUNK_BYTES })), path };
+  return { ...bytesInput(path, () => inTurns(chunksOf(path, CHUNK_BYTES))), path };
 }

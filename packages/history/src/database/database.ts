@@ -8,8 +8,16 @@ export interface Transaction {
   all<Row extends Value[] = Value[]>(sql: string, values?: Value[]): Promise<Row[]>;
   /** Keeps other writers that name the same thing waiting until the transaction ends. */
   lock(name: string): Promise<void>;
-  /** A condition on the table `search`, with one value, that holds wherever the folded text stands. */
-  holding(folded: string): [condition: string, value: Value];
+  readonly index: TrigramIndex;
+}
+
+/** Each row's folded text, under a whole number as its `rowid`. */
+export interface TrigramIndex {
+  /** The tables that hold its entries. Deleting from each takes an entry out. */
+  readonly tables: string[];
+  add(entries: [rowid: number, folded: string][]): Promise<void>;
+  /** A query for the `rowid` of each entry in the range that may hold the text. */
+  holding(folded: string, range: [first: number, last: number]): [sql: string, values: Value[]];
 }
 
 export interface Database {

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { codeOf, StoreError } from "@turnkeep/core/internal";
 import pg from "pg";
-import type { Database, Transaction, Value } from "./database.js";
+import { type Database, insertAll, type Transaction, type TrigramIndex, type Value } from "./database.js";
 import { type Address, addressOf } from "./postgres-address.js";
 import { explainConnecting, explainQuery, isAboutTls } from "./postgres-failures.js";
 import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSION } from "./schema.js";
@@ -33,6 +33,14 @@ const codeIn = (error: unknown): string => codeOf(error instanceof Error ? error
 const NO_SUCH_TABLE = "42P01";
 
 class PostgresTransaction implements Transaction {
+  readonly index: TrigramIndex = {
+    tables: ["search"],
+    add: (entries) => insertAll(this, "search (rowid, folded)", entries),
+    holding: (folded, range) => [
+      "SELECT rowid FROM search WHERE rowid BETWEEN ? AND ? AND folded LIKE ?",
+      [...range, `%${folded}%`],
+    ],
+  };
   readonly #locked = new Set<string>();
   /** A connection takes one query at a time, and a caller may start several. */
   #queue: Promise<unknown> = Promise.resolve();
@@ -66,10 +74,6 @@ class PostgresTransaction implements Transaction {
     if (this.#locked.has(name)) return;
     await this.all(`SELECT pg_advisory_xact_lock(${this.keyOf(name)})`);
     this.#locked.add(name);
-  }
-
-  holding(folded: string): [string, Value] {
-    return ["folded LIKE ?", `%${folded}%`];
   }
 
   /** Gives the version of the schema. If that is 0, the transaction has ended again. */

@@ -13,6 +13,7 @@ import {
 } from "@turnkeep/store";
 import type { Database, Transaction, Value } from "./database.js";
 import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSION } from "./schema.js";
+import { COMPACT_INDEX, INDEX_TABLES, SqliteIndex } from "./sqlite-index.js";
 
 const FILE = "history.db";
 /** "tkhi" */
@@ -26,18 +27,11 @@ const DIALECT: Dialect = {
   text: "TEXT",
   serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
   key: "INTEGER PRIMARY KEY",
-  // It keeps neither the text nor the places of its trigrams, since every hit is checked against its message anyway.
-  // Each conversation adds a small segment, and merging many at once rewrites each less often.
-  search: `CREATE VIRTUAL TABLE search USING fts5(
-    folded, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1');
-    INSERT INTO search (search, rank) VALUES ('crisismerge', 64);
-    INSERT INTO search (search, rank) VALUES ('automerge', 16)`,
+  search: INDEX_TABLES,
 };
 
-/** Further trigrams would cost more time than the few rows that they rule out. */
-const MOST_TRIGRAMS = 24;
-
 class SqliteTransaction implements Transaction {
+  readonly index: SqliteIndex = new SqliteIndex(this);
   readonly #statements = new Map<string, ReturnType<Connection["db"]["prepare"]>>();
 
   constructor(
@@ -62,12 +56,6 @@ class SqliteTransaction implements Transaction {
 
   /** A write has the whole database to itself. */
   async lock(): Promise<void> {}
-
-  holding(folded: string): [string, Value] {
-    const trigrams = [...new Set(Array.from({ length: folded.length - 2 }, (_, at) => folded.slice(at, at + 3)))];
-    const step = Math.ceil(trigrams.length / MOST_TRIGRAMS);
-    return ["search MATCH ?", trigrams.flatMap((trigram, at) => (at % step ? [] : `"${trigram}"`)).join(" ")];
-  }
 }
 
 export class SqliteDatabase implements Database {
@@ -191,8 +179,7 @@ export class SqliteDatabase implements Database {
       "write",
       () => this.#openForWriting(),
       async ({ connection: { db } }) => {
-        for (const sql of ["INSERT INTO search (search) VALUES ('optimize')", "VACUUM"])
-          await whenUnlocked(PATIENCE_MS, () => db.exec(sql));
+        for (const sql of [COMPACT_INDEX, "VACUUM"]) await whenUnlocked(PATIENCE_MS, () => db.exec(sql));
         const deadline = performance.now() + SCRUB_PATIENCE_MS;
         while (db.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) !== 0) {
           if (performance.now() > deadline) throw new StoreBusyError(`Another program is reading ${this.#path}.`);

@@ -32,9 +32,9 @@ async function countsOf(transaction: Transaction, phrase: Phrase): Promise<Map<n
     const all = await transaction.all<[number]>("SELECT number FROM sessions");
     return new Map(all.map(([number]) => [number, Number.POSITIVE_INFINITY]));
   }
-  const [condition, value] = transaction.holding(fold(phrase.text));
-  const sql = `SELECT rowid / ${2 * POSITIONS}, sum(rowid % 2) FROM search WHERE ${condition} GROUP BY 1`;
-  return new Map(await transaction.all<[number, number]>(sql, [value]));
+  const [holding, values] = transaction.index.holding(fold(phrase.text), [0, Number.MAX_SAFE_INTEGER]);
+  const sql = `SELECT rowid / ${2 * POSITIONS}, sum(rowid % 2) FROM (${holding}) AS hits GROUP BY 1`;
+  return new Map(await transaction.all<[number, number]>(sql, values));
 }
 
 const isSubagent = ({ link }: Listed): boolean =>
@@ -97,10 +97,11 @@ export async function candidatesFor({ transaction }: HistoryReader, phrases: Phr
 export async function placesOf(reader: HistoryReader, id: string, phrase: Phrase): Promise<number[] | undefined> {
   const head = await reader.head(id);
   if (!head || !isIndexed(phrase)) return undefined;
-  const [condition, value] = reader.transaction.holding(fold(phrase.text));
-  const sql = `SELECT rowid / 2 FROM search WHERE ${condition} AND rowid BETWEEN ? AND ? ORDER BY rowid`;
   const range = rangeOf(head.number);
-  const keys = (await reader.transaction.all<[number]>(sql, [value, ...indexRangeOf(range)])).flat();
+  const [holding, values] = reader.transaction.index.holding(fold(phrase.text), indexRangeOf(range));
+  const keys = (
+    await reader.transaction.all<[number]>(`SELECT rowid / 2 FROM (${holding}) AS hits ORDER BY 1`, values)
+  ).flat();
   // Until a row has moved, each stands at the position that its key gives.
   if (keys.length === 0 || head.tally.next === (await reader.size(id))) return keys.map((key) => key - range[0]);
   const places: number[] = [];

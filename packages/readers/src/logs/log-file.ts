@@ -20,10 +20,14 @@ export interface LogRecord {
   record: JsonObject;
 }
 
+/** Most logs have fewer characters than this, and their records are kept for the second pass. */
+const KEPT_LOG = 2 * 1024 * 1024;
+
 /** A later line can change an earlier row's state, so a log is read twice. The agent may be writing it meanwhile. */
 export class LogFile extends Omissions {
   /** The place of the first pass's last record, where later passes stop. */
   #end = Number.POSITIVE_INFINITY;
+  #kept: LogRecord[] | undefined;
   #isTorn = false;
   #endsInGarbage = false;
   readonly #skippedLines: number[] = [];
@@ -34,13 +38,17 @@ export class LogFile extends Omissions {
   }
 
   async *records(): AsyncGenerator<LogRecord> {
+    if (this.#kept) return yield* this.#kept;
     const isFirstPass = this.#end === Number.POSITIVE_INFINITY;
-    let [line, sharing, last] = [0, 0, 0];
+    let [line, sharing, last, size] = [0, 0, 0, 0];
+    let kept: LogRecord[] | undefined = [];
     // A write in progress may end in half a character.
     for await (const text of splitLines(this.input.text("lenient"), MAX_RECORD_SIZE)) {
       if (++line + sharing > this.#end) return;
       if (text === OVERLONG)
         throw this.#refusal(line, `is larger than the limit of ${formatCount(MAX_RECORD_SIZE)} characters`);
+      size += text.length;
+      if (size > KEPT_LOG) kept = undefined;
       const parsed = parseJson(text);
       const records = isObject(parsed) ? [parsed] : recordsOnDamagedLine(text);
       if (isFirstPass && (records.length > 0 || text.trim() !== "")) {
@@ -54,10 +62,11 @@ export class LogFile extends Omissions {
         if (last > this.#end) return;
         if (isFirstPass && !isShallow(record, MAX_NESTING))
           throw this.#refusal(line, `nests deeper than the limit of ${MAX_NESTING}`);
+        kept?.push({ line: last, record });
         yield { line: last, record };
       }
     }
-    if (isFirstPass) this.#end = last;
+    if (isFirstPass) [this.#end, this.#kept] = [last, kept];
   }
 
   #refusal(line: number, problem: string): FileError {
