@@ -69,7 +69,7 @@ export function offerCopies(fold: Element): void {
 }
 
 export function setUpCopying(): void {
-  addButtons(all("main :is(article:not(.continued) > header, figure, .fenced)"));
+  addButtons(all("main :is(article:not(.continued) > header, .prose figure, .fenced)"));
   one("main").addEventListener("click", ({ target }) => {
     const place = target instanceof Element && target.matches(".copy") ? target.parentElement : null;
     const owner = place?.matches("header")

@@ -86,6 +86,8 @@ it.each([
   ["shell", { command: ["sh", "-c", "a b"] }, "", "<code>sh -c 'a b'</code></summary>"],
   ["terminal", { command: "false" }, { exit_code: 1 }, '<span class="outcome failed">failed</span></summary>'],
   ["run_shell_command", { command: "a\nb" }, "ok", '<code data-language="shell">a\nb</code>'],
+  ["exec_command", { cmd: "apply_patch <<'EOF'\n*** Begin Patch\n a\n-b\n+c\nEOF" }, "ok", CHANGE],
+  ["shell", { command: ["apply_patch", "*** Add File: a.py\n+x"] }, "ok", "<code>a.py</code></summary>"],
   ["exec", { command: "ls" }, "a", '<pre class="terminal" tabindex="0"><code>a'],
   ["replace", { file_path: "a", old_string: "a\nb", new_string: "a\nc" }, "ok", CHANGE],
   ["edit", { filePath: "a", oldString: "a\nb", newString: "a\nc" }, "ok", CHANGE],

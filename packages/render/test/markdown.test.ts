@@ -58,6 +58,7 @@ it.each([
   "C:\\Users\\me\\.ssh\\*.pub matches \\d+\\.\\d+ on \\\\host",
   "Promise<Response> &amp; <!-- note --> %% ![a](https://example.com/a.png) [b](javascript:c)",
   "[x]: https://example.com",
+  "[![x]: y and calls[0](x)",
   "[REDACTED jwt 1](https://example.com)",
 ])("keeps the characters of %j in a viewer, and makes no code block of it", async (text) => {
   for (const row of [user(text), assistant(text)]) {

@@ -1,10 +1,10 @@
 /** One description of a call and its result, from which every format is made. */
-import { asText, type MessageEntry, type Outcome, oneLine, preview, type ToolCall } from "@turnkeep/core/internal";
+import { asText, type JsonObject, type MessageEntry, type Outcome, oneLine, preview, type ToolCall } from "@turnkeep/core/internal";
 import { withoutControls } from "../controls.js";
 import type { Block } from "./blocks.js";
 import { Fields } from "./fields.js";
 import { jsonFields } from "./json-fields.js";
-import { PATHS, patchedFiles, type ToolKind, type ToolView, viewOf } from "./views.js";
+import { PATHS, patchedFiles, patchIn, type ToolKind, type ToolView, viewOf } from "./views.js";
 
 const SUBJECT_LENGTH = 120;
 
@@ -57,12 +57,20 @@ function resultOf(text: string, view: ToolView, path: string): Block[] {
   return hint ? [...blocks, { type: "text", text: hint }] : blocks;
 }
 
+function readCall(name: string, given: string): { view: ToolView; object: JsonObject | undefined } {
+  const view = viewOf(name);
+  const object = jsonFields(given) ?? (view.freeText && given ? { [view.freeText]: given } : undefined);
+  const patch = object && view.kind === "shell" ? patchIn(object) : undefined;
+  if (!object || !patch) return { view, object };
+  const { command: _command, cmd: _cmd, ...rest } = object;
+  return { view: viewOf("apply_patch"), object: { ...rest, patch } };
+}
+
 /** Either the call or the result may be missing. `project` is the folder that the conversation ran in. */
 export function describeUse(call: ToolCall | undefined, result: MessageEntry | undefined, project?: string): ToolUse {
   const name = call?.name ?? result?.name ?? "Result";
-  const view = viewOf(name);
   const given = call?.arguments ?? "";
-  const object = jsonFields(given) ?? (view.freeText && given ? { [view.freeText]: given } : undefined);
+  const { view, object } = readCall(name, given);
   const fields = new Fields(object ?? {});
   const path = asText(fields.peek(PATHS.find((candidate) => asText(fields.peek(candidate))) ?? "path"));
   const named = path ? [path] : view.kind === "edit" ? patchedFiles(fields) : [];

@@ -1,5 +1,5 @@
 /** What each known tool's arguments and results mean. To add a tool, add its name to the table at the end. */
-import { asNumber, asText, isObject, type Json, shellWord } from "@turnkeep/core/internal";
+import { asNumber, asText, isObject, type Json, type JsonObject, shellWord } from "@turnkeep/core/internal";
 import { type Block, TASK_STATES } from "./blocks.js";
 import { diffOf } from "./diff.js";
 import type { Fields } from "./fields.js";
@@ -152,6 +152,14 @@ const TOOLS: [ToolView, names: string][] = [
 ];
 
 const VIEWS = new Map(TOOLS.flatMap(([view, names]) => names.split(" ").map((name) => [name, view] as const)));
+
+/** Codex also takes a patch as a command, which never reaches a shell. */
+export function patchIn({ command, cmd }: JsonObject): string | undefined {
+  const given = command ?? cmd;
+  const words = Array.isArray(given) ? given : [given];
+  if (words.length === 2 && words[0] === "apply_patch") return asText(words[1]);
+  return /^apply_patch <<['"]?(\w+)['"]?\n(\*\*\* Begin Patch\n.*)\n\1\s*$/s.exec(asText(words.at(-1)) ?? "")?.[2];
+}
 
 export function viewOf(tool: string): ToolView {
   return VIEWS.get(tool) ?? OTHER;
