@@ -39,7 +39,8 @@ export function diffLines(patch: string): string {
 
 export const anchor = (url: string): string => `<a href="${attribute(url)}" rel="noreferrer">`;
 
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+/** Hebrew, Arabic and the scripts between and after them. */
+const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
 
 export const hasRightToLeft = (content: string): boolean => RIGHT_TO_LEFT.test(content);
 

@@ -2,14 +2,13 @@ import { withoutControls } from "../controls.js";
 import { MASK } from "../prose/spans.js";
 
 const MASKS = new RegExp(MASK, "g");
-/** All but control characters and `&<>`. Skipping over these is faster than searching for the others. */
-const HARMLESS = /[?-~ -%'-;=\t\n\r\x80-\uffff]*/y;
+const MARKUP_OR_CONTROL = /[^?-~ -%'-;=\t\n\r\x80-\uffff]/;
+/** Up to this length, one search of a text is faster than several. */
+const SHORT = 64;
 
 /** For a place that holds no elements, such as the title. */
 export function escaped(raw: string): string {
-  HARMLESS.lastIndex = 0;
-  HARMLESS.test(raw);
-  if (HARMLESS.lastIndex === raw.length) return raw;
+  if (raw.length < SHORT && !MARKUP_OR_CONTROL.test(raw)) return raw;
   return withoutControls(raw).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 

@@ -5,7 +5,7 @@ import { type Mark, pairMarks } from "../prose/emphasis.js";
 import { newParser } from "../prose/parser.js";
 import { addressAt, type Formula, formulaAt, isEscape, MASK } from "../prose/spans.js";
 import { anchor, image } from "./blocks.js";
-import { text } from "./escape.js";
+import type { Markup } from "./markup.js";
 import { formulaStandIn } from "./maths.js";
 
 const WEB_ADDRESS = /^(?:https?:\/\/|mailto:)/i;
@@ -16,6 +16,18 @@ export const parser = newParser().disable(["entity", "newline", "emphasis"]);
 parser.validateLink = (url) => (WEB_ADDRESS.test(url) && !MASK.test(url)) || isInlineImage(url);
 parser.normalizeLink = (url) => url;
 parser.normalizeLinkText = (url) => url;
+
+/** Text that no rule has a use for. The parser's own rule goes through it a character at a time. */
+const PLAIN = /(?:[^\\`*_~[\]<!$:]+|:(?!\/\/)|!(?!\[)){1,1000}/y;
+
+parser.inline.ruler.at("text", (state: StateInline, silent: boolean): boolean => {
+  PLAIN.lastIndex = state.pos;
+  if (!PLAIN.test(state.src)) return false;
+  const end = Math.min(PLAIN.lastIndex, state.posMax);
+  if (!silent) state.pending += state.src.slice(state.pos, end);
+  state.pos = end;
+  return true;
+});
 
 interface Span {
   type: "text" | "mark" | "formula" | "address";
@@ -65,18 +77,19 @@ parser.inline.ruler.before("escape", "spans", (state: StateInline, silent: boole
 export const attributeOf = (token: Token, name: string): string => String(token.attrGet(name) ?? "");
 const titleOf = (token: Token): string => attributeOf(token, "title") && ` "${attributeOf(token, "title")}"`;
 
-function imageOf(token: Token): string {
+function addImage(out: Markup, token: Token): void {
   const url = attributeOf(token, "src");
-  if (isInlineImage(url)) return image(url, token.content) + text(titleOf(token));
-  return text(`![${token.content}](${url}${titleOf(token)})`);
+  if (isInlineImage(url)) out.tag(image(url, token.content)).text(titleOf(token));
+  else out.text(`![${token.content}](${url}${titleOf(token)})`);
 }
 
 const OPENING = ["", "<em>", "<strong>", "<strong><em>"];
 const CLOSING = ["", "</em>", "</strong>", "</em></strong>"];
 
-function markOf({ run, opens, closes }: Mark): string {
-  if (opens) return OPENING[opens.length] ?? "";
-  return closes?.map(({ length }) => CLOSING[length]).join("") ?? run;
+function addMark(out: Markup, { run, opens, closes }: Mark): void {
+  if (opens) out.tag(OPENING[opens.length] ?? "");
+  else if (closes) for (const { length } of closes) out.tag(CLOSING[length] ?? "");
+  else out.text(run);
 }
 
 /** Emphasis cannot begin outside a link or a strike and end inside it. */
@@ -91,26 +104,25 @@ function findEmphasis(source: string, tokens: Token[]): void {
   pairMarks(source, marks);
 }
 
-export function inline({ content, children }: Token): string {
-  const tokens = children ?? [];
-  if (tokens.length > 1) findEmphasis(content, tokens);
-  let html = "";
+export function addInline(out: Markup, content: string): void {
+  PLAIN.lastIndex = 0;
+  if (PLAIN.test(content) && PLAIN.lastIndex === content.length) return void out.text(content);
+  const tokens: Token[] = [];
+  parser.inline.parse(content, parser, {}, tokens);
+  findEmphasis(content, tokens);
   let link: Token | undefined;
   for (const [at, token] of tokens.entries()) {
-    if (token.type === "text") html += text(token.content);
-    else if (token.type === "mark") html += markOf(token.meta as unknown as Mark);
-    else if (token.type === "code_inline") html += `<code>${text(token.content)}</code>`;
-    else if (token.type === "formula") html += formulaStandIn(token.meta as unknown as Formula);
-    else if (token.type === "address") html += `${anchor(token.content)}${text(token.content)}</a>`;
-    else if (token.type === "image") html += imageOf(token);
+    if (token.type === "mark") addMark(out, token.meta as unknown as Mark);
+    else if (token.type === "code_inline") out.tag("<code>").text(token.content).tag("</code>");
+    else if (token.type === "formula") out.tag(formulaStandIn(token.meta as unknown as Formula));
+    else if (token.type === "address") out.tag(anchor(token.content)).text(token.content).tag("</a>");
+    else if (token.type === "image") addImage(out, token);
     else if (token.type === "link_open") {
       link = token;
       const url = attributeOf(token, "href");
-      html += anchor(url) + (tokens[at + 1]?.type === "link_close" ? text(url) : "");
-    } else if (token.type === "link_close") {
-      html += `</a>${link ? text(titleOf(link)) : ""}`;
-      link = undefined;
-    } else html += token.tag ? `<${token.nesting < 0 ? "/" : ""}${token.tag}>` : text(token.content);
+      out.tag(anchor(url)).text(tokens[at + 1]?.type === "link_close" ? url : "");
+    } else if (token.type === "link_close") out.tag("</a>").text(link ? titleOf(link) : "");
+    else if (token.tag) out.tag(`<${token.nesting < 0 ? "/" : ""}${token.tag}>`);
+    else out.text(token.content);
   }
-  return html;
 }

@@ -5,25 +5,27 @@ import { bareDiffAt, dropsCells, isWhole } from "../prose/parser.js";
 import { formulaAt } from "../prose/spans.js";
 import { diffLines, directionOf, hasRightToLeft, highlighted } from "./blocks.js";
 import { escaped, text, withReturns } from "./escape.js";
-import { attributeOf, inline, parser } from "./inline.js";
+import { addInline, attributeOf, parser } from "./inline.js";
+import { Markup } from "./markup.js";
 import { formulaStandIn } from "./maths.js";
 import { recipeOf } from "./recipe.js";
 
 /** A text with none of these is one plain paragraph, and needs no parser. */
 const MARKUP = /[\n\r\\`*_~[<$]|:\/\/|^(?:[\s>+-]|#+\s|\d+[.)])/;
 
-function codeOf(content: string, label = ""): string {
+function addCode(out: Markup, content: string, label = ""): void {
   const name = /^[\w+#]*/.exec(label)?.[0] ?? "";
   const isDiff = name === "diff" || name === "patch";
-  const code = withReturns(isDiff ? diffLines(content) : highlighted(content, name));
-  const block = `<pre${isDiff ? ' class="diff"' : ""} tabindex="0"><code>${code}</code></pre>`;
-  return `<figure>${label && `<figcaption>${text(label)}</figcaption>`}${block}</figure>`;
+  out.tag("<figure>");
+  if (label) out.tag("<figcaption>").text(label).tag("</figcaption>");
+  out.tag(`<pre${isDiff ? ' class="diff"' : ""} tabindex="0"><code>`);
+  out.text(content, withReturns(isDiff ? diffLines(content) : highlighted(content, name))).tag("</code></pre></figure>");
 }
 
 function tagOf(token: Token, direction: string): string {
   // The page's title and the speakers have the first two levels.
   const tag = token.type.startsWith("heading") ? `h${Math.min(Number(token.tag[1]) + 2, 6)}` : token.tag;
-  if (token.nesting < 0) return tag === "table" ? "</table></div>\n" : `</${tag}>\n`;
+  if (token.nesting < 0) return tag === "table" ? "</table></div>" : `</${tag}>`;
   if (tag === "table") return `<div class="table" tabindex="0"${direction}><table>`;
   if (tag === "li" && token.info) return `<li value="${Number(token.info)}"${direction}>`;
   const alignment = token.attrs && /right|center/.exec(attributeOf(token, "style"));
@@ -41,11 +43,10 @@ function directionsOf(tokens: Token[]): string[] {
   return directions.reverse();
 }
 
-function blocks(tokens: Token[], source: string): string {
+function addBlocks(out: Markup, tokens: Token[], source: string): void {
   const directions = hasRightToLeft(source) ? directionsOf(tokens) : [];
   // The parser makes every line ending a line feed, and code is to be copied as it was written.
   const endings = source.includes("\r") ? source.match(/\r\n?|\n/g) : null;
-  let html = "";
   let lines: string[] | undefined;
   let isSkipping = false;
   for (const [at, token] of tokens.entries()) {
@@ -53,27 +54,32 @@ function blocks(tokens: Token[], source: string): string {
       lines ??= source.split(/\r\n?|\n/);
       const rows = lines.slice(...token.map);
       isSkipping = dropsCells(rows);
-      if (isSkipping) html += codeOf(rows.join("\n"));
+      if (isSkipping) addCode(out, rows.join("\n"));
     }
     if (isSkipping) isSkipping = token.type !== "table_close";
-    else if (token.type === "inline") html += inline(token);
+    else if (token.type === "inline") addInline(out, token.content);
     else if (token.type === "formula") {
       const formula = formulaAt(token.content, 0);
-      html += `<p>${formula ? formulaStandIn(formula) : text(token.content)}</p>\n`;
+      if (formula) out.tag(`<p>${formulaStandIn(formula)}</p>`).text("\n", "\n");
     } else if (token.type === "fence" || token.type === "code_block") {
       let line = (token.map?.[0] ?? 0) + Number(token.type === "fence");
       const content = endings ? token.content.replace(/\n/g, () => endings[line++] ?? "\n") : token.content;
-      html += codeOf(content, token.info.trim());
-    } else html += tagOf(token, directions[at] ?? "");
+      addCode(out, content, token.info.trim());
+    } else {
+      out.tag(tagOf(token, directions[at] ?? ""));
+      // It keeps the words of two blocks apart for a search.
+      if (token.nesting < 0) out.text("\n", "\n");
+    }
   }
-  return html;
 }
 
-function markedUp(source: string): string {
+function addMarkdown(out: Markup, source: string): void {
   const diff = bareDiffAt(source);
-  if (diff >= 0) return markedUp(source.slice(0, diff)) + codeOf(source.slice(diff), "diff");
-  const tokens = parser.parse(source, {});
-  return isWhole(tokens) ? blocks(tokens, source) : `<p>${withReturns(text(source))}</p>`;
+  const before = diff < 0 ? source : source.slice(0, diff);
+  const tokens = parser.parse(before, {});
+  if (isWhole(tokens)) addBlocks(out, tokens, before);
+  else out.tag("<p>").text(before, withReturns(text(before))).tag("</p>");
+  if (diff >= 0) addCode(out, source.slice(diff), "diff");
 }
 
 /** With `isCopyable`, the element also tells the Markdown that it was made from, unless its text is just that. */
@@ -82,7 +88,8 @@ export function prose(given: string, isCopyable = false): string {
   if (source.trim() === "") return "";
   if (!MARKUP.test(source))
     return `<div class="prose"><p${hasRightToLeft(source) ? directionOf(source) : ""}>${text(source)}</p></div>`;
-  const html = markedUp(source);
-  const recipe = isCopyable ? escaped(JSON.stringify(recipeOf(source, html))).replaceAll("'", "&#39;") : "";
-  return `<div class="prose"${recipe && ` data-markdown='${recipe}'`}>${html}</div>`;
+  const out = new Markup();
+  addMarkdown(out, source);
+  const recipe = isCopyable ? escaped(JSON.stringify(recipeOf(source, out.shown))).replaceAll("'", "&#39;") : "";
+  return `<div class="prose"${recipe && ` data-markdown='${recipe}'`}>${out.html}</div>`;
 }

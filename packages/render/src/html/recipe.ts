@@ -12,20 +12,27 @@ export function cook(recipe: Recipe, text: string): string {
 
 /** The most that may lie between two pieces of text, such as a link's address or a formula. */
 const MAX_GAP = 4200;
-const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&#13;": "\r" };
 
-/** Whatever is not found in the source is spelled out, so a recipe is right even where it is not short. */
-export function recipeOf(source: string, html: string): Recipe {
+/** A search for a whole long text would spend more on preparing than on searching. */
+function gapBefore(text: string, source: string, from: number): number {
+  const gap = source.slice(from, from + MAX_GAP).indexOf(text.slice(0, 6));
+  if (gap < 0 || source.slice(from + gap, from + gap + text.length) === text) return gap;
+  return source.slice(from, from + MAX_GAP + text.length).indexOf(text);
+}
+
+/** `shown` is the element's text, in pieces. Whatever is not found in the source is spelled out, so a recipe is right even where it is not short. */
+export function recipeOf(source: string, shown: string[]): Recipe {
   const recipe: Recipe = [];
   let last: [start: number, length: number] | undefined;
   let [done, start] = [0, 0];
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they stand around a formula
-  const pieces = html.replace(/<\/?span[^>]*>/g, "").split(/(?:<[^>]*>|\x02[^\x02]*\x02)+/);
-  for (const piece of pieces) {
-    const text = piece.includes("&") ? piece.replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity) : piece;
+  for (const text of shown) {
+    if (text === "\n") {
+      start++;
+      continue;
+    }
     // In a list or a quote, the lines of a piece do not follow each other in the source.
-    for (const line of source.startsWith(text, done) || !text.includes("\n") ? [text] : text.split(/(?<=\n)/)) {
-      const gap = line === "\n" || line === "" ? -1 : source.slice(done, done + MAX_GAP + line.length).indexOf(line);
+    for (const line of text.includes("\n") && gapBefore(text, source, done) < 0 ? text.split(/(?<=\n)/) : [text]) {
+      const gap = line === "" ? -1 : gapBefore(line, source, done);
       if (gap === 0 && last && last[0] + last[1] === start) last[1] += line.length;
       else if (gap >= 0) {
         last = [start, line.length];

@@ -5,7 +5,7 @@ import { bareDiffAt, dropsCells, isWhole, newParser } from "../prose/parser.js";
 import { formulaAt } from "../prose/spans.js";
 import { escapeInline, fenced, formulaText } from "./escape.js";
 
-const parser = newParser().disable(["inline", "text_join"]);
+const parser = newParser();
 
 /** Closed fences at the margin, code spans and bold words are safe as they are, and most answers have nothing else. */
 const SAFE = [

@@ -27,6 +27,8 @@ function formulaBlock(state: StateBlock, first: number, limit: number, silent: b
 
 export function newParser(): InstanceType<typeof MarkdownIt> {
   const parser = new MarkdownIt({ maxNesting: MAX_NESTING }).disable("reference");
+  // Each format reads the inside of a block in its own way.
+  parser.core.ruler.enableOnly(["normalize", "block"]);
   parser.block.ruler.before("table", "formula", formulaBlock, { alt: ["paragraph", "list", "blockquote"] });
   return parser;
 }
