@@ -16,7 +16,7 @@ export function itemsIn(markdown) {
     if (line.startsWith("<summary>") && isMarkup) {
       const kind = line.startsWith("<summary><b>")
         ? "use"
-        : /^<summary>(?:\w+ed|Ran|Read) [\dt\w]/.test(line)
+        : /^<summary>(?:Ran|Read|Edited|Searched|Used|Updated|Started)\b/.test(line)
           ? "run"
           : "other";
       folds.push(kind);

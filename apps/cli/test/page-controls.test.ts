@@ -180,7 +180,7 @@ describe.each(browsers)("in %s", (_, openFile) => {
     const { texts } = await open(ROWS);
     expect(await texts("main h2")).toEqual(["User", "Assistant", "User", "Assistant"]);
     expect(await texts("header small")).toEqual(["turn 1", "archived", "turn 2"]);
-    expect(await texts(".run > summary")).toEqual(["Read 1 file, ran 1 command 1 rejected"]);
+    expect(await texts(".run > summary")).toEqual(["Read tide.ts, ran 1 command 1 rejected"]);
     expect(await texts(".tool > summary")).toEqual([
       "Read tide.ts done",
       "Bash rm -rf build rejected",

@@ -111,6 +111,14 @@ it.each([
   expect(await toolOf(name, input, output)).toContain(expected);
 });
 
+it.each([
+  ["c", 1],
+  ["  c", 2],
+])("shows an edit that was applied as %j in %i diffs", async (line, count) => {
+  const main = await toolOf("patch", { old_string: "b", new_string: "c" }, { diff: `@@ -1 +1 @@\n-b\n+${line}` });
+  expect(main.match(/class="diff"/g)).toHaveLength(count);
+});
+
 it("shows every field of any tool exactly once, whatever its type", async () => {
   const tools = fc.constantFrom("terminal", "shell", "read_file", "Write", "patch", "todo", "Task", "Grep", "other");
   const names =

@@ -154,7 +154,7 @@ it("gives a turn two headings, and folds a run of calls with its failures in sig
     "1 file changed",
     "## User",
     "## Assistant",
-    "Edited 1 file, ran 1 command · <b>1 rejected</b>",
+    "Edited a.ts, ran 1 command · <b>1 rejected</b>",
     "<b>Edit</b> <code>a.ts</code> · done",
     "<b>Bash</b> <code>rm -rf build</code> · <b>rejected</b>",
     "> **Interrupted**",

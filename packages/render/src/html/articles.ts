@@ -44,8 +44,7 @@ export class PageFormat implements Format {
   message(placed: Placed): Wrap {
     const { id, message } = placed;
     if (isClearing(message)) {
-      const note = '<p class="note">The model knows nothing of the turns above.</p>';
-      const fold = `<details class="bare"><summary><span>Context cleared</span></summary>\n${note}`;
+      const fold = `<details class="bare"><summary><span>Context cleared</span></summary>\n`;
       return [`<div id="${id}" class="divider">${fold}`, "</details></div>\n"];
     }
     const title = titleOf(placed);

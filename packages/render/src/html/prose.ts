@@ -19,7 +19,9 @@ function addCode(out: Markup, content: string, label = ""): void {
   out.tag("<figure>");
   if (label) out.tag("<figcaption>").text(label).tag("</figcaption>");
   out.tag(`<pre${isDiff ? ' class="diff"' : ""} tabindex="0"><code>`);
-  out.text(content, withReturns(isDiff ? diffLines(content) : highlighted(content, name))).tag("</code></pre></figure>");
+  out
+    .text(content, withReturns(isDiff ? diffLines(content) : highlighted(content, name)))
+    .tag("</code></pre></figure>");
 }
 
 function tagOf(token: Token, direction: string): string {
@@ -78,7 +80,11 @@ function addMarkdown(out: Markup, source: string): void {
   const before = diff < 0 ? source : source.slice(0, diff);
   const tokens = parser.parse(before, {});
   if (isWhole(tokens)) addBlocks(out, tokens, before);
-  else out.tag("<p>").text(before, withReturns(text(before))).tag("</p>");
+  else
+    out
+      .tag("<p>")
+      .text(before, withReturns(text(before)))
+      .tag("</p>");
   if (diff >= 0) addCode(out, source.slice(diff), "diff");
 }
 

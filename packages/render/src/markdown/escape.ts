@@ -34,7 +34,8 @@ const SIGN = /`+|\*+|_+|~+|https?:\/\/|\]\(|\]:|!\[|%%|==|[\\$<&]/g;
 const AUTOLINK = /<(?:https?:\/\/|mailto:)[^\s<>`]*>/y;
 const ENTITY = /&#?\w{1,32};/y;
 /** A link to the web, a mail address or a file. Anything else, such as `calls[0](x)`, is text. */
-const DESTINATION = /\]\((?:(?:https?:\/\/|mailto:)(?:[^\s()<>`\\]|\([^\s()<>`\\]*\))*|[\w%@+~-]*[./#][\w./#%@+~=?-]*)\)/y;
+const DESTINATION =
+  /\]\((?:(?:https?:\/\/|mailto:)(?:[^\s()<>`\\]|\([^\s()<>`\\]*\))*|[\w%@+~-]*[./#][\w./#%@+~=?-]*)\)/y;
 const INLINE_IMAGE = /!\[[\w ]{0,200}\]\((data:[^\s()]*)\)/y;
 const PUNCTUATION = /[!-/:-@[-`{-~]/;
 /** The characters of a name, a path, a glob or a regular expression. */

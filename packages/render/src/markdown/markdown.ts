@@ -51,8 +51,7 @@ class MarkdownFormat implements Format {
   said({ message, heading }: Placed): string {
     const text = this.#parts(message);
     if (heading || message.role === "assistant") return text;
-    if (isClearing(message))
-      return `---\n\n**Context cleared.** The model knows nothing of the turns above.\n\n${text}`;
+    if (isClearing(message)) return `---\n\n**Context cleared**\n\n${text}`;
     const name = noticeName(message);
     if (isLongNotice(message)) return folded(html(name), text);
     // Quoted, so that the answer which goes on after it does not read as part of it.

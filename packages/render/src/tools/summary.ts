@@ -1,25 +1,31 @@
 /** The line that sums up a run of calls. */
-import { formatCount, plural } from "@turnkeep/core/internal";
+import { formatCount, plural, preview } from "@turnkeep/core/internal";
 import type { ToolUse } from "./use.js";
 import type { ToolKind } from "./views.js";
 
-/** A file that was read or edited twice counts once. */
-const fileCount = (uses: ToolUse[]): number =>
-  new Set(uses.flatMap((use): unknown[] => (use.paths.length > 0 ? use.paths : [use]))).size;
+/** A file that was read or edited twice counts once, and a single one is named. */
+function files(uses: ToolUse[]): string {
+  const distinct = [...new Set(uses.flatMap((use): unknown[] => (use.paths.length > 0 ? use.paths : [use])))];
+  const [only] = distinct;
+  if (distinct.length > 1 || typeof only !== "string") return plural(distinct.length, "file");
+  return preview(only.slice(Math.max(only.lastIndexOf("/"), only.lastIndexOf("\\")) + 1) || only, 40);
+}
 
 const times = ({ length }: ToolUse[]): string => (length > 1 ? ` ${formatCount(length)} times` : "");
 
 const PHRASES: Record<ToolKind, (uses: ToolUse[]) => string> = {
   shell: ({ length }) => `ran ${plural(length, "command")}`,
-  read: (uses) => `read ${plural(fileCount(uses), "file")}`,
-  edit: (uses) => `edited ${plural(fileCount(uses), "file")}`,
+  read: (uses) => `read ${files(uses)}`,
+  edit: (uses) => `edited ${files(uses)}`,
   search: (uses) => `searched${times(uses)}`,
   web: (uses) => `used the web${times(uses)}`,
   plan: () => "updated the plan",
   agent: ({ length }) => `started ${plural(length, "subagent")}`,
   other(uses) {
     const names = [...new Set(uses.map(({ name }) => name))];
-    return names.length === 1 ? `used ${names[0]}${times(uses)}` : `used ${names.length} other tools`;
+    return names.length > 2
+      ? `used ${names.length} tools`
+      : `used ${names.join(" and ")}${names.length > 1 ? "" : times(uses)}`;
   },
 };
 

@@ -1,7 +1,16 @@
 /** One description of a call and its result, from which every format is made. */
-import { asText, type JsonObject, type MessageEntry, type Outcome, oneLine, preview, type ToolCall } from "@turnkeep/core/internal";
+import {
+  asText,
+  type JsonObject,
+  type MessageEntry,
+  type Outcome,
+  oneLine,
+  preview,
+  type ToolCall,
+} from "@turnkeep/core/internal";
 import { withoutControls } from "../controls.js";
 import type { Block } from "./blocks.js";
+import { kindOfLine } from "./diff.js";
 import { Fields } from "./fields.js";
 import { jsonFields } from "./json-fields.js";
 import { PATHS, patchedFiles, patchIn, type ToolKind, type ToolView, viewOf } from "./views.js";
@@ -66,6 +75,15 @@ function readCall(name: string, given: string): { view: ToolView; object: JsonOb
   return { view: viewOf("apply_patch"), object: { ...rest, patch } };
 }
 
+/** The added and removed lines of the diffs among some blocks, in an order that does not depend on the tool. */
+function changesIn(blocks: Block[]): string {
+  const lines = blocks.flatMap((block) => (block.type === "diff" ? block.text.split("\n") : []));
+  return lines
+    .filter((line) => ["added", "removed"].includes(kindOfLine(line)))
+    .sort()
+    .join("\n");
+}
+
 /** Either the call or the result may be missing. `project` is the folder that the conversation ran in. */
 export function describeUse(call: ToolCall | undefined, result: MessageEntry | undefined, project?: string): ToolUse {
   const name = call?.name ?? result?.name ?? "Result";
@@ -86,7 +104,18 @@ export function describeUse(call: ToolCall | undefined, result: MessageEntry | u
     else if (part.text) output.push(...resultOf(part.text, view, path ?? ""));
   }
   const outcome = result ? result.outcome : "no result";
-  return { name: oneLine(name), kind: view.kind, subject: lineOf(subject), outcome, paths, input, output };
+  const use: ToolUse = {
+    name: oneLine(name),
+    kind: view.kind,
+    subject: lineOf(subject),
+    outcome,
+    paths,
+    input,
+    output,
+  };
+  // An edit that was applied just as it was asked for is shown once.
+  if (output[0]?.type !== "note" || !changesIn(input) || changesIn(input) !== changesIn(output)) return use;
+  return { ...use, input: input.filter(({ type }) => type !== "diff"), output: output.slice(1) };
 }
 
 /** The files that a use has changed. */
