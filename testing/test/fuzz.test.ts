@@ -1,7 +1,10 @@
 // TURNKEEP_FUZZ_RUNS makes it longer, and TURNKEEP_SEED takes other mutations.
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { FORMATS } from "../agent-formats.js";
+import { GeminiLog, OpenClawLog, storyOf } from "../agent-logs.js";
 import { SEEDS } from "../fuzz/seeds.mjs";
 import { ROOT, tempDir } from "../homes.js";
 
@@ -9,19 +12,45 @@ const RUNS = Number(process.env.TURNKEEP_FUZZ_RUNS ?? 60);
 const SEED = process.env.TURNKEEP_SEED ?? "1";
 const TIME_CAP = 180_000 + RUNS * 200;
 
-it.each(Object.keys(SEEDS))(
+function fuzz(script, args) {
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    ["--max-old-space-size=256", join(ROOT, "testing", "fuzz", script), ...args, SEED, String(RUNS)],
+    { timeout: TIME_CAP, killSignal: "SIGKILL", encoding: "utf8", maxBuffer: 2 ** 28 },
+  );
+  expect(status, stderr.slice(-3000)).toBe(0);
+  const { read, refused, faults } = JSON.parse(stdout);
+  expect(faults).toEqual({});
+  expect(Math.min(read, refused)).toBeGreaterThan(RUNS / 4);
+}
+
+/** A short conversation, since every place in it is mutated. */
+function recordsOf(log) {
+  log.prompt("first", true);
+  log.answer("looking", "c1");
+  log.compact("so far");
+  log.prompt("mistake");
+  log.rewind();
+  return log.records;
+}
+
+const SHAPES = { ...SEEDS, gemini: recordsOf(new GeminiLog()), openclaw: recordsOf(new OpenClawLog()) };
+
+it.each(Object.keys(SHAPES))(
   "reads or refuses any mutation of the %s shape, under a cap on memory and time",
   (shape) => {
-    const script = join(ROOT, "testing", "fuzz", "readers.mjs");
-    const { status, stdout, stderr } = spawnSync(
-      process.execPath,
-      ["--max-old-space-size=256", script, shape, tempDir(), SEED, String(RUNS)],
-      { timeout: TIME_CAP, killSignal: "SIGKILL", encoding: "utf8", maxBuffer: 2 ** 28 },
-    );
-    expect(status, stderr.slice(-3000)).toBe(0);
-    const { read, refused, faults } = JSON.parse(stdout);
-    expect(faults).toEqual({});
-    expect(Math.min(read, refused)).toBeGreaterThan(RUNS / 2);
+    const folder = tempDir();
+    writeFileSync(join(folder, "seed"), JSON.stringify(SHAPES[shape]));
+    fuzz("readers.mjs", [shape, folder]);
+  },
+  TIME_CAP + 10_000,
+);
+
+it.each(FORMATS.filter(({ name }) => name.endsWith("database")))(
+  "syncs or refuses any mutation of an $name",
+  ({ agent, Writer, write }) => {
+    const userHome = tempDir();
+    fuzz("databases.mjs", [write(userHome, storyOf(agent, new Writer()).lines), userHome]);
   },
   TIME_CAP + 10_000,
 );

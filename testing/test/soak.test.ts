@@ -1,4 +1,4 @@
-// A writer, a save, an import and a backup share one home, and are killed at random.
+// A writer, a save, an import, a backup and a sync share one home, and are killed at random.
 // TURNKEEP_SOAK_ROUNDS makes it longer, and TURNKEEP_SEED takes another path.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,7 +8,8 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { expect, it, onTestFinished } from "vitest";
-import { saveSession } from "../../packages/archive/dist/index.js";
+import { saveFromStore, saveSession } from "../../packages/archive/dist/index.js";
+import { listHistory, openHistory, orElse, searchHistory } from "../../packages/history/dist/index.js";
 import { resolveProfile } from "../../packages/store/dist/index.js";
 import { archived, assistant, hermesHome, ROOT, tempDir, user, withDatabase } from "../homes.js";
 import { start, turnkeep } from "../programs.js";
@@ -131,6 +132,33 @@ async function expectTrueBackup(folder) {
   return steps[0] ?? 0;
 }
 
+/** Returns the number of steps that the history has. */
+async function expectTrueHistory(folder) {
+  const history = await openHistory(folder);
+  let steps = 0;
+  try {
+    for (const { id } of await orElse(
+      history.read((reader) => listHistory(reader, { limit: Number.POSITIVE_INFINITY })),
+      [],
+    )) {
+      const { file } = await saveFromStore(history, { format: "json", session: id, target: tempDir() });
+      const snapshot = JSON.parse(readFileSync(file, "utf8"));
+      expect(id).not.toContain("_copy_");
+      if (id.startsWith("guest")) expect(isWholeGuest(id, rowsOf(snapshot)), id).toBe(true);
+      else {
+        steps = expectTrueSnapshot(snapshot);
+        const { found } = await history.read((reader) =>
+          searchHistory(reader, "saidQ", { limit: Number.POSITIVE_INFINITY }),
+        );
+        expect(found[0]?.total ?? 0).toBe(STATES[steps].said.length / 2);
+      }
+    }
+    return steps;
+  } finally {
+    await history.close();
+  }
+}
+
 /** Runs the writer up to step `last`, and kills it a moment after step `fatal`. Returns the last step it reported. */
 async function write(home, last, fatal, delay) {
   const child = spawn(process.execPath, [join(ROOT, "testing", "soak", "writer.mjs"), home, SEED, String(last)]);
@@ -158,18 +186,19 @@ it.each([
   ["Hermes' database", () => hermesHome([{ id: ROOT_ID }])],
   ["Hermes' database without WAL", () => hermesHome([{ id: ROOT_ID }], { wal: false })],
 ])(
-  "keeps every file, import and backup true through kills, in %s",
+  "keeps every file, import, backup and history true through kills, in %s",
   async (name, makeHome) => {
     const { fraction, below, pick } = randomFrom(`${SEED} ${name}`);
-    const [home, backup, temporary] = [await makeHome(), tempDir(), tempDir()];
+    const [home, backup, history, temporary] = [await makeHome(), tempDir(), tempDir(), tempDir()];
+    const env = { TMPDIR: temporary, TURNKEEP_HISTORY: history };
     const [durations, guestFiles, seenMidway] = [new Map(), [], new Set()];
-    let [steps, backedUp, kills, guests] = [0, 0, 0, []];
+    let [steps, backedUp, synced, kills, guests] = [0, 0, 0, 0, []];
 
     /** A kill comes some way through the last whole run's time, or just after the first change in `folder`. */
     async function run(args, folder, isSpared) {
       const [fate, share] = [pick(["spared", "timed", "watched", "watched"]), fraction()];
       const began = performance.now();
-      const { child, done } = start("cli", ["--home", home, ...args], { input: "", env: { TMPDIR: temporary } });
+      const { child, done } = start("cli", ["--home", home, ...args], { input: "", env });
       onTestFinished(() => child.kill("SIGKILL"));
       const killIn = (ms) => isSpared || setTimeout(() => child.kill("SIGKILL"), ms);
       if (fate === "timed") killIn((0.4 + share * 0.6) * (durations.get(args[0]) ?? 0));
@@ -190,12 +219,13 @@ it.each([
       guestFiles.push(fileOf(guest(`guest${round}a`), guest(`guest${round}b`), ...update));
       const writing = write(home, last, last - 1 - below(STEPS_A_ROUND / 2), below(30));
       // The first round measures how long each command takes.
-      const [reported, steadyFiles, isSaved, isImported, isBackedUp] = await Promise.all([
+      const [reported, steadyFiles, isSaved, isImported, isBackedUp, isSynced] = await Promise.all([
         writing,
         saveUntil(writing, home, format),
         run(["save", format, out, "--session", ROOT_ID], out, round === 0),
         run(["sessions", "import", ...guestFiles.slice(-2)], undefined, round === 0),
         run(["backup", backup], backup, round === 0),
+        run(["sync"], history, round === 0),
       ]);
 
       const now = inspect(home);
@@ -211,10 +241,13 @@ it.each([
       }
       const inBackup = await expectTrueBackup(backup);
       expect(inBackup).toBeGreaterThanOrEqual(isBackedUp ? steps : backedUp);
-      [steps, guests, backedUp] = [now.steps, now.guests, inBackup];
+      const inHistory = await expectTrueHistory(history);
+      expect(inHistory).toBeGreaterThanOrEqual(isSynced ? steps : synced);
+      [steps, guests, backedUp, synced] = [now.steps, now.guests, inBackup, inHistory];
     }
     expect(steps).toBeGreaterThan((ROUNDS - 1) * STEPS_A_ROUND);
     expect(kills).toBeGreaterThan(0);
+    if (process.env.TURNKEEP_SOAK_ROUNDS) console.log(`Killed ${kills + ROUNDS} programs.`);
     expect(seenMidway.size).toBeGreaterThan(0);
 
     // Left in peace, and once Hermes has opened its database, everything catches up. The backup alone gives it all back.
@@ -222,12 +255,15 @@ it.each([
     const [restored, out] = [tempDir(), tempDir()];
     for (const [where, ...args] of [
       [home, "sessions", "import", ...guestFiles],
+      [home, "sync"],
+      [home, "status", "--from", "hermes"],
       [home, "backup", backup],
       [home, "verify", backup, "--against-home"],
       [restored, "restore", backup],
       ...["json", "md", "html"].map((format) => [restored, "save", format, out, "--session", ROOT_ID]),
     ])
-      expect(await turnkeep(where, args)).toMatchObject({ status: 0 });
+      expect(await turnkeep(where, args, { env })).toMatchObject({ status: 0 });
+    expect(await expectTrueHistory(history)).toBe(steps);
     expect(readdirSync(out)).toHaveLength(3);
     for (const file of readdirSync(out)) expectTrueFile(join(out, file), steps, steps);
     for (const { guests, grown } of [home, restored].map(inspect))

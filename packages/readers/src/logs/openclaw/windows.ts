@@ -66,7 +66,7 @@ async function* coldEvents(db: Database, id: string, name: string): AsyncGenerat
 async function* events(db: Database, id: string, name: string): AsyncGenerator<string> {
   yield* coldEvents(db, id, name);
   const packed = db.has("transcript_events", "event_zstd") ? "event_zstd" : "NULL";
-  const sql = `SELECT event_json AS json, ${packed} AS packed FROM transcript_events WHERE session_id = ? ORDER BY seq`;
+  const sql = `SELECT CAST(event_json AS TEXT) AS json, ${packed} AS packed FROM transcript_events WHERE session_id = ? ORDER BY seq`;
   for (const event of db.each<{ json: string | null; packed: Uint8Array | null }>(sql, id)) {
     let text = event.json ?? "";
     if (event.packed) for await (const chunk of textOfBlob(name, event.packed).text()) text += chunk;
