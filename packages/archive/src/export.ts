@@ -6,6 +6,7 @@ import {
   chainOf,
   describeUnreadable,
   ExportTooLargeError,
+  keepingOpen,
   loadSaveSnapshot,
   localStamp,
   matchingConversations,
@@ -95,12 +96,7 @@ async function notesAt(
   return Notes.open(target, format, redact);
 }
 
-/** A profile supplies the cap, the default folder and the secrets that `redact` knows. */
-export async function exportFromStore(
-  source: SessionSource,
-  given: ExportRequest,
-  profile?: Profile,
-): Promise<ExportReport> {
+async function exportAll(source: SessionSource, given: ExportRequest, profile?: Profile): Promise<ExportReport> {
   const request = await renderingOf(given, profile);
   const { format, sessionId, onProgress } = request;
   const target = request.target ?? asFolder(join(profile?.dir ?? ".", "session-exports"));
@@ -192,4 +188,13 @@ export async function exportFromStore(
     });
   }
   return request.dryRun && !request.review ? report : { ...report, ...redactedOf(request) };
+}
+
+/** A profile supplies the cap, the default folder and the secrets that `redact` knows. */
+export function exportFromStore(
+  source: SessionSource,
+  request: ExportRequest,
+  profile?: Profile,
+): Promise<ExportReport> {
+  return keepingOpen(source, () => exportAll(source, request, profile));
 }

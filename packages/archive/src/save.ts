@@ -173,12 +173,12 @@ export function writeConversation(
   request: SnapshotRequest,
   options: Rendering,
   output: Output,
-): Promise<Written & { name: string }> {
+): Promise<Written & { name(): string }> {
   return withPrepared(source, request, options, async (snapshot, written) => {
     // The store may have failed halfway through a first attempt.
     if (request.memory) await output.restart();
     await output.write(renderSnapshot(snapshot, options));
-    return { ...written, name: defaultFileName(snapshot, options.format) };
+    return { ...written, name: () => defaultFileName(snapshot, options.format) };
   });
 }
 
@@ -198,7 +198,7 @@ export async function saveFrom(
   if (options.review) return savedOf(undefined, await reviewConversation(source, request, options));
   return Output.to(options.target, options.force ?? false, async (output) => {
     const { name, ...written } = await writeConversation(source, request, options, output);
-    return savedOf(await output.finish(name), written);
+    return savedOf(await output.finish(name()), written);
   });
 }
 

@@ -3,7 +3,7 @@
 import { KEEPER_SOURCE } from "./branch/keeper.js";
 import { type ConversationFilter, checkFilter, matchesRecords, matchesTimes, needsRecords } from "./filter.js";
 import { LOG_TITLE_FIELD } from "./hermes/set-aside.js";
-import { asText } from "./json.js";
+import { asText, withoutField } from "./json.js";
 import { chainAround, continuationOf, lastActiveOf, offshootKeyOf, ROTATED } from "./lineage.js";
 import { OTHER_AGENTS, type SessionRecord } from "./rows.js";
 import type { SessionLink, SessionSource, StoreReader } from "./store.js";
@@ -49,10 +49,7 @@ export function groupConversations(all: SessionLink[]): Conversation[] {
 
 export async function recordsOf(reader: StoreReader, ids: string[]): Promise<SessionRecord[]> {
   const records: SessionRecord[] = [];
-  for (const id of ids) {
-    const { [LOG_TITLE_FIELD]: _, ...record }: SessionRecord = (await reader.session(id)) ?? { id };
-    records.push(record);
-  }
+  for (const id of ids) records.push(withoutField((await reader.session(id)) ?? { id }, LOG_TITLE_FIELD));
   return records;
 }
 

@@ -16,6 +16,13 @@ export function asNumber(value: unknown): number | undefined {
   return typeof value === "number" && Number.isFinite(value) ? value : undefined;
 }
 
+/** A record that lacks the field already is not copied. */
+export function withoutField<Record extends JsonObject>(record: Record, name: string): Record {
+  if (!(name in record)) return record;
+  const { [name]: _, ...rest } = record;
+  return rest as Record;
+}
+
 /** The value of a JSON text, or undefined if it is none. */
 export function parseJson(text: string): Json | undefined {
   try {

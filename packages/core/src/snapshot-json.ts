@@ -1,7 +1,7 @@
 /** The canonical snapshot as text. docs/snapshot-format.md describes it. */
 import { randomUUID } from "node:crypto";
 import { type FieldTable, ODD_TAG, SESSION_FIELDS, USAGE_FIELDS } from "./hermes/fields.js";
-import { isObject, isShallow, type Json, type JsonObject } from "./json.js";
+import { isObject, isShallow, type Json, type JsonObject, withoutField } from "./json.js";
 import { fieldSizeOf, MAX_NESTING, MAX_RECORD_SIZE, RecordLimitError } from "./limits.js";
 import { FROM_MEMORY_WARNING } from "./marks.js";
 import type { SaveSnapshot } from "./snapshot.js";
@@ -38,8 +38,9 @@ function stringify(value: Json, name: () => string): string {
 /** Counters are sums, and may have passed 2^53. A file spells those as a store does. */
 function withOddCounters(record: JsonObject, fields: FieldTable): JsonObject {
   const spelled = { ...record };
-  for (const [name, value] of Object.entries(record)) {
-    if (fields.get(name) === "integer" && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+  for (const name in record) {
+    const value = record[name];
+    if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && fields.get(name) === "integer")
       spelled[name] = { [ODD_TAG]: String(value) };
     else if (name === USAGE_FIELD && Array.isArray(value))
       spelled[name] = value.map((entry) => (isObject(entry) ? withOddCounters(entry, USAGE_FIELDS) : entry));
@@ -49,24 +50,28 @@ function withOddCounters(record: JsonObject, fields: FieldTable): JsonObject {
 
 function headOf(snapshot: SaveSnapshot, index: number, withNotes: boolean): JsonObject {
   const { notes } = snapshot;
-  const columns = Object.entries(snapshot.sessions[index] ?? {}).filter(([key]) => !ENVELOPE_KEYS.includes(key));
-  const turnkeep = { version: FORMAT_VERSION, ...notes, warning: notes.from_memory && FROM_MEMORY_WARNING };
-  return { ...withOddCounters(Object.fromEntries(columns), SESSION_FIELDS), ...(withNotes && { turnkeep }) };
+  const columns = ENVELOPE_KEYS.reduce<JsonObject>(withoutField, snapshot.sessions[index] ?? {});
+  const head = withOddCounters(columns, SESSION_FIELDS);
+  if (withNotes)
+    head.turnkeep = { version: FORMAT_VERSION, ...notes, warning: notes.from_memory && FROM_MEMORY_WARNING };
+  return head;
 }
 
 /** `newline` is what breaks and indents a line at this depth; empty for JSONL. */
 function openSession(head: JsonObject, newline: string): string {
   const colon = newline ? ": " : ":";
   const name = (): string => `The head of session '${head.id}'`;
-  let size = 0;
-  const members = Object.entries(head).flatMap(([key, value]) => {
-    if (value === undefined) return [];
-    const json = stringify(value, name);
+  let [text, size] = ["{", 0];
+  for (const key in head) {
+    const value = head[key];
+    if (value === undefined) continue;
+    // Most of a session's sixty fields are null or a number.
+    const json = value === null || Number.isFinite(value) ? String(value) : stringify(value, name);
     size += fieldSizeOf(key, json.length);
     if (size > MAX_RECORD_SIZE) throw refusal(name(), TOO_LARGE);
-    return `${newline}${JSON.stringify(key)}${colon}${json},`;
-  });
-  return `{${members.join("")}`;
+    text += `${newline}${SESSION_FIELDS.has(key) ? `"${key}"` : JSON.stringify(key)}${colon}${json},`;
+  }
+  return text;
 }
 
 /** Stands where a row's encoded content goes. No stored text can know it. */

@@ -129,6 +129,12 @@ export interface StoreWriter extends TargetReader {
 export interface SessionSource {
   /** Throws a `StoreMissingError`, without calling `use`, if the store has yet to be created by a write. */
   read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T>;
+  /** Runs work that will read many times. A store may keep its connections meanwhile, though no lock between reads. */
+  keepOpen?<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export function keepingOpen<T>(source: SessionSource, work: () => Promise<T>): Promise<T> {
+  return source.keepOpen ? source.keepOpen(work) : work();
 }
 
 export interface SessionStore extends SessionSource {

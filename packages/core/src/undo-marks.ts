@@ -2,7 +2,7 @@
  * A snapshot holds no undone row, but it says which messages were undone, so that the undo reaches every store that
  * has them. A mark has no text and no hash of any, since a snapshot gets shared.
  */
-import { asNumber, asText, isObject, type Json, type JsonObject } from "./json.js";
+import { asNumber, asText, isObject, type Json, type JsonObject, withoutField } from "./json.js";
 
 /** The field of a session that holds its marks. A store keeps there those that it has been told of. */
 export const UNDO_MARKS_FIELD = "undo_marks";
@@ -46,6 +46,6 @@ export function marksBeyond(known: UndoMark[], marks: UndoMark[]): UndoMark[] {
 }
 
 export function withUndoMarks<Session extends JsonObject>(session: Session, marks: UndoMark[]): Session {
-  const { [UNDO_MARKS_FIELD]: _, ...rest } = session;
-  return { ...rest, ...(marks.length > 0 && { [UNDO_MARKS_FIELD]: marks }) } as Session;
+  const rest = withoutField(session, UNDO_MARKS_FIELD);
+  return marks.length > 0 ? { ...rest, [UNDO_MARKS_FIELD]: marks } : rest;
 }

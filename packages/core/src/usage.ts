@@ -1,6 +1,6 @@
 /** What a conversation cost, for each model that it used. */
 import { USAGE_FIELDS } from "./hermes/fields.js";
-import { asNumber, asText, isObject, type Json, type JsonObject } from "./json.js";
+import { asNumber, asText, isObject, type Json, type JsonObject, withoutField } from "./json.js";
 
 /** The session field that lists a session's `ModelUsage`. It holds the rows of Hermes' table of the same name. */
 export const USAGE_FIELD = "session_model_usage";
@@ -71,8 +71,8 @@ export function addUsage(session: JsonObject, usage: Partial<ModelUsage>): JsonO
 
 /** The session with these entries as its usage. It has no such field if there are none. */
 export function withUsage<Session extends JsonObject>(session: Session, entries: JsonObject[]): Session {
-  const { [USAGE_FIELD]: _, ...rest } = session;
-  return (entries.length > 0 ? { ...rest, [USAGE_FIELD]: mergeUsage(entries) } : rest) as Session;
+  const rest = withoutField(session, USAGE_FIELD);
+  return entries.length > 0 ? { ...rest, [USAGE_FIELD]: mergeUsage(entries) } : rest;
 }
 
 /** For the copy of a session: the original has paid for the turns that they share. */

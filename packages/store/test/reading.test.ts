@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as core from "@turnkeep/core/internal";
 import Database from "better-sqlite3";
@@ -109,5 +109,45 @@ describe("a list", () => {
       seed: 1,
       numRuns: 150,
     });
+  });
+});
+
+describe.each([true, false])("a store that is kept open, with WAL %s", (wal) => {
+  const saved = (store, id) =>
+    core.loadSaveSnapshot(store, { id }, async (snapshot) => {
+      const rows = [];
+      for await (const page of snapshot.rows(0)) rows.push(...page);
+      return rows;
+    });
+  const twoSessions = () =>
+    hermesHome(
+      [
+        { id: "a", rows: [user("first")] },
+        { id: "b", rows: [user("second")] },
+      ],
+      { wal },
+    );
+
+  it("holds no lock between reads, and sees new rows and new columns", async () => {
+    const home = twoSessions();
+    const store = storeIn(home);
+    await core.keepingOpen(store, async () => {
+      expect(await saved(store, "a")).toMatchObject([{ content: "first" }]);
+      expect(await saved(store, "b")).toMatchObject([{ content: "second" }]);
+      withDatabase(home, (db) => db.exec("UPDATE messages SET content = 'changed'"));
+      expect(await saved(store, "b")).toMatchObject([{ content: "changed" }]);
+      withDatabase(home, (db) => db.exec("ALTER TABLE messages ADD COLUMN mood TEXT DEFAULT 'calm'"));
+      expect(await saved(store, "a")).toMatchObject([{ mood: "calm" }]);
+    });
+  });
+
+  it("goes on after a failed read, and leaves no side file", async () => {
+    const home = twoSessions();
+    const store = storeIn(home);
+    await core.keepingOpen(store, async () => {
+      await expect(saved(store, "none")).rejects.toThrow(core.UnknownSessionError);
+      expect((await Promise.all([saved(store, "a"), saved(store, "b")])).flat()).toHaveLength(2);
+    });
+    expect(readdirSync(home)).toEqual(["state.db"]);
   });
 });

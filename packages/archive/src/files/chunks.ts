@@ -4,23 +4,33 @@ export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
 
 const BATCH_BYTES = 512 * 1024;
 
+const mostBytesOf = (chunk: Chunk): number => (typeof chunk === "string" ? 3 : 1) * chunk.length;
+
 /**
- * The chunks as bytes, with texts gathered into batches. It takes turns between two buffers, since new memory costs as
- * much as the encoding. So a caller must be done with a batch when it asks for the next but one.
+ * Gathers chunks as bytes. It takes turns between two buffers, since new memory costs as much as the encoding. So a
+ * caller must be done with a batch when it takes the next.
  */
-export async function* encoded(chunks: Chunks): AsyncGenerator<Uint8Array> {
-  let [buffer, spare, length] = [Buffer.alloc(0), Buffer.alloc(0), 0];
-  for await (const chunk of chunks) {
-    const room = typeof chunk === "string" ? 3 * chunk.length : Number.POSITIVE_INFINITY;
-    if (length > 0 && length + room > buffer.length) {
-      yield buffer.subarray(0, length);
-      [buffer, spare, length] = [spare, buffer, 0];
-    }
-    if (typeof chunk !== "string") yield chunk;
-    else {
-      if (room > buffer.length) buffer = Buffer.allocUnsafe(Math.max(room, BATCH_BYTES));
-      length += buffer.write(chunk, length);
-    }
+export class Batches {
+  /** The bytes since the last `take`. */
+  length = 0;
+  #buffer = Buffer.alloc(0);
+  #spare = Buffer.alloc(0);
+
+  /** If not, call `take` before `add`. */
+  hasRoomFor(chunk: Chunk): boolean {
+    return this.length === 0 || this.length + mostBytesOf(chunk) <= this.#buffer.length;
   }
-  yield buffer.subarray(0, length);
+
+  add(chunk: Chunk): void {
+    const room = mostBytesOf(chunk);
+    if (room > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(Math.max(room, BATCH_BYTES));
+    if (typeof chunk !== "string") this.#buffer.set(chunk, this.length);
+    this.length += typeof chunk === "string" ? this.#buffer.write(chunk, this.length) : chunk.length;
+  }
+
+  take(): Uint8Array {
+    const batch = this.#buffer.subarray(0, this.length);
+    [this.#buffer, this.#spare, this.length] = [this.#spare, this.#buffer, 0];
+    return batch;
+  }
 }

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { codeOf } from "@turnkeep/core/internal";
-import { type Chunks, encoded } from "./chunks.js";
+import { Batches, type Chunks } from "./chunks.js";
 
 /** After so many bytes the disk is told to catch up, so that the sync at the end has little left to wait for. */
 const SYNC_EVERY = 16 * 2 ** 20;
@@ -63,7 +63,12 @@ function metLater(work: Promise<void>): Promise<void> {
 /** A file that only its owner can read, and that nobody sees under its real name until it is whole. */
 export class Draft {
   #syncEvery = SYNC_EVERY;
+  /** The bytes that have been handed to the file, and those that follow them. */
   #size = 0;
+  readonly #batches = new Batches();
+  #unsynced = 0;
+  #written = Promise.resolve();
+  #synced = Promise.resolve();
 
   private constructor(
     readonly path: string,
@@ -87,7 +92,7 @@ export class Draft {
     return draft;
   }
 
-  /** What has been written, from the start. */
+  /** What has been flushed, from the start. */
   async *read(): AsyncGenerator<Uint8Array> {
     // A stream on the handle would close it when its reader stops early.
     for (let position = 0; ; ) {
@@ -98,46 +103,67 @@ export class Draft {
     }
   }
 
-  async #append(bytes: Uint8Array): Promise<void> {
-    for (let done = 0; done < bytes.length; ) {
-      const { bytesWritten } = await this.handle.write(bytes, done, bytes.length - done, this.#size);
-      done += bytesWritten;
-      this.#size += bytesWritten;
-    }
+  async #writeAt(position: number, bytes: Uint8Array): Promise<void> {
+    for (let done = 0; done < bytes.length; )
+      done += (await this.handle.write(bytes, done, bytes.length - done, position + done)).bytesWritten;
   }
 
-  /** Appends all of the chunks or, if they end in an error, none. The next is made while the last is being written. */
-  async write(chunks: Chunks): Promise<void> {
-    const start = this.#size;
-    let [written, synced] = [Promise.resolve(), Promise.resolve()];
-    let unsynced = 0;
+  /** Starts to write the batch, once the one before it is written. */
+  async #handOver(): Promise<void> {
+    await this.#written;
+    const bytes = this.#batches.take();
+    this.#written = metLater(this.#writeAt(this.#size, bytes));
+    this.#size += bytes.length;
+    this.#unsynced += bytes.length;
+    if (this.#unsynced < this.#syncEvery) return;
+    this.#synced = metLater(this.#synced.then(() => this.handle.datasync()));
+    this.#unsynced = 0;
+  }
+
+  /** Waits until all that was appended is in the file. */
+  async flush(): Promise<void> {
+    await this.#handOver();
+    await Promise.all([this.#written, this.#synced]);
+  }
+
+  /**
+   * Appends all of the chunks or, if they end in an error, none. They reach the file in batches while the next are
+   * made, so many small calls share one write, and a full disk may show only at `flush`.
+   */
+  async append(chunks: Chunks): Promise<void> {
+    const start = this.#size + this.#batches.length;
     try {
-      for await (const bytes of encoded(chunks)) {
-        await written;
-        written = metLater(this.#append(bytes));
-        unsynced += bytes.length;
-        if (unsynced < this.#syncEvery) continue;
-        synced = metLater(synced.then(() => this.handle.datasync()));
-        unsynced = 0;
+      for await (const chunk of chunks) {
+        if (!this.#batches.hasRoomFor(chunk)) await this.#handOver();
+        this.#batches.add(chunk);
       }
     } catch (error) {
-      await Promise.all([written, synced]);
+      await this.flush();
       await this.handle.truncate(start);
       this.#size = start;
       throw error;
     }
-    await Promise.all([written, synced]);
+  }
+
+  async write(chunks: Chunks): Promise<void> {
+    await this.append(chunks);
+    await this.flush();
+  }
+
+  async #sync(): Promise<void> {
+    await this.flush();
+    await this.handle.sync();
   }
 
   async replace(target: string): Promise<void> {
-    await this.handle.sync();
+    await this.#sync();
     await rename(this.path, target);
     await syncFolder(dirname(target));
   }
 
   /** Gives the draft a name, unless that is taken. */
   async claim(target: string): Promise<boolean> {
-    await this.handle.sync();
+    await this.#sync();
     try {
       // Unlike a rename, a link fails on an existing name, so two saves at once cannot overwrite each other.
       await link(this.path, target);
@@ -152,6 +178,7 @@ export class Draft {
 
   /** Call it in any case. A name that the draft was given stays. */
   async discard(): Promise<void> {
+    await Promise.allSettled([this.#written, this.#synced]);
     await this.handle.close();
     await rm(this.path, { force: true });
     unfinished.delete(this.path);

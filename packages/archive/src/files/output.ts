@@ -91,19 +91,25 @@ export class Output {
     return this.#draft;
   }
 
+  /** Runs work on the draft, whose failure is not a stream's own. */
+  #onDraft(work: (draft: Draft) => Promise<void>): Promise<void> {
+    const { kind, path } = this.destination;
+    return writing(kind === "stream" ? `a temporary file in ${tmpdir()}` : path, async () => work(await this.#open()));
+  }
+
   /** Appends. A file whose name ends in `.gz` is compressed. */
   write(chunks: Chunks): Promise<void> {
     const { kind, path } = this.destination;
     const name = kind === "file" ? path : kind === "folder" && this.destination.name;
-    return writing(kind === "stream" ? `a temporary file in ${tmpdir()}` : path, async () => {
-      const draft = await this.#open();
-      await (String(name).endsWith(".gz") ? writeGzipped(draft, chunks) : draft.write(chunks));
-    });
+    return this.#onDraft((draft) =>
+      String(name).endsWith(".gz") ? writeGzipped(draft, chunks) : draft.append(chunks),
+    );
   }
 
   /** Puts the file in its place and returns its path; nothing for a stream. `name` is used inside a folder. */
-  finish(name: string): Promise<string | undefined> {
+  async finish(name: string): Promise<string | undefined> {
     const { destination, force } = this;
+    await this.#onDraft((draft) => draft.flush());
     return writing(destination.path, async () => {
       const draft = await this.#open();
       if (destination.kind === "stream") {

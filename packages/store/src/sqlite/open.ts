@@ -22,6 +22,8 @@ export interface Connection {
   db: Database;
   /** Throws if what was read may have been torn by a writer. */
   assertUnchanged?(): void;
+  /** Whether it no longer sees the database as it is, which only one that cannot meet writers may come to. */
+  isStale?(): boolean;
   close(): void;
 }
 
@@ -82,16 +84,17 @@ function copyOf(path: string): Promise<string> {
 /** In a folder that is read-only or full, SQLite cannot make the side files through which readers and writers meet. */
 async function openUnshared(path: string): Promise<Connection> {
   const before = stampOf(path);
+  const isStale = (): boolean => stampOf(path) !== before;
   const assertUnchanged = (): void => {
-    if (stampOf(path) !== before) throw new StoreError(`${path} changed while it was being read. Try again.`);
+    if (isStale()) throw new StoreError(`${path} changed while it was being read. Try again.`);
   };
   if (!statSync(`${path}-wal`, { throwIfNoEntry: false })?.size) {
     const db = connect(`${pathToFileURL(path).href}?immutable=1`, { readonly: true });
-    return { db, assertUnchanged, close: () => db.close() };
+    return { db, assertUnchanged, isStale, close: () => db.close() };
   }
   // `immutable` would miss the rows that are still in the log.
   const db = connect(await copyOf(path), { readonly: true });
-  return { db, assertUnchanged, close: () => db.close() };
+  return { db, assertUnchanged, isStale, close: () => db.close() };
 }
 
 /** Whether opening it would make side files that belong to us, and that its owner could then not write. */

@@ -36,7 +36,7 @@ const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content", "di
 export class SqliteReader implements StoreReader {
   readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
   readonly #pages = new Map<RowDetail, MessagePages>();
-  readonly #selections = new Map<Table, { sql: string; decode: Decode }>();
+  readonly #decoders = new Map<Table, Decode>();
 
   constructor(
     protected readonly db: Database,
@@ -46,22 +46,23 @@ export class SqliteReader implements StoreReader {
     private readonly cache?: HermesCache,
   ) {}
 
-  protected query(sql: string): Statement<unknown[], SqlValue[]> {
-    const statement = this.#statements.get(sql) ?? this.db.prepare<unknown[], SqlValue[]>(sql).raw();
-    this.#statements.set(sql, statement);
+  /** A long query has a short `key`, so that it is neither spelled nor hashed again for each call. */
+  protected query(key: string, spell?: () => string): Statement<unknown[], SqlValue[]> {
+    let statement = this.#statements.get(key);
+    if (!statement) {
+      statement = this.db.prepare<unknown[], SqlValue[]>(spell?.() ?? key).raw();
+      this.#statements.set(key, statement);
+    }
     return statement;
   }
 
   /** The whole records of a table that meet a condition with one parameter. */
   #records(table: Table, condition: string, id: string): JsonObject[] {
-    let selection = this.#selections.get(table);
-    if (!selection) {
-      const columns = columnsFor(table);
-      const sql = `SELECT ${columns.map((name) => expressionOf(table, name))} FROM ${table.name}`;
-      selection = { sql, decode: decoderOf(table, columns, columns) };
-      this.#selections.set(table, selection);
-    }
-    return this.query(`${selection.sql} WHERE ${condition}`).all(id).map(selection.decode);
+    const spell = (): string =>
+      `SELECT ${columnsFor(table).map((name) => expressionOf(table, name))} FROM ${table.name} WHERE ${condition}`;
+    const decode = this.#decoders.get(table) ?? decoderOf(table, columnsFor(table), columnsFor(table));
+    this.#decoders.set(table, decode);
+    return this.query(`${table.name} ${condition}`, spell).all(id).map(decode);
   }
 
   /** The `sessions` row as Hermes sees it. */
@@ -87,7 +88,7 @@ export class SqliteReader implements StoreReader {
   }
 
   #links(condition: string, id: string): SessionLink[] {
-    return this.query(`SELECT ${linkColumns(this.layout)} FROM sessions WHERE ${condition}`)
+    return this.query(`links ${condition}`, () => `SELECT ${linkColumns(this.layout)} FROM sessions WHERE ${condition}`)
       .all(id)
       .map(linkOf);
   }
@@ -173,10 +174,14 @@ export class SqliteReader implements StoreReader {
 
   /** The ids of the rows that meet a condition, in ascending order, a batch at a time. */
   *#rowIds(id: string, condition = "1", ...parameters: SqlValue[]): Generator<number[]> {
-    const ids = `SELECT id FROM messages WHERE session_id = ? AND id > ? AND (${condition}) ORDER BY id LIMIT ${ID_BATCH}`;
+    const select = this.query(
+      `ids ${condition}`,
+      () => `SELECT json_group_array(id) FROM
+        (SELECT id FROM messages WHERE session_id = ? AND id > ? AND (${condition}) ORDER BY id LIMIT ${ID_BATCH})`,
+    );
     for (let last: number | undefined = Number.NEGATIVE_INFINITY; last !== undefined; ) {
       // The ids come as one JSON value, since handing over each takes far more time and memory.
-      const list = this.query(`SELECT json_group_array(id) FROM (${ids})`).get(id, last, ...parameters)?.[0];
+      const list = select.get(id, last, ...parameters)?.[0];
       const batch = JSON.parse(String(list)) as number[];
       last = batch[ID_BATCH - 1];
       yield batch;

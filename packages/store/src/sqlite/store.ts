@@ -1,14 +1,13 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type SessionStore, StoreError, type StoreWriter, type TargetReader } from "@turnkeep/core";
 import type { Database } from "better-sqlite3";
-import { HermesCache } from "../hermes-cache.js";
 import type { Profile } from "../home.js";
-import { explainFailure, explainingDamage, whenUnlocked } from "./failures.js";
+import { explainFailure, whenUnlocked } from "./failures.js";
 import { type Layout, readLayout } from "./layout.js";
-import { type Connection, openForReading, openForWriting } from "./open.js";
+import { openForWriting } from "./open.js";
+import { ReadingConnection } from "./reading.js";
 import { createSchema, isBlank, SCHEMA_VERSION } from "./schema.js";
-import { SqliteTarget } from "./target.js";
 import { SqliteWriter } from "./writer.js";
 
 export interface StoreOptions {
@@ -23,38 +22,40 @@ export interface StoreOptions {
 /** Hermes gives up on a lock after 20 s, and we promise 10. The rest is for the last statement and the commit. */
 const LOCK_LIMIT_MS = 8000;
 
-/** A `state.db`, Hermes' or ours. Each transaction has a connection of its own, so there is nothing to close. */
+/** A `state.db`, Hermes' or ours. Each transaction has a connection to itself, and there is nothing to close. */
 export class SqliteStore implements SessionStore {
   #heldSincePause = 0;
+  /** How many calls of `keepOpen` are under way, and the connections that wait for their next read meanwhile. */
+  #keepers = 0;
+  readonly #idle: ReadingConnection[] = [];
 
   constructor(
     readonly path: string,
     private readonly options: StoreOptions = {},
   ) {}
 
-  read<T>(use: (reader: TargetReader) => Promise<T>): Promise<T> {
-    return this.#reading(async (db) => {
-      // The first read takes the lock, and fixes what all later ones see.
-      db.exec("BEGIN");
-      const layout = await whenUnlocked(this.options.patienceMs ?? 5000, () => readLayout(db, this.path));
-      db.pragma("cache_size = -2000");
-      const blocksWriters = db.pragma("journal_mode", { simple: true }) !== "wal";
-      const reader = new SqliteTarget(db, layout, blocksWriters, HermesCache.in(dirname(this.path)));
-      return use(explainingDamage(reader, this.path));
-    });
-  }
-
-  async #reading<T>(use: (db: Database) => Promise<T>): Promise<T> {
-    let connection: Connection | undefined;
+  async read<T>(use: (reader: TargetReader) => Promise<T>): Promise<T> {
+    let connection: ReadingConnection | undefined;
     try {
-      connection = await openForReading(this.path);
-      const result = await use(connection.db);
-      connection.assertUnchanged?.();
-      return result;
+      while (this.#idle.at(-1)?.isStale) this.#idle.pop()?.close();
+      connection = this.#idle.pop() ?? (await ReadingConnection.open(this.path));
+      return await connection.read(this.options.patienceMs ?? 5000, use);
     } catch (error) {
       throw explainFailure(error, this.path);
     } finally {
-      connection?.close();
+      if (this.#keepers > 0 && connection?.release()) this.#idle.push(connection);
+      else connection?.close();
+    }
+  }
+
+  async keepOpen<T>(work: () => Promise<T>): Promise<T> {
+    this.#keepers++;
+    try {
+      return await work();
+    } finally {
+      const unneeded = --this.#keepers === 0 ? this.#idle.splice(0) : [];
+      // The last to close removes SQLite's side files, unless it is read-only.
+      for (const connection of unneeded.sort((a, b) => Number(b.isReadOnly) - Number(a.isReadOnly))) connection.close();
     }
   }
 
