@@ -1,0 +1,58 @@
+// Many synthetic Claude Code logs. The same arguments give the same files.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+let seed = 1;
+function fraction() {
+  seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0;
+  return seed / 2 ** 32;
+}
+const between = (low, high) => low + Math.floor(fraction() * (high - low + 1));
+const several = (count, make, glue) => Array.from({ length: count }, make).join(glue);
+/** Early items are far likelier than late ones, as are the words and the letters of a language. */
+const likely = (items) => items[Math.floor(items.length ** fraction()) - 1];
+
+// A small vocabulary would flatter the search index.
+const VOCABULARY = Array.from({ length: 20_000 }, () => several(between(2, 10), () => likely("etaoinsrhldcumfpgwybvkxjqz"), ""));
+VOCABULARY.splice(500, 0, "Übung", "海図", "ответ");
+const words = (count) => several(count, () => likely(VOCABULARY), " ");
+const SENTENCES = Array.from({ length: 20_000 }, () => `${words(between(8, 30))}.`);
+const CODE = Array.from({ length: 20_000 }, (_, n) => `  let ${words(1)}${n} = await find("${words(2)}", { size: ${n} }); // ${words(4)}`);
+const some = (pool, count, glue) => several(count, () => pool[between(0, pool.length - 1)], glue);
+const uuid = () => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => between(0, 15).toString(16));
+
+const answer = (block) => ({
+  type: "assistant",
+  message: { id: uuid(), role: "assistant", model: "bench", content: [block], usage: { input_tokens: 30, output_tokens: 120 } },
+});
+
+/** As in real logs, each result stands twice, and records of progress outweigh what was said. */
+function* turn(ending) {
+  yield { type: "user", message: { role: "user", content: some(SENTENCES, 2, " ") } };
+  for (let calls = between(1, 5); calls > 0; calls--) {
+    const [id, content] = [uuid(), some(CODE, between(5, 45), "\n")];
+    yield answer({ type: "tool_use", id, name: "Read", input: { file_path: `/srv/${words(1)}.ts` } });
+    yield { type: "progress", data: { output: some(SENTENCES, 40, " ") } };
+    const message = { role: "user", content: [{ type: "tool_result", tool_use_id: id, content }] };
+    yield { type: "user", message, toolUseResult: { content } };
+  }
+  yield answer({ type: "text", text: some(SENTENCES, 5, " ") + ending });
+}
+
+/** Most logs have a few turns, and some have hundreds. Log 77 alone has the word needle77x. Returns the files. */
+export function makeLogs(userHome, from, to) {
+  return Array.from({ length: to - from }, (_, at) => {
+    const [number, sessionId] = [from + at, uuid()];
+    const turns = Math.min(300, Math.floor(2 / (1 - fraction()) ** (1 / 1.2)));
+    const records = Array.from({ length: turns }, (__, n) => [...turn(n === 0 ? ` needle${number}x` : "")]).flat();
+    const lines = records.map((record, n) => {
+      const timestamp = new Date((1_780_000_000 + number * 3600 + n) * 1000).toISOString();
+      const link = { uuid: `${sessionId}-${n}`, parentUuid: n > 0 ? `${sessionId}-${n - 1}` : null };
+      return `${JSON.stringify({ ...link, sessionId, cwd: `/srv/project${number % 20}`, ...record, timestamp })}\n`;
+    });
+    const folder = join(userHome, ".claude", "projects", `-srv-project${number % 20}`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `${sessionId}.jsonl`), lines.join(""));
+    return join(folder, `${sessionId}.jsonl`);
+  });
+}
