@@ -13,17 +13,28 @@ const several = (count, make, glue) => Array.from({ length: count }, make).join(
 const likely = (items) => items[Math.floor(items.length ** fraction()) - 1];
 
 // A small vocabulary would flatter the search index.
-const VOCABULARY = Array.from({ length: 20_000 }, () => several(between(2, 10), () => likely("etaoinsrhldcumfpgwybvkxjqz"), ""));
+const VOCABULARY = Array.from({ length: 20_000 }, () =>
+  several(between(2, 10), () => likely("etaoinsrhldcumfpgwybvkxjqz"), ""),
+);
 VOCABULARY.splice(500, 0, "Übung", "海図", "ответ");
 const words = (count) => several(count, () => likely(VOCABULARY), " ");
 const SENTENCES = Array.from({ length: 20_000 }, () => `${words(between(8, 30))}.`);
-const CODE = Array.from({ length: 20_000 }, (_, n) => `  let ${words(1)}${n} = await find("${words(2)}", { size: ${n} }); // ${words(4)}`);
+const CODE = Array.from(
+  { length: 20_000 },
+  (_, n) => `  let ${words(1)}${n} = await find("${words(2)}", { size: ${n} }); // ${words(4)}`,
+);
 const some = (pool, count, glue) => several(count, () => pool[between(0, pool.length - 1)], glue);
 const uuid = () => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => between(0, 15).toString(16));
 
 const answer = (block) => ({
   type: "assistant",
-  message: { id: uuid(), role: "assistant", model: "bench", content: [block], usage: { input_tokens: 30, output_tokens: 120 } },
+  message: {
+    id: uuid(),
+    role: "assistant",
+    model: "bench",
+    content: [block],
+    usage: { input_tokens: 30, output_tokens: 120 },
+  },
 });
 
 /** As in real logs, each result stands twice, and records of progress outweigh what was said. */

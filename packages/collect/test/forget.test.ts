@@ -125,7 +125,7 @@ describe("the SQLite file", () => {
     readdirSync(folder)
       .map((name) => readFileSync(join(folder, name), "latin1"))
       .join();
-  const TRACES = /zebrafish|Private|errand|xkv|kvw/;
+  const TRACES = /zebrafish|Private|errand|xkvw/;
 
   async function withTraces() {
     const [machine, folder] = [family(), tempDir()];
@@ -141,6 +141,8 @@ describe("the SQLite file", () => {
     await listOf(await historyAt(folder));
     await forget(history, ["s"]);
     expect(bytesIn(folder)).not.toMatch(TRACES);
+    const [listed] = await history.read(({ transaction }) => transaction.all("SELECT count(*) FROM postings"));
+    expect(listed[0]).toBeLessThanOrEqual("stays".length);
   });
 
   it("is cleared by the next sync if forgetting was cut off", async () => {

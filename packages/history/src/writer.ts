@@ -112,8 +112,7 @@ export class HistoryWriter extends HistoryReader implements StoreWriter {
   async #delete(keys: number[]): Promise<void> {
     await allAmong(this.transaction, "DELETE FROM messages WHERE key IN (…)", keys);
     const indexKeys = keys.flatMap((key) => indexRangeOf([key, key]));
-    for (const table of this.transaction.index.tables)
-      await allAmong(this.transaction, `DELETE FROM ${table} WHERE rowid IN (…)`, indexKeys);
+    await this.transaction.index.remove(indexKeys);
   }
 
   async appendRows(id: string, rows: Row[]): Promise<void> {
@@ -222,8 +221,7 @@ export class HistoryWriter extends HistoryReader implements StoreWriter {
     const head = await this.head(id);
     if (!head) return;
     const range = rangeOf(head.number);
-    for (const table of this.transaction.index.tables)
-      await this.transaction.all(`DELETE FROM ${table} WHERE rowid BETWEEN ? AND ?`, indexRangeOf(range));
+    await this.transaction.index.erase(indexRangeOf(range));
     await this.transaction.all("DELETE FROM messages WHERE key BETWEEN ? AND ?", range);
     await this.transaction.all("DELETE FROM sessions WHERE number = ?", [head.number]);
     this.heads.set(id, undefined);

@@ -11,13 +11,18 @@ export interface Transaction {
   readonly index: TrigramIndex;
 }
 
-/** Each row's folded text, under a whole number as its `rowid`. */
+export type Range = [first: number, last: number];
+
+/** Each row's folded text, under a whole number above 0. It may propose entries that do not have a text, but misses none. */
 export interface TrigramIndex {
-  /** The tables that hold its entries. Deleting from each takes an entry out. */
-  readonly tables: string[];
-  add(entries: [rowid: number, folded: string][]): Promise<void>;
-  /** A query for the `rowid` of each entry in the range that may hold the text. */
-  holding(folded: string, range: [first: number, last: number]): [sql: string, values: Value[]];
+  add(entries: [key: number, folded: string][]): Promise<void>;
+  remove(keys: number[]): Promise<void>;
+  /** Removes all entries in a range, and leaves no trace of what they held. */
+  erase(range: Range): Promise<void>;
+  /** The keys, in order, of the entries that may hold the text. */
+  find(folded: string, range: Range): Promise<number[]>;
+  /** The same for all keys, grouped by `key / width`: each group that has any, with the number of its odd keys. */
+  tally(folded: string, width: number): Promise<Map<number, number>>;
 }
 
 export interface Database {

@@ -2,9 +2,10 @@
 import { createHash } from "node:crypto";
 import { codeOf, StoreError } from "@turnkeep/core/internal";
 import pg from "pg";
-import { type Database, insertAll, type Transaction, type TrigramIndex, type Value } from "./database.js";
+import type { Database, Transaction, Value } from "./database.js";
 import { type Address, addressOf } from "./postgres-address.js";
 import { explainConnecting, explainQuery, isAboutTls } from "./postgres-failures.js";
+import { indexTablesWith, PostgresIndex } from "./postgres-index.js";
 import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSION } from "./schema.js";
 
 const { BYTEA, INT8, NUMERIC } = pg.types.builtins;
@@ -19,8 +20,7 @@ const dialectWith = (trigrams: string): Dialect => ({
   text: "BYTEA",
   serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
   key: "BIGINT PRIMARY KEY",
-  search: `CREATE TABLE search (rowid BIGINT PRIMARY KEY, folded TEXT COLLATE "C" NOT NULL);
-    CREATE INDEX search_by_trigram ON search USING gin (folded ${trigrams}.gin_trgm_ops)`,
+  search: indexTablesWith(trigrams),
 });
 
 /**
@@ -33,14 +33,7 @@ const codeIn = (error: unknown): string => codeOf(error instanceof Error ? error
 const NO_SUCH_TABLE = "42P01";
 
 class PostgresTransaction implements Transaction {
-  readonly index: TrigramIndex = {
-    tables: ["search"],
-    add: (entries) => insertAll(this, "search (rowid, folded)", entries),
-    holding: (folded, range) => [
-      "SELECT rowid FROM search WHERE rowid BETWEEN ? AND ? AND folded LIKE ?",
-      [...range, `%${folded}%`],
-    ],
-  };
+  readonly index: PostgresIndex = new PostgresIndex(this);
   readonly #locked = new Set<string>();
   /** A connection takes one query at a time, and a caller may start several. */
   #queue: Promise<unknown> = Promise.resolve();

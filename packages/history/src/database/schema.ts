@@ -9,7 +9,7 @@ export interface Dialect {
   serial: string;
   /** A primary key that we choose, in whose order the rows are best stored. */
   key: string;
-  /** Creates the table `search (rowid, folded)`, with a trigram index. */
+  /** Creates the tables of the trigram index. */
   search: string;
 }
 

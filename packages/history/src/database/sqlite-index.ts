@@ -1,46 +1,120 @@
 /**
- * The trigram index on SQLite. FTS5 writes a segment for each transaction, and merging many small ones takes twice as
- * long as the indexing itself. So new entries wait in the plain table `search`, which a query scans, until they are many.
+ * The trigram index on SQLite. New entries wait in the table `search`, which a query scans, until they fill a block.
+ * A block lists its entries for each trigram, and is never merged with another. FTS5 does the same job for any
+ * alphabet, and took as long as all the rest of a sync.
  */
-import { insertAll, type Transaction, type TrigramIndex, type Value } from "./database.js";
+import type { Connection } from "@turnkeep/store";
+import type { Range, TrigramIndex } from "./database.js";
+import { decodePostings, encodePostings, postingsOf, TRIGRAMS, trigramsOf } from "./postings.js";
 
-/** FTS5 keeps neither the text nor the places of its trigrams, since every hit is checked against its message anyway. */
+/** `keys` is a JSON list of a block's entries, with 0 for one that was removed. */
 export const INDEX_TABLES = `
-  CREATE TABLE search (rowid INTEGER PRIMARY KEY, folded TEXT NOT NULL);
-  CREATE VIRTUAL TABLE trigrams USING fts5(
-    folded, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram case_sensitive 1');
-  INSERT INTO trigrams (trigrams, rank) VALUES ('hashsize', 16000000), ('crisismerge', 64), ('automerge', 16)`;
+  CREATE TABLE search (key INTEGER PRIMARY KEY, folded TEXT NOT NULL);
+  CREATE TABLE blocks (block INTEGER PRIMARY KEY, first INTEGER NOT NULL, last INTEGER NOT NULL, keys TEXT NOT NULL);
+  CREATE TABLE postings (key INTEGER PRIMARY KEY, entries BLOB NOT NULL)`;
 
-/** Writes the index anew, without the entries that were deleted. */
-export const COMPACT_INDEX = "INSERT INTO trigrams (trigrams) VALUES ('optimize')";
+/** Scanning this many characters, or this many entries, takes a few milliseconds. */
+const BLOCK = { characters: 4 * 1024 * 1024, entries: 16_384 };
 
-/** Scanning this many characters takes a few milliseconds. */
-const MOST_WAITING = 4 * 1024 * 1024;
-/** Further trigrams would cost more time than the few rows that they rule out. */
-const MOST_TRIGRAMS = 24;
+export type Statement = ReturnType<Connection["db"]["prepare"]>;
 
 export class SqliteIndex implements TrigramIndex {
-  readonly tables = ["search", "trigrams"];
+  constructor(private readonly prepared: (sql: string) => Statement) {}
 
-  constructor(private readonly transaction: Transaction) {}
-
-  async add(entries: [number, string][]): Promise<void> {
-    const { transaction } = this;
-    await insertAll(transaction, "search (rowid, folded)", entries);
-    const [waiting] = await transaction.all<[number]>("SELECT total(octet_length(folded)) FROM search");
-    if (Number(waiting?.[0]) < MOST_WAITING) return;
-    await transaction.all("INSERT INTO trigrams (rowid, folded) SELECT rowid, folded FROM search ORDER BY rowid");
-    await transaction.all("DELETE FROM search");
+  #all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.prepared(sql).raw().all(values) as Row[];
   }
 
-  holding(folded: string, range: [number, number]): [string, Value[]] {
-    const all = [...new Set(Array.from({ length: folded.length - 2 }, (_, at) => folded.slice(at, at + 3)))];
-    const step = Math.ceil(all.length / MOST_TRIGRAMS);
-    const trigrams = all.flatMap((trigram, at) => (at % step ? [] : `"${trigram}"`));
-    return [
-      `SELECT rowid FROM trigrams WHERE rowid BETWEEN ? AND ? AND trigrams MATCH ?
-        UNION ALL SELECT rowid FROM search WHERE rowid BETWEEN ? AND ? AND folded GLOB ?`,
-      [...range, trigrams.join(" "), ...range, `*${folded}*`],
-    ];
+  #run(sql: string, ...values: unknown[]): number {
+    return Number(this.prepared(sql).run(values).lastInsertRowid);
+  }
+
+  async add(entries: [number, string][]): Promise<void> {
+    for (const entry of entries) this.#run("INSERT INTO search VALUES (?, ?)", ...entry);
+    const sql = "SELECT total(octet_length(folded)) >= ? OR count(*) >= ? FROM search";
+    if (!this.#all<[number]>(sql, BLOCK.characters, BLOCK.entries)[0]?.[0]) return;
+    const waiting = this.#all<[number, string]>("SELECT key, folded FROM search ORDER BY key");
+    const keys = waiting.map(([key]) => key);
+    const block = this.#run("INSERT INTO blocks VALUES (NULL, ?, ?, ?)", keys[0], keys.at(-1), JSON.stringify(keys));
+    for (const [trigram, postings] of postingsOf(waiting.map(([, folded]) => folded)))
+      this.#run("INSERT INTO postings VALUES (?, ?)", block * TRIGRAMS + trigram, postings);
+    this.#run("DELETE FROM search");
+  }
+
+  #blocksIn([first, last]: Range): number[] {
+    return this.#all<[number]>("SELECT block FROM blocks WHERE last >= ? AND first <= ?", first, last).flat();
+  }
+
+  #keysIn(block: number): number[] {
+    return JSON.parse(
+      String(this.#all<[string]>("SELECT keys FROM blocks WHERE block = ?", block)[0]?.[0]),
+    ) as number[];
+  }
+
+  #strike(range: Range, isGone: (key: number) => boolean): void {
+    for (const block of this.#blocksIn(range)) {
+      const keys = this.#keysIn(block);
+      const kept = keys.map((key) => (isGone(key) ? 0 : key));
+      if (keys.some(isGone)) this.#run("UPDATE blocks SET keys = ? WHERE block = ?", JSON.stringify(kept), block);
+    }
+  }
+
+  async remove(keys: number[]): Promise<void> {
+    for (const key of keys) this.#run("DELETE FROM search WHERE key = ?", key);
+    const [gone, sorted] = [new Set(keys), keys.toSorted((a, b) => a - b)];
+    this.#strike([sorted[0] ?? 0, sorted.at(-1) ?? 0], (key) => gone.has(key));
+  }
+
+  /** The trigrams of a text tell much of it, so they go too. */
+  async erase(range: Range): Promise<void> {
+    this.#run("DELETE FROM search WHERE key BETWEEN ? AND ?", ...range);
+    this.#strike(range, (key) => key >= range[0] && key <= range[1]);
+    for (const block of this.#blocksIn(range)) {
+      const keys = this.#keysIn(block);
+      const sql = "SELECT key, entries FROM postings WHERE key >= ? AND key < ?";
+      for (const [key, bytes] of keys.includes(0)
+        ? this.#all<[number, Buffer]>(sql, block * TRIGRAMS, (block + 1) * TRIGRAMS)
+        : []) {
+        const all = decodePostings(bytes);
+        const kept = all.filter((entry) => keys[entry] !== 0);
+        if (kept.length === 0) this.#run("DELETE FROM postings WHERE key = ?", key);
+        else if (kept.length < all.length)
+          this.#run("UPDATE postings SET entries = ? WHERE key = ?", encodePostings(kept), key);
+      }
+    }
+  }
+
+  /** The entries of a block that have every trigram. The one that rules a block out moves up, to be tried first in the next. */
+  #entriesWith(trigrams: number[], block: number): number[] {
+    let entries: number[] | undefined;
+    for (const [at, trigram] of trigrams.entries()) {
+      const [found] = this.#all<[Buffer]>("SELECT entries FROM postings WHERE key = ?", block * TRIGRAMS + trigram);
+      const [listed, earlier] = [found ? decodePostings(found[0]) : [], entries && new Set(entries)];
+      entries = earlier ? listed.filter((entry) => earlier.has(entry)) : listed;
+      if (entries.length > 0) continue;
+      trigrams.unshift(...trigrams.splice(at, 1));
+      break;
+    }
+    return entries ?? [];
+  }
+
+  async find(folded: string, range: Range): Promise<number[]> {
+    const trigrams = trigramsOf(folded);
+    const indexed = this.#blocksIn(range).flatMap((block) => {
+      const entries = this.#entriesWith(trigrams, block);
+      const keys = entries.length > 0 ? this.#keysIn(block) : [];
+      return entries.map((entry) => keys[entry] ?? 0).filter((key) => key > 0 && key >= range[0] && key <= range[1]);
+    });
+    const sql = "SELECT key FROM search WHERE key BETWEEN ? AND ? AND folded GLOB ?";
+    return indexed.concat(this.#all<[number]>(sql, ...range, `*${folded}*`).flat()).sort((a, b) => a - b);
+  }
+
+  async tally(folded: string, width: number): Promise<Map<number, number>> {
+    const groups = new Map<number, number>();
+    for (const key of await this.find(folded, [0, Number.MAX_SAFE_INTEGER])) {
+      const group = Math.floor(key / width);
+      groups.set(group, (groups.get(group) ?? 0) + (key % 2));
+    }
+    return groups;
   }
 }

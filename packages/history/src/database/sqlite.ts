@@ -13,7 +13,7 @@ import {
 } from "@turnkeep/store";
 import type { Database, Transaction, Value } from "./database.js";
 import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSION } from "./schema.js";
-import { COMPACT_INDEX, INDEX_TABLES, SqliteIndex } from "./sqlite-index.js";
+import { INDEX_TABLES, SqliteIndex, type Statement } from "./sqlite-index.js";
 
 const FILE = "history.db";
 /** "tkhi" */
@@ -31,23 +31,26 @@ const DIALECT: Dialect = {
 };
 
 class SqliteTransaction implements Transaction {
-  readonly index: SqliteIndex = new SqliteIndex(this);
-  readonly #statements = new Map<string, ReturnType<Connection["db"]["prepare"]>>();
+  readonly index = new SqliteIndex((sql) => this.#prepared(sql));
+  readonly #statements = new Map<string, Statement>();
 
   constructor(
     readonly connection: Connection,
     private readonly path: string,
   ) {}
 
+  #prepared(sql: string): Statement {
+    if (this.#statements.size > KEPT_STATEMENTS) this.#statements.clear();
+    const statement = this.#statements.get(sql) ?? this.connection.db.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
   async all<Row extends Value[]>(sql: string, values: Value[] = []): Promise<Row[]> {
     try {
-      if (this.#statements.size > KEPT_STATEMENTS) this.#statements.clear();
-      const statement = this.#statements.get(sql) ?? this.connection.db.prepare(sql);
-      this.#statements.set(sql, statement);
-      // A number is bound as a float, which the index refuses as a key.
-      const bound = values.map((value) => (Number.isSafeInteger(value) ? BigInt(value as number) : value));
-      if (statement.reader) return statement.raw().all(bound) as Row[];
-      statement.run(bound);
+      const statement = this.#prepared(sql);
+      if (statement.reader) return statement.raw().all(values) as Row[];
+      statement.run(values);
       return [];
     } catch (error) {
       throw explainFailure(error, this.path);
@@ -173,13 +176,13 @@ export class SqliteDatabase implements Database {
     }
   }
 
-  /** Deleted text lingers in the index's segments, in the gaps of pages and in the log, so all three are written anew. */
+  /** Deleted text lingers in the gaps of pages and in the log, so both are written anew. */
   scrub(): Promise<void> {
     return this.#using(
       "write",
       () => this.#openForWriting(),
       async ({ connection: { db } }) => {
-        for (const sql of [COMPACT_INDEX, "VACUUM"]) await whenUnlocked(PATIENCE_MS, () => db.exec(sql));
+        await whenUnlocked(PATIENCE_MS, () => db.exec("VACUUM"));
         const deadline = performance.now() + SCRUB_PATIENCE_MS;
         while (db.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) !== 0) {
           if (performance.now() > deadline) throw new StoreBusyError(`Another program is reading ${this.#path}.`);

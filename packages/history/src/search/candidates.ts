@@ -32,9 +32,7 @@ async function countsOf(transaction: Transaction, phrase: Phrase): Promise<Map<n
     const all = await transaction.all<[number]>("SELECT number FROM sessions");
     return new Map(all.map(([number]) => [number, Number.POSITIVE_INFINITY]));
   }
-  const [holding, values] = transaction.index.holding(fold(phrase.text), [0, Number.MAX_SAFE_INTEGER]);
-  const sql = `SELECT rowid / ${2 * POSITIONS}, sum(rowid % 2) FROM (${holding}) AS hits GROUP BY 1`;
-  return new Map(await transaction.all<[number, number]>(sql, values));
+  return transaction.index.tally(fold(phrase.text), 2 * POSITIONS);
 }
 
 const isSubagent = ({ link }: Listed): boolean =>
@@ -98,10 +96,8 @@ export async function placesOf(reader: HistoryReader, id: string, phrase: Phrase
   const head = await reader.head(id);
   if (!head || !isIndexed(phrase)) return undefined;
   const range = rangeOf(head.number);
-  const [holding, values] = reader.transaction.index.holding(fold(phrase.text), indexRangeOf(range));
-  const keys = (
-    await reader.transaction.all<[number]>(`SELECT rowid / 2 FROM (${holding}) AS hits ORDER BY 1`, values)
-  ).flat();
+  const found = await reader.transaction.index.find(fold(phrase.text), indexRangeOf(range));
+  const keys = found.map((key) => Math.floor(key / 2));
   // Until a row has moved, each stands at the position that its key gives.
   if (keys.length === 0 || head.tally.next === (await reader.size(id))) return keys.map((key) => key - range[0]);
   const places: number[] = [];
