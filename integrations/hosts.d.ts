@@ -2,7 +2,10 @@
 
 declare namespace Claude {
   interface Engine {
-    command: { register(command: { name: string; description: string; argumentHint: string }): Promise<unknown> };
+    command: {
+      list(): Promise<{ name: string; plugin?: string }[]>;
+      register(command: { name: string; description: string; argumentHint: string }): Promise<unknown>;
+    };
     session: { id(): Promise<string>; messages(range: { last: number }): Promise<{ uuid: string }[]> };
     process: {
       run(
@@ -16,7 +19,7 @@ declare namespace Claude {
     (name: "session.start" | "session.load", hook: Hook<unknown>): void;
     (name: "session.end", hook: Hook<{ sessionId: string }>): void;
     (name: "turn.complete", hook: Hook<{ agentId?: string }>): void;
-    (name: "command.run", filter: { command: string }, hook: Hook<{ args: string }>): void;
+    (name: "command.run", filter: { command: string[] }, hook: Hook<{ command: string; args: string }>): void;
   }
 }
 

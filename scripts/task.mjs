@@ -72,6 +72,10 @@ const tasks = {
     node("scripts/bundle.mjs");
     node("scripts/check-packages.mjs");
   },
+  "check:agents"(args) {
+    build();
+    node("testing/agents/check.mjs", args);
+  },
   changeset(args) {
     run("changeset", args);
     // The root is what a git URL installs, and changesets does not see it.

@@ -57,6 +57,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
       - run: npm run check
+      - run: pipx install ruff==0.16.9 && pipx install mypy==2.3.0 && integrations/check-python
       - run: npm run check:packages
 
   install-from-git:

@@ -11,16 +11,16 @@ export const Turnkeep = async ({ client, directory }) => {
   const conversationOf = (session) => ({ agent: "opencode", session, cwd: directory });
   /** @type {Map<string, string | undefined>} The sessions of this run, each with the message that it is undone from. */
   const reverts = new Map();
-  let isOurs = false;
+  let name = "save";
   return {
     async config(config) {
       const description = "Save this conversation with turnkeep: <json|md|html> [FILE] [redact]";
-      // A command of the user's own keeps the name.
-      config.command = { save: { template: TEMPLATE, description }, ...config.command };
-      isOurs = config.command.save?.template === TEMPLATE;
+      // A command of the user's own keeps its name.
+      name = (config.command?.save?.template ?? TEMPLATE) === TEMPLATE ? "save" : "turnkeep";
+      config.command = { ...config.command, [name]: { template: TEMPLATE, description } };
     },
     async "command.execute.before"({ command, sessionID, arguments: typed }) {
-      if (command !== "save" || !isOurs) return;
+      if (command !== name) return;
       const { ok, text } = await save(conversationOf(sessionID), typed);
       await client.tui.showToast({ body: { message: text, variant: ok ? "success" : "error", duration: 15_000 } });
       // Only an error keeps a command from the model.

@@ -22,7 +22,7 @@ interface Integration {
   command: string;
   /** The agent's own folder. */
   folder(env: NodeJS.ProcessEnv, userHome: string): string;
-  /** Below that: where the files go, and what the agent makes among them. */
+  /** Below that: where the files go, and from there what the agent makes because of them. */
   inside: string;
   leftovers?: string[];
   mcp: "files" | "settings" | "none";
@@ -35,7 +35,7 @@ const INTEGRATIONS = {
     command: "/save",
     folder: (env, userHome) => env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"),
     inside: "skills/turnkeep",
-    leftovers: [".claude-plugin/types", "tsconfig.json"],
+    leftovers: ["../../plugins/data/turnkeep-skills-dir"],
     mcp: "files",
   },
   codex: {

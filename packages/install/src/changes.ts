@@ -1,9 +1,10 @@
 /** Plans what one setup changes, carries that out, and takes it back. */
-import { existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ConfigError, TurnkeepError } from "@turnkeep/core/internal";
 import { readTextFile, writeTextFile } from "@turnkeep/store";
+import { missing, removeIfEmpty, settingsText } from "./files.js";
 import { findProgram, run } from "./programs.js";
 import { dropReceipt, keepReceipt, type Receipt } from "./receipts.js";
 import type { Host, Program, Setting, Setup, Surroundings } from "./setup.js";
@@ -18,9 +19,6 @@ export interface Step {
   /** Whether the host's own commands are to be run. */
   registers: boolean;
 }
-
-/** `readTextFile` drops a byte order mark, which a settings file has to keep. */
-const settingsText = (file: string): string => (readTextFile(file) === undefined ? "" : readFileSync(file, "utf8"));
 
 const isAt = (a: Setting, b: Setting): boolean => a.file === b.file && isDeepStrictEqual(a.keys, b.keys);
 
@@ -45,9 +43,6 @@ export function stepFor(setup: Setup, earlier: Receipt | undefined, surroundings
     throw new TurnkeepError(`${registration.program} is not on PATH. Add its folder to PATH, and try again.`);
   return isCurrent && settings.length === 0 && !registers ? undefined : { setup, earlier, files, settings, registers };
 }
-
-/** The path and the folders above it, as far as they are missing. */
-const missing = (path: string): string[] => (existsSync(path) ? [] : [path, ...missing(dirname(path))]);
 
 function takeOut({ splice, ...setting }: Receipt["settings"][number]): void {
   const before = settingsText(setting.file);
@@ -88,12 +83,6 @@ export function carryOut(
     throw error;
   }
   keepReceipt({ ...receipt, files: paths, isComplete: true }, surroundings);
-}
-
-function removeIfEmpty(path: string): void {
-  const stats = existsSync(path) ? lstatSync(path) : undefined;
-  if (stats?.isFile() && stats.size === 0) rmSync(path);
-  else if (stats?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
 }
 
 export function takeBack({ registration, leftovers = [] }: Host, receipt: Receipt, surroundings: Surroundings): void {

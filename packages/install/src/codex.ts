@@ -1,6 +1,7 @@
 /** Codex takes a plugin from a marketplace, which its own commands enter in `config.toml` with every comment kept. */
 import { join } from "node:path";
-import { readTextFile, writeTextFile } from "@turnkeep/store";
+import { writeTextFile } from "@turnkeep/store";
+import { settingsText } from "./files.js";
 import type { Host, Registration } from "./setup.js";
 
 const PLUGIN = "turnkeep@turnkeep";
@@ -37,17 +38,17 @@ export function codexHost(home: string, marketplace: string): Omit<Host, "name" 
       ["plugin", "remove", PLUGIN],
       ["plugin", "marketplace", "remove", "turnkeep"],
     ],
-    isInPlace: () => readTextFile(config)?.includes(PLUGIN) === true,
+    isInPlace: () => settingsText(config).includes(PLUGIN),
     cleanUp() {
-      const before = readTextFile(config) ?? "";
+      const before = settingsText(config);
       const after = withoutOurTables(before);
       if (after !== before) writeTextFile(config, after);
     },
   };
-  const [cache, data] = [join(home, "plugins", "cache"), join(home, "plugins", "data")];
+  const cache = join(home, "plugins", "cache");
   return {
     registration,
-    leftovers: [join(cache, "turnkeep"), join(data, "turnkeep-turnkeep")],
-    makes: [config, cache, data, join(home, ".tmp", "marketplaces")],
+    leftovers: [join(cache, "turnkeep")],
+    makes: [config, cache, join(home, ".tmp", "marketplaces")],
   };
 }

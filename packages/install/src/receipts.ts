@@ -1,9 +1,10 @@
 /** What an install has added, so that an uninstall removes just that. Each place has a file of its own. */
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ConfigError, isObject, parseJson } from "@turnkeep/core/internal";
 import { ownFolder, readTextFile, writeTextFile } from "@turnkeep/store";
+import { removeIfEmpty } from "./files.js";
 import type { Host, Program, Setting, Surroundings } from "./setup.js";
 import type { Splice } from "./yaml-edit.js";
 
@@ -55,4 +56,6 @@ export function keepReceipt(receipt: Receipt, surroundings: Surroundings): void 
 
 export function dropReceipt(place: Place, surroundings: Surroundings): void {
   rmSync(pathOf(place, surroundings), { force: true });
+  const folder = folderOf(surroundings);
+  for (const path of [folder, dirname(folder), ownFolder(surroundings.userHome)]) removeIfEmpty(path);
 }

@@ -1,0 +1,43 @@
+// `npm run check:agents [-- AGENT...]`: fetches pinned releases of the real agents, and tries turnkeep inside each.
+// It needs Linux, tmux, unshare and ip. The agents get a scratch home, a cleared environment and no network.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { AGENTS } from "./agents.mjs";
+
+const TRIAL = fileURLToPath(new URL("trial.mjs", import.meta.url));
+const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
+const ISOLATED = ["--map-root-user", "--net"];
+
+function stop(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(AGENTS);
+for (const name of names)
+  if (!Object.hasOwn(AGENTS, name)) stop(`'${name}' is none of ${Object.keys(AGENTS).join(", ")}.`);
+if (spawnSync("unshare", [...ISOLATED, "sh", "-c", "tmux -V && ip link set lo up"], { env: { PATH } }).status !== 0)
+  stop("This check needs Linux with tmux and ip, and the right to run `unshare --map-root-user --net`.");
+
+const temp = mkdtempSync(join(tmpdir(), "real-agents-"));
+process.on("exit", () => rmSync(temp, { recursive: true, force: true, maxRetries: 5 }));
+process.on("SIGINT", () => process.exit(130));
+
+const dependencies = Object.fromEntries(names.map((name) => AGENTS[name].package));
+writeFileSync(join(temp, "package.json"), JSON.stringify({ private: true, dependencies }));
+// Nothing of theirs runs while there is a network.
+const install = ["install", "--prefix", temp, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+if (spawnSync("npm", install, { cwd: temp, stdio: "inherit" }).status !== 0) stop("npm could not install the agents.");
+
+const failed = names.filter((name) => {
+  console.log(`\n${AGENTS[name].package.join(" ")}`);
+  const trial = [process.execPath, TRIAL, name, join(temp, "node_modules"), join(temp, name)];
+  return (
+    spawnSync("unshare", [...ISOLATED, ...trial], { env: { PATH }, stdio: ["ignore", "inherit", "inherit"] }).status !==
+    0
+  );
+});
+if (failed.length > 0) stop(`\nFailed in ${failed.join(", ")}.`);

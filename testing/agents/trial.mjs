@@ -1,0 +1,129 @@
+// `node trial.mjs AGENT NODE_MODULES FOLDER`: uses turnkeep inside one real agent, as a person would. check.mjs starts it
+// in a network of its own.
+import assert from "node:assert/strict";
+import { execFile, execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { AGENTS } from "./agents.mjs";
+import { startModel } from "./model.mjs";
+import { eventually, Terminal } from "./terminal.mjs";
+
+const CLI = fileURLToPath(new URL("../../apps/cli/dist/main.js", import.meta.url));
+const [name, modules, folder] = process.argv.slice(2);
+const agent = AGENTS[name];
+// The space and the quote are there to trip a hook's command line.
+const [home, project, bin] = ["user's home", "project", "bin"].map((inside) => join(folder, inside));
+for (const path of [home, project, bin]) mkdirSync(path, { recursive: true });
+symlinkSync(join(modules, agent.package[0], agent.program), join(bin, name));
+
+execFileSync("ip", ["link", "set", "lo", "up"]);
+const model = await startModel();
+const PATH = [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
+const options = {
+  cwd: project,
+  env: { HOME: home, PATH, LANG: "C.UTF-8", SHELL: "/bin/sh", ...agent.env?.(model.url) },
+};
+const terminal = new Terminal(join(folder, "tmux"), options);
+
+const turnkeep = async (...args) => (await promisify(execFile)(process.execPath, [CLI, ...args], options)).stdout;
+const talkIn = (markdown) => markdown.match(/^[QA][a-z]+$/gm)?.join(" ");
+const historyHas = (talk) =>
+  eventually(
+    `"${talk}" in the history`,
+    async () => talkIn(await turnkeep("save", "md", "-", "--history", "--no-tools").catch(() => "")) === talk,
+  );
+
+async function step(what, work) {
+  await work();
+  console.log(`ok  ${name}: ${what}`);
+}
+
+async function say(word) {
+  await terminal.enter(`Q${word}`);
+  await terminal.shows(new RegExp(`A${word}`));
+}
+
+async function save(words, shown) {
+  const { turns } = model;
+  await terminal.enter(`${agent.save ?? "/save"} ${words}`);
+  await terminal.shows(shown);
+  assert.equal(model.turns, turns, "The save command reached the model.");
+}
+
+async function quit() {
+  await terminal.enter(agent.quit);
+  await terminal.ends();
+}
+
+const settings = Object.entries(agent.files(model.url, project));
+for (const [path, text] of settings) {
+  mkdirSync(dirname(join(home, path)), { recursive: true });
+  writeFileSync(join(home, path), text);
+}
+const filesNow = () => readdirSync(home, { recursive: true }).filter((path) => !path.startsWith(".turnkeep"));
+
+try {
+  await step("an install and an uninstall leave the settings as they were", async () => {
+    await turnkeep("install", name, "--yes");
+    await turnkeep("uninstall");
+    for (const [path, text] of settings) assert.equal(readFileSync(join(home, path), "utf8"), text);
+  });
+  await step("a second install changes nothing", async () => {
+    await turnkeep("install", name, "--yes");
+    await turnkeep("install", name, "--mcp", "--yes");
+    assert.match(await turnkeep("install", name, "--mcp", "--yes"), /up to date/);
+  });
+  await step("each turn arrives in the history", async () => {
+    await terminal.open([name, ...(agent.args ?? [])]);
+    await agent.start(terminal);
+    await say("first");
+    await historyHas("Qfirst Afirst");
+    await say("second");
+    await historyHas("Qfirst Afirst Qsecond Asecond");
+  });
+  await step("the save command leaves out the turn that was just undone", async () => {
+    await agent.undo(terminal);
+    await save("md kept.md redact", /project\/kept\.md/);
+    assert.equal(talkIn(readFileSync(join(project, "kept.md"), "utf8")), "Qfirst Afirst");
+  });
+  await step("it gives the bytes of turnkeep save, and its words stay text", async () => {
+    const file = "$(touch a) !`touch b` !{touch c}.md";
+    const outside = await turnkeep("save", "md", "-", "--no-tools");
+    await save(`md "${file}" --no-tools`, /project\/\$\(touch/);
+    assert.deepEqual(readdirSync(project).sort(), [file, "kept.md"]);
+    assert.equal(readFileSync(join(project, file), "utf8"), outside);
+  });
+  await quit();
+  const opening = agent.hasMcp === false ? "second" : "recall";
+  await step(`a new session ${opening === "recall" ? "finds the old one over MCP" : "begins"}`, async () => {
+    await terminal.open([name, ...(agent.args ?? [])]);
+    await (agent.restart ?? agent.start)(terminal);
+    await say(opening);
+  });
+  await step("a turn that is undone at the end of the session leaves the history", async () => {
+    await say("third");
+    await historyHas(`Q${opening} A${opening} Qthird Athird`);
+    await agent.undo(terminal);
+    await quit();
+    await historyHas(`Q${opening} A${opening}`);
+    await eventually("a good status", () => turnkeep("status", "--from", name).catch(() => false));
+  });
+  await step("uninstall leaves nothing of turnkeep in the agent", async () => {
+    await turnkeep("uninstall");
+    assert.deepEqual(
+      filesNow().filter((path) => /turnkeep/.test(path) && !path.startsWith(".cache")),
+      [],
+    );
+    for (const [path] of settings.slice(0, 1))
+      assert.doesNotMatch(readFileSync(join(home, path), "utf8").replaceAll(project, ""), /turnkeep/);
+  });
+} catch (error) {
+  console.error(
+    `FAILED  ${name}: ${error.message}\n${(await terminal.screen())?.replace(/ +$/gm, "").replace(/\n+/g, "\n") ?? ""}`,
+  );
+  process.exitCode = 1;
+} finally {
+  await terminal.close();
+}
