@@ -24,7 +24,7 @@ import { addSync } from "./commands/sync.js";
 import { addVerify } from "./commands/verify.js";
 import { exitOnSignals } from "./signals.js";
 import { closeHistories } from "./stores.js";
-import { EXIT, exitCodeOf, notice } from "./terminal.js";
+import { EXIT, exitCodeOf, notice, withoutPasswords } from "./terminal.js";
 
 // V8 may decide from one page of rows that all of them live long, and then keep 50 MB of garbage.
 setFlagsFromString("--no-allocation-site-pretenuring");
@@ -36,6 +36,7 @@ const program = new Command("turnkeep")
   .option("-p, --profile <name>", "default: the home's active profile")
   .option("--history", "with save, sessions, backup, restore and verify: use the history in place of the home")
   .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
   .exitOverride()
   .addHelpText("after", "\nStart with `turnkeep demo`. Exit status: 1 failed, 2 wrong usage, 3 over the export limit.");
 

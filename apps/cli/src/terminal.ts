@@ -32,8 +32,12 @@ export function printJson(value: unknown, indent = 2): void {
   );
 }
 
+/** An error may quote an argument, and that may be a server's URL. */
+export const withoutPasswords = (text: string): string =>
+  text.replace(/(postgres(?:ql)?:\/*[^\s:@]*:)\S*@/gi, "$1…@").replace(/([?&]password=)[^\s&']*/g, "$1…");
+
 export function notice(text: string): void {
-  process.stderr.write(`${oneLine(text)}\n`);
+  process.stderr.write(`${withoutPasswords(oneLine(text))}\n`);
 }
 
 export async function isConfirmed(question: string): Promise<boolean> {

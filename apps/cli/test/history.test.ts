@@ -1,5 +1,5 @@
 // The history, through the built command.
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
@@ -73,6 +73,13 @@ it("skips a file that seems unchanged, while the proof compares every row", asyn
   expect(await run(["status", "--from", "claude"])).toMatchObject({ status: 1 });
   await run(["sync"]);
   expect(await run(["status", "--from", "claude"])).toMatchObject({ status: 0 });
+  machine.write(CLAUDE, readFileSync(path, "utf8").replace('"BYE"', '"BYE\n'));
+  appendFileSync(path, "{}\n");
+  expect(await run(["sync"])).toMatchObject({ status: 0 });
+  expect(await run(["status", "--from", "claude"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("lines are damaged"),
+  });
   expect(await run(["status", "--from", "pi"])).toMatchObject({ status: 1, stderr: expect.stringContaining(".pi") });
   expect(await run(["status", "--from", "emacs"])).toMatchObject({ status: 2 });
 });
@@ -92,6 +99,8 @@ it("names what cannot be read, goes on, and tries it again", async () => {
 it("leaves out the excluded agents and folders, and takes them once they no longer are", async () => {
   const { machine, run, json } = machineWithAgents();
   const exclude = (entries) => machine.write(".turnkeep/config.yaml", `sync:\n  exclude: ${entries}\n`);
+  machine.write(".turnkeep/config.yaml", "sync:\n  excludes: [claude]\n");
+  expect(await run(["sync"])).toMatchObject({ status: 1, stderr: expect.stringContaining("sync.excludes") });
   exclude("[claud]");
   expect(await run(["sync"])).toMatchObject({ status: 1, stderr: expect.stringContaining("'claud' in sync.exclude") });
   exclude("[claude, /srv/]");

@@ -48,6 +48,14 @@ it("says within seconds that a server cannot be reached, and never falls back or
     });
     expect(stderr).not.toContain(PASSWORD);
   }
+  for (const args of [
+    ["sync", "--from", places[0]],
+    ["list", `--history=${places[1]}`],
+  ])
+    expect(await run(machine, places[0], args)).toMatchObject({
+      status: 2,
+      stderr: expect.not.stringContaining(PASSWORD),
+    });
   expect(await run(machine, places[0], ["list"])).toMatchObject({ status: 1 });
   expect(existsSync(join(machine.userHome, ".turnkeep"))).toBe(false);
 });

@@ -48,7 +48,7 @@ const costOf = ({ decision }: Fit): number => (decision.change ? 1 + decision.ex
 
 class Keeping {
   /** What the source has of each session, by the session's place in the chain. */
-  readonly #seen: Pick<SessionSighting, "ownId" | "undone" | "digest">[] = [];
+  readonly #seen: Pick<SessionSighting, "ownId" | "undone" | "lastRowId" | "digest">[] = [];
 
   constructor(
     private readonly history: History,
@@ -61,8 +61,13 @@ class Keeping {
   async attempt(): Promise<Kept> {
     const { history, offer, snapshot, around } = this;
     for (const [at, session] of snapshot.sessions.entries()) {
-      const { undone } = await offer.source.reader.countRows(session.id);
-      this.#seen[at] = { ownId: session.id, undone, digest: digestOf(session) };
+      const { undone, lastRowId } = await offer.source.reader.countRows(session.id);
+      this.#seen[at] = {
+        ownId: session.id,
+        undone,
+        lastRowId: Math.max(lastRowId, around.sightings.get(session.id)?.lastRowId ?? 0),
+        digest: digestOf(session),
+      };
     }
     const lines = await orElse(
       history.read((reader) => linesOf(reader, offer, around)),
@@ -70,17 +75,21 @@ class Keeping {
     );
     if (lines.forgottenParent) return this.#block(lines.forgottenParent, lines.suffixes[0] ?? "");
     const fits: Fit[] = [];
+    let blocked: [Tombstone, suffix: string] | undefined;
     for (const suffix of lines.suffixes) {
       const tombstone = await tombstoneIn(lines, snapshot, suffix);
-      if (tombstone === "another") continue;
-      if (tombstone) return this.#block(tombstone, suffix);
+      if (tombstone && tombstone !== "another") blocked ??= [tombstone, suffix];
+      if (blocked && suffix === lines.sighted) break;
+      if (tombstone) continue;
       const fit = await this.#fitTo(lines, suffix);
       if (fit) fits.push(fit);
       if (fit && (suffix === lines.sighted || !fit.decision.change)) break;
     }
     // It may continue several lines, and belongs to the one that has the most of it.
     const [best] = fits.sort((a, b) => costOf(a) - costOf(b));
-    if (best) return this.#keepIn(best);
+    // A line that has parted from a forgotten one goes on, also from a place that is new.
+    if (best && !(blocked && best.decision.relation?.kind === "new")) return this.#keepIn(best);
+    if (blocked) return this.#block(...blocked);
     const fit = await this.#fitTo(lines, newSuffix(lines, around.place));
     if (!fit) throw new ConflictError("Another program changed this conversation. Try again.");
     return { ...(await this.#keepIn(fit)), beside: snapshot.tip.id };
@@ -185,7 +194,11 @@ class Keeping {
 }
 
 const isKnown = (a: SessionSighting, b: SessionSighting | undefined): boolean =>
-  a.id === b?.id && a.revision === b.revision && a.undone === b.undone && a.digest === b.digest;
+  a.id === b?.id &&
+  a.revision === b.revision &&
+  a.undone === b.undone &&
+  a.lastRowId === b.lastRowId &&
+  a.digest === b.digest;
 
 export async function keep(history: History, offer: Offer, around: Neighbourhood, dryRun: boolean): Promise<Kept> {
   const keeping = new Keeping(history, offer, await snapshotOf(offer), around, dryRun);

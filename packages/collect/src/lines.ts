@@ -19,6 +19,8 @@ import { digestOf, type Place } from "./sources/source.js";
 export interface Lines {
   /** The suffixes of the stored and the forgotten lines, the likeliest first. */
   suffixes: string[];
+  /** Also those of other conversations. */
+  known: string[];
   /** The line in which this place was last seen. */
   sighted: string | undefined;
   /** The line of its parent, for a subagent or a branch. */
@@ -30,6 +32,7 @@ export interface Lines {
 
 export const NO_LINES: Lines = {
   suffixes: [""],
+  known: [""],
   sighted: undefined,
   parent: "",
   tombstones: new Map(),
@@ -79,21 +82,34 @@ export async function linesOf(
   around: Neighbourhood,
 ): Promise<Lines> {
   const sighting = ids.flatMap((id) => around.sightings.get(id) ?? []).at(-1);
-  const sighted = sighting && suffixOf(sighting);
   const parent = root.parentId === undefined ? "" : await lineOfParent(reader, root.parentId, around);
-  const followsParent = await isSubagent(source.reader, root);
-  const first = sighted ?? (followsParent ? parent : "");
-  const suffixes = [...new Set([first, "", ...(await copiesOf(reader, root.id))])];
   const parentId = (root.parentId ?? "") + parent;
+  const followsParent = await isSubagent(source.reader, root);
+  const own = followsParent ? parent : "";
+  const known = [...new Set([sighting ? suffixOf(sighting) : own, own, "", ...(await copiesOf(reader, root.id))])];
+  const suffixes: string[] = [];
+  // Each line of a parent has its own copy of a subagent, so that its transcript can unfold it.
+  for (const suffix of known)
+    if (!followsParent || ((await reader.link(root.id + suffix))?.parentId ?? parentId) === parentId)
+      suffixes.push(suffix);
+  const sighted = [sighting && suffixOf(sighting)].find((suffix) => suffix === suffixes[0]);
+  const [first = own] = suffixes;
   const named = [parentId, ...suffixes.flatMap((suffix) => ids.map((id) => id + suffix))];
   const tombstones = new Map((await new Tombstones(reader.transaction).of(named)).map((found) => [found.id, found]));
   const isOrphaned = followsParent && tombstones.has(parentId) && !(await reader.link(root.id + first));
-  return { suffixes, sighted, parent, tombstones, forgottenParent: isOrphaned ? tombstones.get(parentId) : undefined };
+  return {
+    suffixes,
+    known,
+    sighted,
+    parent,
+    tombstones,
+    forgottenParent: isOrphaned ? tombstones.get(parentId) : undefined,
+  };
 }
 
 /** A suffix that no line of the conversation has had. */
-export const newSuffix = ({ suffixes }: Lines, { key }: Place): string =>
-  COPY + Buffer.from(digestOf([key, suffixes.toSorted()]), "base64url").toString("hex", 0, 4);
+export const newSuffix = ({ known }: Lines, { key }: Place): string =>
+  COPY + Buffer.from(digestOf([key, known.toSorted()]), "base64url").toString("hex", 0, 4);
 
 /** The snapshot under the ids of a line, and linked to its parent's line. */
 export function inLine(snapshot: SaveSnapshot, { root }: Offer, suffix: string, parentSuffix: string): SaveSnapshot {

@@ -1,5 +1,5 @@
 /** `turnkeep sync --from-history`: another history as a source. */
-import { UsageError } from "@turnkeep/core";
+import { StoreError, StoreMissingError, UsageError } from "@turnkeep/core";
 import {
   forget,
   type History,
@@ -23,6 +23,16 @@ export interface MergeReport {
   erased: string[];
 }
 
+/** Each is taken only once, since the user may have let its conversation in again here, and gone on with it. */
+async function notTakenYet(history: History, tombstones: Tombstone[], place: string): Promise<Tombstone[]> {
+  const taken = await orElse(
+    history.read(({ transaction }) => new Ledger(transaction).sightingsAt(place)),
+    [],
+  );
+  const ids = new Set(taken.map(({ id }) => id));
+  return tombstones.filter(({ id }) => !ids.has(id));
+}
+
 /** Those of the forgotten sessions that the history has. Another conversation can have the same id. */
 function stillStored(history: History, tombstones: Tombstone[]): Promise<Tombstone[]> {
   const reading = history.read(async (reader) => {
@@ -34,7 +44,12 @@ function stillStored(history: History, tombstones: Tombstone[]): Promise<Tombsto
   return orElse(reading, []);
 }
 
-async function takeTombstones(history: History, tombstones: Tombstone[], stored: Tombstone[]): Promise<void> {
+async function takeTombstones(
+  history: History,
+  tombstones: Tombstone[],
+  stored: Tombstone[],
+  place: string,
+): Promise<void> {
   if (stored.length > 0)
     await forget(
       history,
@@ -44,6 +59,8 @@ async function takeTombstones(history: History, tombstones: Tombstone[], stored:
     const free: Tombstone[] = [];
     for (const tombstone of tombstones) if (!(await writer.link(tombstone.id))) free.push(tombstone);
     await new Tombstones(writer.transaction).add(free);
+    const blank = { place, revision: "", undone: 0, lastRowId: 0, digest: "" };
+    await new Ledger(writer.transaction).setSightings(tombstones.map(({ id }) => ({ ...blank, ownId: id, id })));
   });
 }
 
@@ -86,8 +103,9 @@ export async function mergeHistory(
   const key = digestOf(["history", other.name]);
   const merge = async (): Promise<MergeReport> => {
     const tombstones = await other.read(({ transaction }) => new Tombstones(transaction).all());
-    const stored = await stillStored(history, tombstones);
-    if (!dryRun) await takeTombstones(history, tombstones, stored);
+    const news = await notTakenYet(history, tombstones, `${key} forgotten`);
+    const stored = await stillStored(history, news);
+    if (!dryRun) await takeTombstones(history, news, stored, `${key} forgotten`);
     const parts: Place["parts"] = (onUnreadable) =>
       partsOfStore(other.withOrigins(), { name: other.name }, onUnreadable);
     const place: Place = { path: other.name, key, origin: undefined, stamp: undefined, parts };
@@ -98,6 +116,11 @@ export async function mergeHistory(
     return { ok: report.failed.length === 0, history: history.name, sources: [report], erased };
   };
   // A history that is missing or cannot be reached must not leave a new, empty one behind.
-  await other.read(async () => undefined);
+  await other
+    .read(async () => undefined)
+    .catch((error) => {
+      if (!(error instanceof StoreMissingError)) throw error;
+      throw new StoreError(`${error.fact}. Name the folder that holds history.db, or a postgres:// URL.`);
+    });
   return dryRun ? merge() : history.database.alone(`history ${key}`, merge, onWait);
 }

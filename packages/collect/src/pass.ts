@@ -1,5 +1,5 @@
 /** One pass over some sources. `sync` writes what the history lacks, and `status` only names it. */
-import { codeOf, isSubagent, messageOf, recordsOf, TurnkeepError } from "@turnkeep/core/internal";
+import { codeOf, FileError, isSubagent, messageOf, recordsOf, TurnkeepError } from "@turnkeep/core/internal";
 import { type Census, type History, Ledger, orElse, type Stamp } from "@turnkeep/history";
 import type { Offer } from "@turnkeep/sync";
 import { type Exclusions, isExcluded } from "./exclusions.js";
@@ -37,7 +37,7 @@ export interface PassOptions {
   machine: string;
   exclusions: Exclusions;
   dryRun: boolean;
-  /** With `false`, every row of every conversation is compared. */
+  /** With `false`, every row of every conversation is compared, and a line that cannot be is a failure. */
   trustsStamps: boolean;
   onProgress?(done: number, total: number): void;
 }
@@ -136,6 +136,8 @@ export class Pass {
       const unchanged = this.#censusIf(part.stamp, stamps.get(part.key));
       if (!unchanged) around ??= await this.#neighbourhoodOf(place);
       addTo(census, unchanged ?? (await this.#readPart(part, around as Neighbourhood, report)));
+      // The subagents of a conversation that has just parted have not changed, and yet its new line lacks them.
+      if (report.changes.at(-1)?.beside && report.changes.at(-1)?.file === file) stamps.clear();
       if (hasPieces) this.#advance();
     }
     if (report.failed.length === failures) await this.#stamp(place, "", place.stamp, census);
@@ -168,10 +170,15 @@ export class Pass {
       else if (kept.outcome !== "unchanged") report.changes.push({ ...kept, file });
     };
     await part
-      .open(async (offers, warnings) => {
+      .open(async (offers, remarks) => {
         for (const offer of offers)
           await take(offer).catch((error) => report.failed.push(failureOf(error, file, offer.ids.at(-1) ?? null)));
-        if (census.excluded + census.forgotten < census.conversations) report.warnings.push(...warnings);
+        if (!remarks || census.excluded + census.forgotten === census.conversations) return;
+        report.warnings.push(...remarks.warnings);
+        if (remarks.isDamaged && !this.options.trustsStamps)
+          throw new FileError(
+            "Some of its lines are damaged, and the history has only the others. Repair it, or move it away.",
+          );
       })
       .catch((error) => report.failed.push(failureOf(error, file, part.key || null)));
     if (report.failed.length === failures && part.key !== "")

@@ -28,7 +28,7 @@ export interface StatusReport extends Omit<PassReport, "sources"> {
  * `ok` if anything is excluded or nothing is found.
  */
 export async function historyStatus(history: History, options: ScopeOptions = {}): Promise<StatusReport> {
-  const scope = await scopeOf(options);
+  const scope = await scopeOf(history, options);
   const { machine } = scope.surroundings;
   const [isProof, { onProgress }] = [options.from !== undefined, options];
   const found = findSources(scope.agents, scope.surroundings);

@@ -1,6 +1,6 @@
 /** `turnkeep sync`. */
-import { homedir } from "node:os";
-import { finishForgetting, type History, historySettings, Ledger } from "@turnkeep/history";
+import { homedir, hostname } from "node:os";
+import { finishForgetting, type History, historySettings, isUrl, Ledger } from "@turnkeep/history";
 import { type Exclusions, readExclusions } from "./exclusions.js";
 import { clearFailures } from "./inside/failures.js";
 import { narrowed } from "./inside/narrow.js";
@@ -32,12 +32,15 @@ export interface Scope {
   excludedAgents: string[];
 }
 
-export async function scopeOf(options: ScopeOptions): Promise<Scope> {
+export async function scopeOf(history: History, options: ScopeOptions): Promise<Scope> {
   const { home, profile, env = process.env, userHome = homedir() } = options;
   const asked = options.from === undefined ? AGENT_NAMES : [parseAgent(options.from)];
   const exclusions = options.exclusions ?? (await readExclusions());
+  const machine = options.machine ?? (await historySettings(env)).machine;
+  // A laptop's host name changes with the network, and a history in a folder has no other machine to mistake it for.
+  const identity = machine === hostname() && !isUrl(history.name) ? "" : machine;
   return {
-    surroundings: { home, profile, env, userHome, machine: options.machine ?? (await historySettings(env)).machine },
+    surroundings: { home, profile, env, userHome, machine, identity },
     exclusions,
     agents: asked.filter((agent) => !exclusions.agents.includes(agent)),
     excludedAgents: asked.filter((agent) => exclusions.agents.includes(agent)),
@@ -72,7 +75,7 @@ export function reportOn(
 
 /** Copies into the history what has changed in the sources of this machine. It only reads them. */
 export async function syncHistory(history: History, options: SyncOptions = {}): Promise<PassReport> {
-  const scope = await scopeOf(options);
+  const scope = await scopeOf(history, options);
   const { machine } = scope.surroundings;
   const { dryRun = false, session, onProgress, onWait } = options;
   const pass = async (): Promise<PassReport> => {

@@ -30,7 +30,7 @@ export interface WatchOptions extends SyncOptions {
 export async function watchSources(history: History, options: WatchOptions): Promise<void> {
   const { signal, onSync, onError } = options;
   const { watch } = await import("chokidar");
-  const { agents, surroundings } = await scopeOf(options);
+  const { agents, surroundings } = await scopeOf(history, options);
   const watchers = new Map<string, ReturnType<typeof watch>>();
   let isStale = true;
 

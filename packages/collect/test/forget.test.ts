@@ -87,6 +87,34 @@ describe.each(kinds)("$name", ({ newPlace }) => {
     expect(await promptsIn(history)).toEqual(["stays", "zebrafish left"]);
   });
 
+  it("lets the other side of a parting go on, also from a new place, and names an unlinked fork", async () => {
+    const laptop = family();
+    const server = laptop.copyTo(new Machine("server"));
+    laptop.append("s", user("left", at(10)));
+    server.append("s", user("right", at(11)));
+    const place = await newPlace();
+    await synced(laptop, place);
+    await synced(new Machine("fork").withHermes([{ id: "f", rows: [user("zebrafish", at(1))] }]), place);
+    const history = await synced(server, place);
+    const [{ copies }] = await history.read((reader) => planForgetting(reader, ["s"]));
+    expect(copies.map(({ id }) => id.slice(0, 6))).toEqual(["f", "s_copy"]);
+    await forget(history, ["s", "f"]);
+    server.append("s", user("more", at(12)));
+    for (const machine of [server, laptop]) await syncHistory(history, machine.copyTo(new Machine("moved")).options);
+    expect(await promptsIn(history)).toEqual(["stays", "zebrafish right more"]);
+  });
+
+  it("does not erase again what was let in again after a move", async () => {
+    const machine = family();
+    const [first, second] = [await synced(machine, tempDir()), await historyAt(await newPlace())];
+    await forget(first, ["s"]);
+    await mergeHistory(second, first);
+    await admitAgain(second, "s");
+    await syncHistory(second, machine.options);
+    expect(await mergeHistory(second, first)).toMatchObject({ erased: [] });
+    expect(await promptsIn(second)).toEqual(["stays", "zebrafish"]);
+  });
+
   it("does not block another conversation that has the same id", async () => {
     const history = await synced(family(), await newPlace());
     await forget(history, ["s"]);

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { LOGS } from "../../../testing/agent-logs.js";
-import { archived, assistant, call, result, summaryText, user } from "../../../testing/homes.js";
+import { archived, assistant, call, result, summaryText, undone, user } from "../../../testing/homes.js";
 import { historyAt, listOf, Machine, promptsIn, transcriptOf } from "../../../testing/machines.js";
 import { databaseKinds } from "../../../testing/postgres.js";
 import { historyStatus, syncHistory } from "../src/index.js";
@@ -124,6 +124,63 @@ describe.each(databaseKinds())("$name", ({ newPlace }) => {
     expect(await sync(laptop)).toEqual(["a b c"]);
     laptop.append("s", ...turn("edited"));
     expect(await sync(laptop)).toEqual(["a edited"]);
+  });
+
+  it("counts the turns that an edit replaces, and takes a turn in a restored database for no edit", async () => {
+    const laptop = withTurns("a");
+    const backup = laptop.copyTo(new Machine());
+    laptop.append("s", ...turn("b"), ...turn("c"));
+    const { sync, history } = await start(laptop);
+    drop(laptop, "c");
+    laptop.append("s", ...turn("edited"));
+    expect(await syncHistory(history, laptop.options)).toMatchObject({ sources: [{ changes: [{ undone: 1 }] }] });
+    await sync(backup.copyTo(laptop));
+    laptop.append("s", ...turn("later"));
+    expect(await sync(laptop)).toEqual(["a b edited later"]);
+  });
+
+  it("lets no older state of a machine's own file bring back an undone turn", async () => {
+    const laptop = withTurns("a", "b");
+    const older = laptop.copyTo(new Machine());
+    setActive(laptop, "b", 0);
+    laptop.append("s", ...turn("c"));
+    const { sync } = await start(laptop);
+    expect(await sync(older.copyTo(laptop))).toEqual(["a c"]);
+  });
+
+  it("revives no superseded row for a machine that has dropped those", async () => {
+    const a = turn("a");
+    const laptop = new Machine().withHermes([
+      { id: "s", rows: [...[...a, ...turn("b")].map(undone), ...a, ...turn("c")] },
+    ]);
+    const { sync, history } = await start(laptop);
+    const server = laptop.copyTo(new Machine("server"));
+    server.sql("DELETE FROM messages WHERE active = 0; UPDATE messages SET id = id + 100");
+    expect(await sync(server)).toEqual(["a c"]);
+    expect(await listOf(history)).toMatchObject([{ undone: 4 }]);
+  });
+
+  it("keeps a notice's kind beside a copy in a Hermes that has no column for it", async () => {
+    const rows = [...turn("a"), user("switched", { timestamp: ++time })];
+    const laptop = new Machine().withHermes([
+      { id: "s", rows: rows.with(2, { ...rows[2], display_kind: "model_switch" }) },
+    ]);
+    const { sync } = await start(laptop);
+    expect(await sync(new Machine("old").withHermes([{ id: "s", rows }], { old: true }), laptop)).toEqual(["a"]);
+  });
+
+  it("gives each side of a parting its own copy of a subagent", async () => {
+    const helper = { id: "h", parent_session_id: "s", model_config: '{"_delegate_from": "s"}', rows: turn("task") };
+    const laptop = new Machine().withHermes([{ id: "s", rows: turn("a") }, helper]);
+    const server = laptop.copyTo(new Machine("server"));
+    const { sync, history } = await start(laptop, server);
+    laptop.append("s", ...turn("left"));
+    server.append("s", ...turn("right"));
+    await sync(laptop, server);
+    const all = await listOf(history, { subagents: true });
+    expect(all.flatMap(({ subagent_of }) => subagent_of ?? []).sort()).toEqual(
+      (await listOf(history)).map(({ id }) => id).sort(),
+    );
   });
 
   it("never takes another machine's turns for a replaced tail", async () => {

@@ -2,10 +2,13 @@
 import {
   COPY,
   chainOf,
+  essenceOf,
   headingOf,
   KEEPER_SOURCE,
   keeperOf,
   matchReference,
+  offshootKeyOf,
+  type Row,
   readSnapshot,
   type SessionLink,
   StoreBusyError,
@@ -38,16 +41,25 @@ async function named(reader: StoreReader, id: string): Promise<Named> {
   return { id: snapshot.tip.id, title: headingOf(snapshot) ?? null };
 }
 
-/** The conversations that have parted from this one, and the one that it has parted from. They began at the same time. */
-async function copiesOf(reader: StoreReader, root: SessionLink): Promise<string[]> {
-  const [original = root.id] = root.id.split(COPY);
-  const copies: string[] = [];
-  for (const id of [original, ...(await reader.idsStartingWith(original + COPY))])
-    if (id !== root.id && (await reader.link(id))?.startedAt === root.startedAt) copies.push(id);
+async function firstRowOf(reader: StoreReader, id: string): Promise<Row | undefined> {
+  for await (const page of reader.rows(id, "full", [0])) if (page[0]) return page[0];
+  return undefined;
+}
+
+/** The conversations that began at the same time with the same message: parted copies, and forks that name no parent. */
+async function copiesOf(reader: HistoryReader, root: SessionLink): Promise<string[]> {
+  const sql = "SELECT id FROM sessions WHERE started_at = ? AND id <> ? ORDER BY id";
+  const [first, copies] = [await firstRowOf(reader, root.id), [] as string[]];
+  const original = (id: string): string | undefined => id.split(COPY)[0];
+  for (const [id] of await reader.transaction.all<[string]>(sql, [root.startedAt, root.id])) {
+    const other = await firstRowOf(reader, id);
+    if (original(id) === original(root.id) || (first && other && essenceOf(first) === essenceOf(other)))
+      copies.push(id);
+  }
   return copies;
 }
 
-async function describe(reader: StoreReader, id: string, family: Family): Promise<Forgetting> {
+async function describe(reader: HistoryReader, id: string, family: Family): Promise<Forgetting> {
   const holders = family.branches.map((link) => link.id);
   // A branch of a branch holds the text too. The list grows while it is walked.
   for (const holder of holders)
@@ -57,8 +69,13 @@ async function describe(reader: StoreReader, id: string, family: Family): Promis
   const snapshot = await readSnapshot(reader, await chainOf(reader, id));
   const [branches, copies]: [Named[], Named[]] = [[], []];
   for (const holder of holders) branches.push(await named(reader, holder));
-  for (const copy of root ? await copiesOf(reader, root) : []) copies.push(await named(reader, copy));
-  const parent = root?.parentId !== undefined && snapshot.inherited && (await reader.link(root.parentId));
+  for (const copy of root ? await copiesOf(reader, root) : [])
+    if (![root?.parentId, ...holders, ...family.sessions.map((link) => link.id)].includes(copy))
+      copies.push(await named(reader, copy));
+  const parent =
+    root?.parentId !== undefined &&
+    (snapshot.inherited || offshootKeyOf(root) === "_branched_from") &&
+    (await reader.link(root.parentId));
   if (parent) branches.unshift(await named(reader, parent.id));
   return {
     id: snapshot.tip.id,

@@ -26,6 +26,7 @@ export interface SessionSighting {
   id: string;
   revision: string;
   undone: number;
+  lastRowId: number;
   /** Of its record. */
   digest: string;
 }
@@ -38,12 +39,12 @@ export interface SyncedSource {
   syncedAt: number;
 }
 
-const SIGHTING_COLUMNS = "place, own_id, id, revision, undone, digest";
-type SightingValues = [string, string, string, string, number, string];
+const SIGHTING_COLUMNS = "place, own_id, id, revision, undone, last_row_id, digest";
+type SightingValues = [string, string, string, string, number, number, string];
 
-const sightingOf = ([place, ownId, id, revision, undone, digest]: SightingValues): SessionSighting => ({
+const sightingOf = ([place, ownId, id, revision, undone, lastRowId, digest]: SightingValues): SessionSighting => ({
   ...{ place, ownId, id },
-  ...{ revision, undone, digest },
+  ...{ revision, undone, lastRowId, digest },
 });
 
 /** What becomes of a row that is there already. */
@@ -108,8 +109,16 @@ export class Ledger {
     return insertAll(
       this.transaction,
       `sightings (${SIGHTING_COLUMNS})`,
-      sightings.map(({ place, ownId, id, revision, undone, digest }) => [place, ownId, id, revision, undone, digest]),
-      replacing("place, own_id", ["id", "revision", "undone", "digest"], onKnown),
+      sightings.map(({ place, ownId, id, revision, undone, lastRowId, digest }) => [
+        place,
+        ownId,
+        id,
+        revision,
+        undone,
+        lastRowId,
+        digest,
+      ]),
+      replacing("place, own_id", ["id", "revision", "undone", "last_row_id", "digest"], onKnown),
     );
   }
 

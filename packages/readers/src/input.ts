@@ -42,7 +42,9 @@ export type ReadEvent =
   | { type: "log"; companions: string[] }
   | { type: "facts"; id: string; facts: LogFacts }
   /** `lost` names a conversation of a database that could not be read at all. */
-  | { type: "warning"; text: string; lost?: string };
+  | { type: "warning"; text: string; lost?: string }
+  /** Some of the file's lines are past reading, and may have held messages. */
+  | { type: "damaged" };
 
 /** The file is sound as far as we can tell, but is no conversation. */
 export class ForeignFileError extends FileError {}

@@ -37,6 +37,8 @@ export interface Sighting {
   revision: string;
   /** How many undone rows the source had. */
   undone: number;
+  /** The highest id that any of its rows has ever had there. */
+  lastRowId: number;
 }
 
 export interface Following {

@@ -14,6 +14,8 @@ export interface Staged extends Source {
   companions: string[];
   /** For a database: why each conversation that is not among these could not be read. */
   losses: string[];
+  /** Some lines are past reading, and may have held messages. */
+  isDamaged: boolean;
 }
 
 /** Stages what a reader yields, whether that reads a file or a database. */
@@ -22,10 +24,12 @@ export async function stageEvents(staging: Staging, name: string, events: AsyncI
   const [warnings, losses]: [string[], string[]] = [[], []];
   const facts = new Map<string, LogFacts>();
   let log: { companions: string[] } | undefined;
+  let isDamaged = false;
   for await (const event of events) {
     if (event.type === "rows") reader.addRows(event.key, event.rows);
     else if (event.type === "warning" && event.lost) losses.push(event.text);
     else if (event.type === "warning") warnings.push(`${name}: ${event.text}`);
+    else if (event.type === "damaged") isDamaged = true;
     else if (event.type === "log") log = event;
     else if (event.type === "facts") facts.set(event.id, event.facts);
     else reader.addSession(event.key, event.session);
@@ -40,6 +44,7 @@ export async function stageEvents(staging: Staging, name: string, events: AsyncI
     conversations,
     warnings,
     losses,
+    isDamaged,
     companions: log?.companions ?? [],
     usedFields: reader.usedFields,
     hasTimelessRows: (id) => reader.hasTimelessRows(id),

@@ -7,6 +7,8 @@ import type { AgentSource } from "./source.js";
 
 export interface Surroundings {
   machine: string;
+  /** Tells this machine's files from those of another at the same paths. The default is its name. */
+  identity?: string;
   env: NodeJS.ProcessEnv;
   userHome: string;
   /** Only this Hermes home, and only this profile. */

@@ -1,7 +1,7 @@
 /** Hermes' profiles, and turnkeep's own chats, which are stored alike. */
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { codeOf, FileError, messageOf } from "@turnkeep/core/internal";
+import { ConfigError, codeOf, FileError, messageOf } from "@turnkeep/core/internal";
 import {
   foldersPassedOver,
   hermesFolder,
@@ -15,7 +15,7 @@ import {
 } from "@turnkeep/store";
 import { isUnsettled, stampOfDatabase } from "./database-stamp.js";
 import type { Surroundings } from "./find.js";
-import { type AgentSource, digestOf, type Place } from "./source.js";
+import { type AgentSource, keyOf, type Place } from "./source.js";
 import { partsOfStore } from "./stores.js";
 
 export const HERMES = "hermes";
@@ -38,11 +38,12 @@ function profilesIn(home: string): Profile[] {
 }
 
 /** Stands for what cannot even be looked at, so that it is named and stops nothing else. */
-function refusing(path: string, cause: unknown, { machine }: Surroundings): Place {
+function refusing(path: string, cause: unknown, surroundings: Surroundings): Place {
+  const { machine } = surroundings;
   const error = new FileError(`Cannot read ${path}: ${messageOf(cause)}. Check its permissions.`);
   return {
     path,
-    key: digestOf([machine, path]),
+    key: keyOf(surroundings, path),
     origin: { machine },
     stamp: undefined,
     parts: () => Promise.reject(error),
@@ -62,13 +63,16 @@ function placeOf(profile: Profile, surroundings: Surroundings): Place[] {
     };
     const stamp = `${VERSION} ${stampOfDatabase(path)}`;
     const origin = { machine, profile: profile.name };
-    return [{ path, key: digestOf([machine, path]), origin, stamp: isUnsettled(path) ? undefined : stamp, parts }];
+    return [{ path, key: keyOf(surroundings, path), origin, stamp: isUnsettled(path) ? undefined : stamp, parts }];
   } catch (error) {
     return codeOf(error) === "ENOENT" ? [] : [refusing(given, error, surroundings)];
   }
 }
 
 export function hermesSources(surroundings: Surroundings): AgentSource[] {
+  const { home: named } = surroundings;
+  if (named !== undefined && !existsSync(resolveHome({ home: named })))
+    throw new ConfigError(`There is no home at ${resolveHome({ home: named })}. Correct --home, or leave it out.`);
   const wanted = surroundings.profile === undefined ? undefined : profileName(surroundings.profile);
   const sources = hermesHomes(surroundings).flatMap((home): AgentSource[] => {
     try {

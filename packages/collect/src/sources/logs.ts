@@ -7,7 +7,7 @@ import { inOrder, offersOf, stageEvents } from "@turnkeep/sync";
 import { positionsOf, withPosition } from "../inside/positions.js";
 import { isUnsettled } from "./database-stamp.js";
 import type { Surroundings } from "./find.js";
-import { type AgentSource, digestOf, type Part, type Place } from "./source.js";
+import { type AgentSource, keyOf, type Part, type Place } from "./source.js";
 
 function partOf({ version }: Agent, holding: Holding, piece: Piece): Part {
   const open: Part["open"] = (use) =>
@@ -15,13 +15,14 @@ function partOf({ version }: Agent, holding: Holding, piece: Piece): Part {
       const staged = await stageEvents(staging, holding.path, piece.events()).catch((error) => {
         if (!(error instanceof ForeignFileError)) throw error;
       });
-      await use(staged ? await inOrder(await offersOf(staged)) : [], staged?.warnings ?? []);
+      await use(staged ? await inOrder(await offersOf(staged)) : [], staged ?? undefined);
       if (staged?.losses.length) throw new FileError(staged.losses.join(" "));
     });
   return { key: piece.stamp === holding.stamp ? "" : piece.key, stamp: `${version} ${piece.stamp}`, open };
 }
 
-export function agentSources(agent: Agent, { env, userHome, machine }: Surroundings): AgentSource[] {
+export function agentSources(agent: Agent, surroundings: Surroundings): AgentSource[] {
+  const { env, userHome, machine } = surroundings;
   const cache = new ReadCache(positionsOf(agent.name, userHome));
   const places = agent.holdings(env, userHome).map((found): Place => {
     const holding = withPosition(found, cache.positions);
@@ -33,7 +34,7 @@ export function agentSources(agent: Agent, { env, userHome, machine }: Surroundi
     };
     const isSure = !/\.(db|sqlite)$/.test(path) || !isUnsettled(path);
     const stamp = isSure ? `${agent.version} ${holding.stamp}` : undefined;
-    return { path, key: digestOf([machine, path]), origin: { machine }, stamp, parts };
+    return { path, key: keyOf(surroundings, path), origin: { machine }, stamp, parts };
   });
   const folders = agent.folders(env, userHome);
   return places.length > 0 ? [{ agent: agent.name, path: folders.find(existsSync) ?? String(folders[0]), places }] : [];

@@ -2,7 +2,8 @@
 import { createHash } from "node:crypto";
 import type { OnUnreadable } from "@turnkeep/core";
 import type { Origin } from "@turnkeep/history";
-import type { Offer } from "@turnkeep/sync";
+import type { Offer, Staged } from "@turnkeep/sync";
+import type { Surroundings } from "./find.js";
 
 /** One agent on this machine, or one Hermes profile. */
 export interface AgentSource {
@@ -32,8 +33,11 @@ export interface Part {
   key: string;
   stamp: string | undefined;
   /** The offers can be read until `use` is done. */
-  open(use: (offers: Offer[], warnings: string[]) => Promise<void>): Promise<void>;
+  open(use: (offers: Offer[], remarks?: Pick<Staged, "warnings" | "isDamaged">) => Promise<void>): Promise<void>;
 }
+
+export const keyOf = ({ machine, identity = machine }: Surroundings, path: string): string =>
+  digestOf([identity, path]);
 
 export const digestOf = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 22);

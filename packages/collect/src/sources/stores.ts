@@ -47,7 +47,7 @@ export async function partsOfStore(
         const tip = await fresh.link(key);
         const chain = tip ? await chainAround(fresh, tip) : [];
         const source = { ...about, reader: fresh, owns: true };
-        await use(chain[0] ? [{ source, ids: chain.map(({ id }) => id), root: chain[0] }] : [], []);
+        await use(chain[0] ? [{ source, ids: chain.map(({ id }) => id), root: chain[0] }] : []);
       });
     parts.push({ key, stamp: await stampOf(reader, conversation), open });
     return "on";

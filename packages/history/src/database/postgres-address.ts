@@ -9,7 +9,7 @@ import { parse } from "pg-connection-string";
 import pgpass from "pgpass";
 
 export interface Address {
-  /** The URL with no password and no parameters. */
+  /** The URL with no password, and no parameter but the schema. */
   name: string;
   schema: string;
   /** To try in this order, until one is not refused for its use of TLS. */
@@ -90,7 +90,7 @@ export function addressOf(url: string, env: NodeJS.ProcessEnv = process.env): Ad
   if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema))
     throw new ConfigError("The schema in the history's URL must have up to 63 of a-z, 0-9 and _. Choose another.");
 
-  const name = `postgres://${user}@${host.includes(":") ? `[${host}]` : host}:${port}/${database}`;
+  const name = `postgres://${user}@${host.includes(":") ? `[${host}]` : host}:${port}/${database}${query.has("schema") && schema !== "turnkeep" ? `?schema=${schema}` : ""}`;
   const stored = (): Promise<string> =>
     new Promise((resolve, reject) =>
       pgpass({ host: host.startsWith("/") ? "localhost" : host, port, database, user }, (found) =>

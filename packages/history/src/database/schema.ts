@@ -60,6 +60,7 @@ const STEPS: ((dialect: Dialect) => string)[] = [
       id ${text} NOT NULL,
       revision ${text} NOT NULL,
       undone BIGINT NOT NULL,
+      last_row_id BIGINT NOT NULL,
       digest ${text} NOT NULL,
       PRIMARY KEY (place, own_id)
     );

@@ -19,6 +19,7 @@ export async function* readLog(agent: Agent, input: Input, cache: ReadCache): As
       throw new ForeignFileError(`${input.name} is a log in which nothing was said.`);
     throw log.damage;
   }
+  if (log.isDamaged) yield { type: "damaged" };
   for (const text of log.warnings) yield { type: "warning", text };
 }
 

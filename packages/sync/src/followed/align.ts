@@ -17,6 +17,7 @@ import {
 } from "@turnkeep/core/internal";
 import type { Sides } from "../owned/catchup.js";
 import { eachRow, type HomeEntry, type LogEntry, type Pages, pair } from "../owned/pairs.js";
+import type { Sighting } from "../source.js";
 
 interface Traits {
   id: Row["id"];
@@ -78,11 +79,12 @@ class Aligner {
     for (const { essence } of theirs) this.#toCome.set(essence, (this.#toCome.get(essence) ?? 0) + 1);
   }
 
-  /** Only a source that has had all the stored rows can be told by their ids and states which of them it still has. */
+  /** Only a source that has had all the stored rows can be told by their states which of them it still has. */
   #bestAmong(equals: HomeEntry[], { place, state }: LogEntry): HomeEntry | undefined {
-    if (!this.isLevel) return equals.at(-1);
     const inState = (wanted: RowState): HomeEntry | undefined => equals.findLast((ours) => ours.state === wanted);
     const sameId = equals.find(({ rowId }) => rowId === this.theirs[place]?.id);
+    if (!this.isLevel)
+      return sameId ?? equals.findLast((ours) => state === "undone" || ours.state !== "undone") ?? equals.at(-1);
     return sameId ?? inState(state) ?? inState("live") ?? inState("archived") ?? equals.at(-1);
   }
 
@@ -161,7 +163,7 @@ class Aligner {
     Object.assign(last, { home: undefined, reading: undefined });
   }
 
-  finish(): Alignment {
+  finish(lastRowId: number): Alignment {
     this.#freeRetriedPrompt();
     const { home, log } = this.sides;
     const lastPair = log.findLastIndex((theirs) => theirs.home);
@@ -170,7 +172,10 @@ class Aligner {
       [...this.#joined].flatMap(([ours, theirs]) => (ours.state === "live" && theirs.state === state ? [ours] : []));
     const firstLost = gone.find(({ place }) => place >= this.#next && this.ours[place]?.isPrompt);
     const firstNew = log.slice(lastPair + 1).find(({ role }) => role === "user" || role === "assistant");
-    const from = (firstNew && this.theirs[firstNew.place]?.isPrompt ? firstLost?.place : undefined) ?? home.length;
+    const next = this.theirs[firstNew?.place ?? -1];
+    // Hermes never gives out an id twice. A prompt with a used one was typed into a restored database, and is no edit.
+    const isEdit = next?.isPrompt && Number(next.id) > lastRowId;
+    const from = (isEdit ? firstLost?.place : undefined) ?? home.length;
     const lastRetiring = log.findLastIndex(({ state, place }) => state === "archived" || this.theirs[place]?.isSummary);
     const until = lastRetiring < 0 ? 0 : (log.slice(lastRetiring).find((theirs) => theirs.home)?.home?.place ?? from);
     return {
@@ -181,10 +186,15 @@ class Aligner {
   }
 }
 
-/** Pairs the rows anew. `isLevel` says that the source has had every stored row. */
-export async function align(sides: Sides, homePages: Pages, logPages: Pages, isLevel: boolean): Promise<Alignment> {
-  const aligner = new Aligner(sides, await traitsOf(homePages), await traitsOf(logPages), isLevel);
+/** Pairs the rows anew. `level` is the last sighting of a source that has had every stored row. */
+export async function align(
+  sides: Sides,
+  homePages: Pages,
+  logPages: Pages,
+  level: Sighting | undefined,
+): Promise<Alignment> {
+  const aligner = new Aligner(sides, await traitsOf(homePages), await traitsOf(logPages), level !== undefined);
   for (const ours of sides.home) ours.isPaired = false;
   for (const theirs of sides.log) aligner.take(theirs);
-  return aligner.finish();
+  return aligner.finish(level?.lastRowId ?? Number.POSITIVE_INFINITY);
 }

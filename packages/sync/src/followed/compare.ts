@@ -66,8 +66,10 @@ class Comparison {
     const inPlace = sides.log.filter(({ home, slot }) => home?.slot === slot);
     const alignment =
       followed.source.rewritesSessions && inPlace.length < sides.home.length
-        ? await align(sides, ...pages, isLevel)
+        ? await align(sides, ...pages, isLevel ? followed.following.sightingOf(id) : undefined)
         : { changed: changedAmong(sides), replaced: replacedTail(sides.home, sides.log, facts), retired: [] };
+    // A row that has passed through an old Hermes has lost its kind, for which that has no column.
+    for (const theirs of followed.source.rewritesSessions ? sides.log : []) theirs.kind ??= theirs.home?.kind;
     const stored = await reader.session(id);
     return { ...sides, ...alignment, ...signsOf(sides, followed.following.sightingOf(id)), offered, stored, pages };
   }
@@ -125,7 +127,9 @@ export async function relateFollowed(reader: StoreReader, log: SaveSnapshot, fol
   }
   // An earlier session that only the source has kept is no move of its own.
   const hasMoved = sessions.slice(ids.indexOf(known[0] ?? newest)).some((paired) => paired.hasMoved);
-  const isBehind = !isLevel && (later.length > 0 || sessions.some((paired) => paired.isBehind));
+  const isBehind = isLevel
+    ? !hasMoved && sessions.some((paired) => paired.isOlder)
+    : later.length > 0 || sessions.some((paired) => paired.isBehind);
   if (isBehind && hasMoved) return { kind: "apart", where: "each has a turn that the other lacks or has undone" };
 
   const catchups = new Map<string, Catchup>();
@@ -139,7 +143,8 @@ export async function relateFollowed(reader: StoreReader, log: SaveSnapshot, fol
     if (catchup.marks && catchup.marks.length < remembered.length && !following.sightingOf(paired.id))
       return { kind: "apart", where: "it has a turn that was undone elsewhere" };
     isAhead ||= !isEmpty(catchup) || (!isBehind && comparison.hasNewRecord(paired));
-    if (!isBehind) turnsUndone += turnsUndoneIn(paired);
+    const replaced = isLevel ? paired.replaced.filter(({ role, kind }) => role === "user" && !kind) : [];
+    if (!isBehind) turnsUndone += turnsUndoneIn(paired) + replaced.length;
   }
   if (isAhead) return { kind: "ahead", catchups, turnsUndone, onlyMarks: isBehind };
   return isBehind ? { kind: "behind", where: "another source has gone on" } : { kind: "same", revisions };
