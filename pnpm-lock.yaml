@@ -138,6 +138,9 @@ importers:
       '@turnkeep/store':
         specifier: workspace:^
         version: link:../../packages/store
+      '@turnkeep/web':
+        specifier: workspace:^
+        version: link:../web
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -186,6 +189,33 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  apps/web:
+    dependencies:
+      '@hono/node-server':
+        specifier: ^1.19.20
+        version: 1.19.20(hono@4.13.28)
+      '@turnkeep/archive':
+        specifier: workspace:^
+        version: link:../../packages/archive
+      '@turnkeep/collect':
+        specifier: workspace:^
+        version: link:../../packages/collect
+      '@turnkeep/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@turnkeep/history':
+        specifier: workspace:^
+        version: link:../../packages/history
+      '@turnkeep/render':
+        specifier: workspace:^
+        version: link:../../packages/render
+      '@turnkeep/store':
+        specifier: workspace:^
+        version: link:../../packages/store
+      hono:
+        specifier: ^4.13.28
+        version: 4.13.28
 
   integrations: {}
 
@@ -383,10 +413,6 @@ importers:
       wrap-ansi:
         specifier: ^9.0.2
         version: 9.0.2
-    devDependencies:
-      esbuild:
-        specifier: ^0.27.7
-        version: 0.27.7
 
   packages/store:
     dependencies:
@@ -805,6 +831,12 @@ packages:
 
   '@grammyjs/types@5.0.0':
     resolution: {integrity: sha512-iq1Qrq1iPKkB8yAa0qSuIURMZOCuqTY5pWy5gHpCeL1oQ+GPadGhw/cDTVE8waJwuCzacUzuIjRv1sESvk7u7A==}
+
+  '@hono/node-server@1.19.20':
+    resolution: {integrity: sha512-b9Pd/OQ0/jmr0G1ai8plJ2DIYopm+7sKq6c5SVw7prr70dTObLso9lPIstkZuz3FXT4U4bD82bYY6/pwfIUsng==}
+    engines: {node: '>=18.14.1'}
+    peerDependencies:
+      hono: ^4
 
   '@hono/node-server@2.2.0':
     resolution: {integrity: sha512-eRiJ2DMgLE5RPSUmU/MApJpXf5TqK3RnGdqXldPExzX/90FdXN4o92r4TDSXowMSEJ6HSNJB6XfBiuiGsqdP4g==}
@@ -3423,6 +3455,10 @@ snapshots:
     optional: true
 
   '@grammyjs/types@5.0.0': {}
+
+  '@hono/node-server@1.19.20(hono@4.13.28)':
+    dependencies:
+      hono: 4.13.28
 
   '@hono/node-server@2.2.0(hono@4.13.28)':
     dependencies:

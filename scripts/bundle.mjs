@@ -1,5 +1,6 @@
 // Bundles the three programs for an install from a git URL, where the workspace's packages cannot be resolved.
 import "../packages/render/scripts/embed.mjs";
+import "../apps/web/scripts/embed.mjs";
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,6 +23,7 @@ await build({
   alias: {
     "@turnkeep/core/internal": "./packages/core/src/internal.ts",
     "@turnkeep/mcp": "./apps/mcp/src/index.ts",
+    "@turnkeep/web": "./apps/web/src/index.ts",
     ...Object.fromEntries(packages.map((name) => [`@turnkeep/${name}`, `./packages/${name}/src/index.ts`])),
   },
   external: Object.keys(dependencies),

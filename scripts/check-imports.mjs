@@ -18,8 +18,9 @@ const MAY_USE = {
   "packages/recall": ["core", "store", "redact", "archive", "history"],
   "packages/install": ["core", "store", "integrations"],
   "packages/chat": ["core", "store", "sync", "archive"],
-  "apps/cli": [...SURFACE, "history", "collect", "install", "recall", "mcp"],
+  "apps/cli": [...SURFACE, "history", "collect", "install", "recall", "mcp", "web"],
   "apps/mcp": ["core", "recall"],
+  "apps/web": ["core", "store", "render", "archive", "history", "collect"],
   "apps/rpc": SURFACE,
   "apps/bot": SURFACE,
 };

@@ -92,7 +92,7 @@ export function withFilters(command: Command): Command {
 
 export type FilterFlags = ConversationFilter;
 
-export interface FileFlags extends Omit<FileOptions, "format" | "secretsFrom" | "terminal"> {
+export interface FileFlags extends Omit<FileOptions, "format" | "secretsFrom" | "terminal" | "withReview"> {
   force?: boolean;
   json?: boolean;
 }
@@ -102,6 +102,8 @@ export function withFileOptions(command: Command): Command {
     .option("--redact", "mask secrets and personal data, and leave out images, the system prompt and chat ids")
     .option("--keep-personal", "with redact: keep account names, e-mail addresses and IP addresses")
     .option("--keep-images", "with redact: keep images, although nothing in them is masked")
+    .option("--mask <word>", "with redact: mask this too; repeat it for more", collect)
+    .option("--unmask <word>", "with redact: leave this as it is; repeat it for more", collect)
     .option("--review", "write no file, and list what redact would mask and leave")
     .option("--turns <range>", "just these turns of a transcript: 3-5, 3- or 3")
     .option("--max-output <lines>", "keep only the start and the end of longer results", parseLineCount)

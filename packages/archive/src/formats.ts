@@ -24,6 +24,8 @@ export interface FileOptions extends Omit<SaveOptions, "format"> {
   format: FileFormat;
   /** Write nothing, and report what `redact` would mask. The report holds the secrets in the clear. */
   review?: boolean;
+  /** With `redact`: write the file, and report on its masks too. A snapshot's report names no turns. */
+  withReview?: boolean;
   /** With `redact`: further profiles, the keys in whose settings are masked too. */
   secretsFrom?: Profile[];
   /** For the format `terminal`. The default is no colour, and lines of any length. */
@@ -49,9 +51,9 @@ export function checkOptions(options: FileOptions): void {
   const [forTranscripts] = flagsOf({ tools, reasoning, subagents, images, maxOutput, turns: only ? undefined : turns });
   if (format.startsWith("json") && forTranscripts)
     throw new UsageError(`${forTranscripts.split(" ")[0]} applies to md and html. A JSON snapshot is always whole.`);
-  const [forRedact] = flagsOf({ keepPersonal, keepImages });
+  const [forRedact] = flagsOf({ keepPersonal, keepImages, mask: options.mask, unmask: options.unmask });
   if (forRedact && !options.redact && !options.review)
-    throw new UsageError(`${forRedact} goes with redact. Without that, nothing is masked or left out.`);
+    throw new UsageError(`${forRedact.split(" ")[0]} goes with redact. Without that, nothing is masked or left out.`);
 }
 
 async function* promptLines(snapshot: SaveSnapshot): AsyncGenerator<string> {

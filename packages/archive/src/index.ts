@@ -6,6 +6,7 @@ export { type BackupVerifyRequest, verifyBackupAgainst } from "./backup/verify-b
 export { convertFile } from "./convert.js";
 export { makeDemo } from "./demo/demo.js";
 export { type ExportReport, type ExportRequest, exportFromStore } from "./export.js";
+export { defaultFileName } from "./files/names.js";
 export type { Target } from "./files/output.js";
 export type { FileFormat, FileOptions } from "./formats.js";
 export { logFolders } from "./import/agent-logs.js";
@@ -15,7 +16,7 @@ export type { Source } from "./import/stage.js";
 export type { NoteChanges } from "./notes/folder.js";
 export * from "./profiles.js";
 export type { Redaction } from "./redaction/redaction.js";
-export { describeReview, type Review, type ReviewItem, reviewRefused } from "./redaction/review.js";
+export { describeReview, type Review, type ReviewItem, reviewRefusal, reviewRefused } from "./redaction/review.js";
 export {
   describeMasked,
   type Held,

@@ -62,6 +62,11 @@ export async function destinationAt(profile: Profile, store: SessionStore): Prom
   return new Destination(store, await Arrival.at(profile, () => isHermesProfile(profile)));
 }
 
+/** The command that goes on with a conversation of this profile: Hermes' own, or `turnkeep chat` if Hermes is not there. */
+export async function resumeCommandIn(profile: Profile, id: string): Promise<string> {
+  return (await Arrival.at(profile, () => isHermesProfile(profile))).resumeCommand(id);
+}
+
 export async function importSessions(profile: Profile, request: ImportRequest & StoreOptions): Promise<ImportReport> {
   return importInto(await destinationAt(profile, openStore(profile, request)), request);
 }

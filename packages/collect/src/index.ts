@@ -10,3 +10,4 @@ export { AGENT_NAMES, parseAgent } from "./sources/find.js";
 export { historyStatus, type SourceStatus, type StatusReport, syncedProfiles } from "./status.js";
 export { type PassReport, type SyncOptions, syncHistory } from "./sync.js";
 export { type WatchOptions, watchSources } from "./watch.js";
+export { type Whereabouts, whereaboutsOf } from "./whereabouts.js";

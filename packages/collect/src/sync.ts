@@ -1,6 +1,6 @@
 /** `turnkeep sync`. */
 import { homedir, hostname } from "node:os";
-import { finishForgetting, type History, historySettings, isUrl, Ledger } from "@turnkeep/history";
+import { finishForgetting, type History, historySettings, isUrl, Ledger, refreshContents } from "@turnkeep/history";
 import { type Exclusions, readExclusions } from "./exclusions.js";
 import { clearFailures } from "./inside/failures.js";
 import { narrowed } from "./inside/narrow.js";
@@ -85,7 +85,7 @@ export async function syncHistory(history: History, options: SyncOptions = {}): 
   };
   if (dryRun) return pass();
   // Two syncs at once could store a file's older state after its newer one.
-  return history.database.alone(
+  const synced = await history.database.alone(
     `machine ${machine}`,
     async () => {
       const syncedAt = Date.now() / 1000;
@@ -98,4 +98,9 @@ export async function syncHistory(history: History, options: SyncOptions = {}): 
     },
     onWait,
   );
+  await refreshContents(
+    history,
+    synced.sources.flatMap(({ changes }) => changes.map(({ id }) => id)),
+  );
+  return synced;
 }

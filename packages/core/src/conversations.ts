@@ -117,7 +117,7 @@ export async function readEach<Item>(
 
 const LOCAL_SOURCES = new Set(["cli", "tui", "desktop", "gui", "acp", "local", ...OTHER_AGENTS]);
 
-export async function isSubagent(reader: StoreReader, root: SessionLink): Promise<boolean> {
+export async function isSubagent(reader: Pick<StoreReader, "link">, root: SessionLink): Promise<boolean> {
   if (root.parentId === undefined) return false;
   const key = offshootKeyOf(root);
   // Old releases of Hermes mark a branch only on its parent, and a subagent nowhere.

@@ -47,6 +47,7 @@ export * from "./text.js";
 export * from "./time.js";
 export * from "./titles.js";
 export type { CompactionEntry, MessageEntry, SubagentEndEntry, SubagentEntry, TranscriptEntry } from "./transcript.js";
+export { TRACED_ROWS, Transcriber } from "./transcript.js";
 export * from "./trim.js";
 export * from "./undo-marks.js";
 export * from "./unreadable.js";

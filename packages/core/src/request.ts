@@ -24,6 +24,9 @@ export interface SaveOptions {
   keepPersonal?: boolean;
   /** With `redact`: images stay, although nothing in them is masked. */
   keepImages?: boolean;
+  /** With `redact`: further words to mask, and words that stay although a rule finds them. */
+  mask?: string[];
+  unmask?: string[];
 }
 
 /** Subagents stand under their calls, and their prompts are not the user's. */
@@ -37,6 +40,8 @@ export function flagsOf(options: Omit<SaveOptions, "format">): string[] {
     options.redact && "--redact",
     options.keepPersonal && "--keep-personal",
     options.keepImages && "--keep-images",
+    ...(options.mask ?? []).map((word) => `--mask ${shellWord(word)}`),
+    ...(options.unmask ?? []).map((word) => `--unmask ${shellWord(word)}`),
     options.tools === false && "--no-tools",
     options.reasoning === false && "--no-reasoning",
     options.subagents === false && "--no-subagents",

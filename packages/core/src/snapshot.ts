@@ -53,6 +53,9 @@ export interface SaveSnapshot {
   storedRows(index: number): AsyncIterable<Row[]>;
 }
 
+/** What the header of a transcript tells of. */
+export type SnapshotHead = Pick<SaveSnapshot, "sessions" | "tip" | "notes" | "counts" | "firstPrompt" | "excerpt">;
+
 /** What a live session holds in memory. */
 export interface MemorySession {
   id: string;
@@ -84,7 +87,7 @@ export interface ReadOptions extends Partial<Omit<SnapshotRequest, "memory">> {
 }
 
 /** What a list, a heading and an index call a conversation: its title, or else the start of its first prompt. */
-export function headingOf({ sessions, firstPrompt }: SaveSnapshot): string | undefined {
+export function headingOf({ sessions, firstPrompt }: SnapshotHead): string | undefined {
   return titleOf(sessions) ?? titleFromPrompt(firstPrompt);
 }
 

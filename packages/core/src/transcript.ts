@@ -69,6 +69,9 @@ function beside(message: MessageEntry, role: "user" | "notice", name: string | u
   };
 }
 
+/** For a store that indexes transcripts: it is told which entries a row gave, unless the row had to be amended first. */
+export const TRACED_ROWS = new WeakMap<Row, (entries: TranscriptEntry[]) => void>();
+
 /** Turns the rows of a conversation, in order, into entries. */
 export class Transcriber {
   /** Many results do not name their tool, so remember what the latest calls asked for. */
@@ -78,6 +81,12 @@ export class Transcriber {
 
   /** Adds the entries of the row numbered `at`, if it has any. */
   transcribe(row: Row, at: number, entries: TranscriptEntry[]): void {
+    const before = entries.length;
+    this.#addEntries(row, at, entries);
+    TRACED_ROWS.get(row)?.(entries.slice(before));
+  }
+
+  #addEntries(row: Row, at: number, entries: TranscriptEntry[]): void {
     const { projection } = this;
     if (!projection.isShown(at) && !projection.isDivider(at)) return;
     const text = readRowText(row);

@@ -2,7 +2,7 @@
 import { chainOf, isSubagent, offshootKeyOf, type SessionLink, type StoreReader } from "@turnkeep/core/internal";
 
 /** Whether a conversation that begins with this session is shown under its parent. One whose parent is missing is not. */
-export async function standsUnderParent(reader: StoreReader, root: SessionLink): Promise<boolean> {
+export async function standsUnderParent(reader: Pick<StoreReader, "link">, root: SessionLink): Promise<boolean> {
   if (root.parentId === undefined || !(await reader.link(root.parentId))) return false;
   return (root.source === "tool" && !offshootKeyOf(root)) || isSubagent(reader, root);
 }

@@ -15,6 +15,7 @@ import {
   type StoreReader,
   UnknownSessionError,
 } from "@turnkeep/core/internal";
+import { dropContents } from "./contents/kept.js";
 import { type Family, familyOf } from "./family.js";
 import type { History } from "./history.js";
 import { Ledger } from "./ledger.js";
@@ -113,6 +114,7 @@ async function leaveInheritance(writer: HistoryWriter, branch: SessionLink): Pro
 async function erase(writer: HistoryWriter, id: string): Promise<void> {
   const { sessions, branches } = await familyOf(writer, id);
   for (const branch of branches) await leaveInheritance(writer, branch);
+  await dropContents(writer, sessions);
   for (const session of sessions) await writer.erase(session.id);
   await new Tombstones(writer.transaction).add(sessions.map((link) => ({ ...link, conversation: id })));
   await readAgain(writer, sessions);

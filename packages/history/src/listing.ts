@@ -9,6 +9,7 @@ import {
   readSnapshot,
   summarizeConversation,
 } from "@turnkeep/core/internal";
+import { keptBrief } from "./contents/kept.js";
 import { standsUnderParent } from "./family.js";
 import type { HistoryReader } from "./reader.js";
 
@@ -69,10 +70,11 @@ export async function provenanceOf(reader: HistoryReader, { ids, root, tip }: Co
 export async function summaryOf(reader: HistoryReader, found: Conversation): Promise<HistorySummary> {
   const { root, ids } = found;
   const original = root.id.slice(0, Math.max(0, root.id.lastIndexOf(COPY)));
+  const kept = await keptBrief(reader, ids);
   return {
-    ...(await summarizeConversation(reader, found)),
+    ...(kept?.summary ?? (await summarizeConversation(reader, found))),
     ...(await provenanceOf(reader, found)),
-    prompts: (await readSnapshot(reader, ids)).counts.prompts,
+    prompts: (kept ?? (await readSnapshot(reader, ids))).counts.prompts,
     subagent_of: (await standsUnderParent(reader, root)) ? (root.parentId ?? null) : null,
     copy_of: original && (await reader.link(original)) ? original : null,
   };

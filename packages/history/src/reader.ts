@@ -182,6 +182,11 @@ export class HistoryReader implements TargetReader {
     return (await this.transaction.all(sql, values)).map((stored) => codec.decode(stored));
   }
 
+  /** The rows with these keys, which ascend. It takes no longer in a large session. */
+  rowsAt(head: Head, keys: number[]): Promise<Row[]> {
+    return this.rowsWhere(head, `key IN (${marksFor(keys)})`, keys);
+  }
+
   async *rows(id: string, detail: RowDetail, only?: RowChoice): AsyncGenerator<Row[]> {
     const head = await this.head(id);
     if (!head) return;

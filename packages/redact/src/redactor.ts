@@ -26,6 +26,8 @@ import { isBareImage, searchable, withoutCodes } from "./views.js";
 export interface RedactorOptions {
   /** The user's own words, and patterns as `/…/`. */
   extra?: string[];
+  /** More words, none of which is read as a pattern. They outrank `allow`. */
+  words?: string[];
   /** Strings that are structure, such as field names. They are never masked where they are a whole string. */
   keep?: Iterable<string>;
   /** Also masks account names, e-mail addresses and IP addresses, as the kinds `user`, `email` and `ip`. */
@@ -82,16 +84,17 @@ export class Redactor {
 
   private constructor(
     private readonly ownFinders: Finder[],
-    { keep = [], allow = [], personal, onMask }: RedactorOptions,
+    { keep = [], allow = [], words = [], personal, onMask }: RedactorOptions,
   ) {
     this.#keep = new Set(keep);
-    this.#allowed = new Set(allow.map((word) => word.trim().toLowerCase()));
+    const plain = (word: string): string => word.trim().toLowerCase();
+    this.#allowed = new Set(allow.map(plain).filter((word) => !words.map(plain).includes(word)));
     this.#accounts = personal ? new Accounts() : undefined;
     this.#onMask = onMask;
   }
 
   static async create(options: RedactorOptions = {}): Promise<Redactor> {
-    return new Redactor(await ownFinders(options.extra ?? []), options);
+    return new Redactor(await ownFinders(options.extra ?? [], options.words ?? []), options);
   }
 
   /** Takes note of the secrets in a text or any JSON value. `name` is the key that it stands under. */

@@ -124,7 +124,21 @@ function search(): void {
   show();
 }
 
+/** For a viewer that opens the page at a hit: the search starts at the message that the address names. */
+function searchFromLink(): void {
+  const target = document.getElementById(location.hash.slice(1));
+  count();
+  const near = matches.filter(({ block }) => block.contains(target));
+  const match = near[rangesOf(near).findIndex(({ startContainer }) => target?.contains(startContainer))];
+  current = match ? matches.indexOf(match) : 0;
+  if (match) show();
+  else mark();
+}
+
 export function stepMatch(step: number): void {
+  // A viewer that shows one part of a conversation cancels this, and goes on in another.
+  const wrap = new CustomEvent("wrap", { detail: step, cancelable: true });
+  if (!matches[current + step] && !input.dispatchEvent(wrap)) return;
   if (matches.length === 0) return;
   current = (current + step + matches.length) % matches.length;
   show();
@@ -150,6 +164,7 @@ export function setUpSearch(): void {
     else if (event.key === "Enter") stepMatch(event.shiftKey ? -1 : 1);
     if (event.key === "Escape") input.blur();
   });
+  input.addEventListener("linked", searchFromLink);
   one("#next").addEventListener("click", () => stepMatch(1));
   one("#previous").addEventListener("click", () => stepMatch(-1));
   one("#filtered").addEventListener("click", () => {

@@ -10,7 +10,7 @@ import {
   oneLine,
   plural,
   type SaveOptions,
-  type SaveSnapshot,
+  type SnapshotHead,
   type Spending,
   spendingByModel,
   totalSpending,
@@ -45,14 +45,14 @@ const AGENTS = new Map(
 const HERMES_SURFACES =
   /^(?:cli|tui|desktop|gui|acp|local|cron|subagent|telegram|discord|slack|whatsapp|signal|matrix)$/;
 
-function agentOf({ tip }: SaveSnapshot): string | undefined {
+function agentOf({ tip }: SnapshotHead): string | undefined {
   const source = asText(tip.source) ?? "";
   if (isFromOtherAgent(tip)) return AGENTS.get(source) ?? source;
   return HERMES_SURFACES.test(source) ? "Hermes" : undefined;
 }
 
 /** The folder that the conversation ran in. */
-export function projectOf({ sessions }: SaveSnapshot): string | undefined {
+export function projectOf({ sessions }: SnapshotHead): string | undefined {
   return sessions.map(({ cwd }) => asText(cwd)).findLast(Boolean);
 }
 
@@ -65,7 +65,7 @@ function tokenCounts({ input, output, cacheRead, cacheWrite }: Spending): string
     .join(", ");
 }
 
-function usageItems(sessions: SaveSnapshot["sessions"]): [string, string | false][] {
+function usageItems(sessions: SnapshotHead["sessions"]): [string, string | false][] {
   const byModel = [...spendingByModel(sessions)];
   const total = totalSpending(byModel.map(([, spending]) => spending));
   const shares = byModel.map(([model = "no model recorded", spending]): [string, string] => [
@@ -75,11 +75,11 @@ function usageItems(sessions: SaveSnapshot["sessions"]): [string, string | false
   return [["Tokens", tokenCounts(total)], ["Cost", dollars(total.cost)], ...(shares.length > 1 ? shares : [])];
 }
 
-function describeExcerpt({ from, to, total }: NonNullable<SaveSnapshot["excerpt"]>): string {
+function describeExcerpt({ from, to, total }: NonNullable<SnapshotHead["excerpt"]>): string {
   return `This is an excerpt: ${from === to ? `turn ${from}` : `turns ${from} to ${to}`} of ${total}.`;
 }
 
-export function factsOf(snapshot: SaveSnapshot, options: TranscriptOptions): Facts {
+export function factsOf(snapshot: SnapshotHead, options: TranscriptOptions): Facts {
   const { sessions, tip, counts, notes, excerpt } = snapshot;
   const items: [string, string | false | undefined][] = [
     ["Session", tip.id],

@@ -33,6 +33,9 @@ export async function* renderArticles(
   yield* articlesOf({ transcript: () => entries }, options, start).chunks;
 }
 
+/** The pieces of a page, for a viewer that puts its own frame around them. */
+export const loadPagePieces = (): Promise<typeof import("./html/pieces.js")> => import("./html/pieces.js");
+
 /** What `renderIndex` is to pages, for Markdown files. */
 export async function* renderIndexNote(notes: IndexEntry[]): AsyncGenerator<string> {
   const { indexNoteOf } = await import("./markdown/index-note.js");

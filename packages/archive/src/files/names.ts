@@ -15,7 +15,10 @@ export function slugOf(title: string | undefined): string {
 }
 
 /** `<id>.<title>.<extension>` */
-export function defaultFileName({ tip, sessions, notes }: SaveSnapshot, extension: string): string {
+export function defaultFileName(
+  { tip, sessions, notes }: Pick<SaveSnapshot, "tip" | "sessions" | "notes">,
+  extension: string,
+): string {
   // A name travels further than the file's text, so that of a redacted file says nothing about it.
   return [fileSafeId(tip.id), notes.redacted ? "redacted" : slugOf(titleOf(sessions)), extension]
     .filter(Boolean)

@@ -30,7 +30,7 @@ import type { Redactor } from "@turnkeep/redact";
 import type { Profile } from "@turnkeep/store";
 import { type FileOptions, isSnapshot } from "../formats.js";
 import { Exchanges } from "./exchanges.js";
-import { assertOutsideAgents, type Review, Reviewer } from "./review.js";
+import { type Review, Reviewer, reviewRefusal } from "./review.js";
 import { redactorFor } from "./settings.js";
 import { isUnseen, isUnseenRow, withoutUnseen } from "./unseen.js";
 
@@ -82,10 +82,13 @@ export class Redaction {
 
   /** With a profile, it also knows the secrets in that profile's settings. */
   static async create(profile: Profile | undefined, options: FileOptions): Promise<Redaction> {
-    if (options.review) assertOutsideAgents();
-    const reviewer = options.review ? new Reviewer() : undefined;
+    const reviewer = options.review || options.withReview ? new Reviewer() : undefined;
+    const refusal = reviewer && reviewRefusal();
+    if (refusal) throw refusal;
     const { redactor, warnings } = await redactorFor(profile, options.secretsFrom ?? [], {
       keep: STRUCTURE,
+      words: options.mask,
+      allow: options.unmask,
       personal: !options.keepPersonal,
       onMask: reviewer && ((found) => reviewer.noteMask(found)),
     });

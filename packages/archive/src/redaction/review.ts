@@ -5,6 +5,8 @@ import type { Masked, Sighting } from "@turnkeep/redact";
 export interface ReviewItem {
   /** The kind of a mask; `random` for what was left. */
   kind: string;
+  /** What stands in the file in its place. */
+  mask?: string;
   value: string;
   count: number;
   /** Where it first stands. The turn is null for a value that no transcript shows. */
@@ -33,9 +35,10 @@ export function reviewRefused(where: string): UsageError {
   );
 }
 
-export function assertOutsideAgents(env: NodeJS.ProcessEnv = process.env): void {
+/** Why this process may not show a review, if it may not. */
+export function reviewRefusal(env: NodeJS.ProcessEnv = process.env): UsageError | undefined {
   const name = AGENT_VARIABLES.find((variable) => env[variable]);
-  if (name) throw reviewRefused(`inside an agent (${name} is set)`);
+  return name ? reviewRefused(`inside an agent (${name} is set)`) : undefined;
 }
 
 const LONGEST_SHOWN = 80;
@@ -49,11 +52,11 @@ export class Reviewer {
   readonly #left = new Map<string, ReviewItem>();
 
   noteMask(found: Masked): void {
-    this.#note(this.#masked, found.mask, found.kind, found);
+    this.#note(this.#masked, found.mask, { kind: found.kind, mask: found.mask }, found);
   }
 
   noteLeft(found: Sighting): void {
-    this.#note(this.#left, found.value, "random", found);
+    this.#note(this.#left, found.value, { kind: "random" }, found);
   }
 
   get review(): Review {
@@ -62,9 +65,14 @@ export class Reviewer {
     return { masked: counted(this.#masked), left: counted(this.#left) };
   }
 
-  #note(items: Map<string, ReviewItem>, key: string, kind: string, { value, before, after }: Sighting): void {
+  #note(
+    items: Map<string, ReviewItem>,
+    key: string,
+    sort: Pick<ReviewItem, "kind" | "mask">,
+    { value, before, after }: Sighting,
+  ): void {
     const context = oneLine(before + preview(value, LONGEST_SHOWN) + after);
-    const item = items.get(key) ?? { kind, value, count: 0, ...this.place, context };
+    const item = items.get(key) ?? { ...sort, value, count: 0, ...this.place, context };
     if (item.turn === null && this.place.turn !== null) Object.assign(item, this.place, { context });
     item.count += Number(this.isCounting);
     items.set(key, item);

@@ -67,7 +67,7 @@ export async function redactorFor(
     warnings.add(`${dir} is gone, so its keys are masked only where they look like keys. Check with --review.`);
 
   const [own, others]: [Place[], Place[]] = [[], []];
-  const [extra, allow]: [string[], string[]] = [[], []];
+  const [extra, allow]: [string[], string[]] = [[], [...(options.allow ?? [])]];
   for (const each of distinct([...withRoots(profile ? [profile] : []), profileAt(ownFolder(), "default")])) {
     const place = { profile: each, config: await readConfig(each) };
     own.push(place);

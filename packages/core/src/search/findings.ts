@@ -21,6 +21,19 @@ export interface Finding {
   matches: (Match | undefined)[];
 }
 
+export function findingIn(
+  message: MessageEntry,
+  patterns: RegExp[],
+  about: Pick<SearchHit, "session_id" | "title" | "turn">,
+): Finding | undefined {
+  const matches = matchesIn(message, patterns);
+  const shown = matches.find((match) => match?.isTalk) ?? matches.find(Boolean);
+  if (!shown) return undefined;
+  const { role, time, archived } = message;
+  const { excerpt, match } = shown;
+  return { hit: { ...about, role, timestamp: time ?? null, archived, excerpt, match }, matches };
+}
+
 /**
  * `candidates` are the places, in each session, of the rows that may hold a phrase. Only those are read, and the
  * prompts, by which turns are counted. Without them every row is.
@@ -38,13 +51,8 @@ export async function* findingsIn(
   for await (const page of snapshot.transcript(places)) {
     for (const entry of page) {
       const turn = turns.turnOf(entry);
-      if (entry.type !== "message") continue;
-      const matches = matchesIn(entry, patterns);
-      const shown = matches.find((match) => match?.isTalk) ?? matches.find(Boolean);
-      if (!shown) continue;
-      const { role, time, archived } = entry;
-      const { excerpt, match } = shown;
-      yield { hit: { ...about, turn, role, timestamp: time ?? null, archived, excerpt, match }, matches };
+      const finding = entry.type === "message" && findingIn(entry, patterns, { ...about, turn });
+      if (finding) yield finding;
     }
   }
 }

@@ -48,6 +48,14 @@ const STEPS: ((dialect: Dialect) => string)[] = [
       content ${text}
     );
     ${search};
+    CREATE TABLE contents (
+      root ${key},
+      drawn_on ${text} NOT NULL,
+      stamp ${text} NOT NULL,
+      brief ${text} NOT NULL,
+      parts ${text} NOT NULL
+    );
+    CREATE TABLE parts (key ${key}, pieces ${text} NOT NULL);
     CREATE TABLE forgotten (
       id ${text} PRIMARY KEY,
       conversation ${text} NOT NULL,

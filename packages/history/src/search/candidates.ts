@@ -91,13 +91,23 @@ export async function candidatesFor({ transaction }: HistoryReader, phrases: Phr
   });
 }
 
-/** The places of a session's rows that may hold the phrase. Undefined if the index cannot tell. */
+/** The keys of a session's rows that may hold the phrase. Undefined if the index cannot tell. */
+export async function keysHolding(
+  transaction: Transaction,
+  session: number,
+  phrase: Phrase,
+): Promise<number[] | undefined> {
+  if (!isIndexed(phrase)) return undefined;
+  const found = await transaction.index.find(fold(phrase.text), indexRangeOf(rangeOf(session)));
+  return found.map((key) => Math.floor(key / 2));
+}
+
+/** The same as places among the session's rows. */
 export async function placesOf(reader: HistoryReader, id: string, phrase: Phrase): Promise<number[] | undefined> {
   const head = await reader.head(id);
-  if (!head || !isIndexed(phrase)) return undefined;
+  const keys = head && (await keysHolding(reader.transaction, head.number, phrase));
+  if (!head || !keys) return undefined;
   const range = rangeOf(head.number);
-  const found = await reader.transaction.index.find(fold(phrase.text), indexRangeOf(range));
-  const keys = found.map((key) => Math.floor(key / 2));
   // Until a row has moved, each stands at the position that its key gives.
   if (keys.length === 0 || head.tally.next === (await reader.size(id))) return keys.map((key) => key - range[0]);
   const places: number[] = [];

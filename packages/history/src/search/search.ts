@@ -17,6 +17,7 @@ import {
   searchedTextsOf,
   UndoneSubagents,
 } from "@turnkeep/core/internal";
+import { Contents } from "../contents/contents.js";
 import { standsUnderParent } from "../family.js";
 import { type Provenance, provenanceOf } from "../listing.js";
 import { type HistoryReader, passes } from "../reader.js";
@@ -35,6 +36,8 @@ export interface SearchOptions extends ConversationFilter {
   /** The most hits in all, and the most of one conversation. */
   limit?: number;
   perConversation?: number;
+  /** A further condition on each conversation. */
+  admits?(conversation: Conversation): Promise<boolean>;
 }
 
 /** For a searcher who may see only some conversations, and only some of their text. */
@@ -146,12 +149,13 @@ async function examine(
   if (!places) return undefined;
   const isSubagent = await standsUnderParent(reader, root);
   const shortlist = new Shortlist(phrases, most);
-  const snapshot = await readSnapshot(reader, ids);
-  for await (const finding of findingsIn(
-    view ? await view.show(candidate.conversation, snapshot) : snapshot,
-    phrases,
-    places === "all" ? undefined : places,
-  ))
+  const projected = async (): Promise<AsyncIterable<Finding>> => {
+    const snapshot = await readSnapshot(reader, ids);
+    const shown = view ? await view.show(candidate.conversation, snapshot) : snapshot;
+    return findingsIn(shown, phrases, places === "all" ? undefined : places);
+  };
+  const kept = view ? undefined : await Contents.kept(reader, candidate.conversation);
+  for await (const finding of kept?.findings(phrases, { subagents: false }) ?? (await projected()))
     shortlist.add(finding, isSubagent);
   return shortlist.messages.includes(0) ? undefined : shortlist;
 }
@@ -159,7 +163,7 @@ async function examine(
 async function* ranked(
   reader: HistoryReader,
   phrases: Phrase[],
-  filter: ConversationFilter,
+  filter: SearchOptions,
   most: number,
   view?: SearchView,
 ): AsyncGenerator<{ candidate: Candidate; shortlist: Shortlist }> {
@@ -180,6 +184,7 @@ async function* ranked(
     }
     const { candidate } = next;
     if (needsRecords(filter) && !matchesRecords(filter, await recordsOf(reader, candidate.conversation.ids))) continue;
+    if (filter.admits && !(await filter.admits(candidate.conversation))) continue;
     if (view && !(await view.admits(candidate.conversation))) continue;
     const shortlist = await examine(reader, candidate, phrases, most, view);
     if (!shortlist || (await undone.has(reader, candidate.conversation.root))) continue;

@@ -42,9 +42,9 @@ async function patternFinder(source: string, flags: string): Promise<Finder> {
 }
 
 /** `/…/flags` is a pattern. Anything else is a word, and a pattern as well if it reads as one: masking both is safe. */
-export async function ownFinders(entries: string[]): Promise<Finder[]> {
+export async function ownFinders(entries: string[], plainWords: string[]): Promise<Finder[]> {
   const finders: Finder[] = [];
-  const words: string[] = [];
+  const words = plainWords.map((word) => word.trim()).filter(Boolean);
   for (const [index, entry] of entries.entries()) {
     const [, source, flags = ""] = /^\/(.+)\/([gimsu]*)$/s.exec(entry) ?? [];
     if (source === undefined && entry.trim()) words.push(entry.trim());

@@ -21,7 +21,7 @@ function filesOf(files: ChangedFiles | undefined): string {
   return files ? folded("files", files.label, `<ul>${items}</ul>`) : "";
 }
 
-function mastheadOf(
+export function mastheadOf(
   { title, items, warnings }: Facts,
   files: ChangedFiles | undefined,
   index: string | undefined,

@@ -1,0 +1,36 @@
+/** The viewer's script. The server renders everything, and this fetches it without a reload. */
+import { setUpConversation } from "./conversation.js";
+import { all } from "./dom.js";
+import { setUpKeys } from "./keys.js";
+import { setUpList } from "./list.js";
+import { setUpShare } from "./share.js";
+
+document.querySelector("#shade")?.addEventListener("click", () => {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+});
+
+for (const button of all("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const copying = navigator.clipboard.writeText(button.previousElementSibling?.textContent ?? "");
+    button.textContent = await copying.then(
+      () => "Copied",
+      () => "Not allowed",
+    );
+    setTimeout(() => button.replaceChildren("Copy"), 1800);
+  });
+}
+
+// Erasing writes the database anew, which can take a while.
+for (const form of all("form[method=post]")) {
+  const button = form.querySelector("button");
+  form.addEventListener("submit", () => button && Object.assign(button, { disabled: true, textContent: "Erasing…" }));
+}
+
+const VIEWS: Record<string, (() => void)[]> = {
+  list: [setUpList, setUpKeys],
+  show: [setUpConversation],
+  share: [setUpShare],
+};
+for (const setUp of VIEWS[document.body.dataset.view ?? ""] ?? []) setUp();

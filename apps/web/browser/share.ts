@@ -1,0 +1,125 @@
+/** Asks for the file whenever a choice changes. The preview and the download are the same bytes. */
+import { all, latest, make, NO_ANSWER, one, queryOf } from "./dom.js";
+
+interface Report {
+  name?: string;
+  about: string;
+  command?: string;
+  html: string;
+}
+
+/** They may be secrets, so they stay out of the address. The tab's own history keeps them across a reload. */
+type Words = Record<"mask" | "unmask", string[]>;
+
+const TYPING_MS = 250;
+/** A larger preview would freeze the tab, so it waits for a click. */
+const LARGE_BYTES = 15e6;
+
+const sizeOf = ({ size }: Blob): string =>
+  size < 1e6 ? `${Math.ceil(size / 1e3)} kB` : `${(size / 1e6).toFixed(1)} MB`;
+
+let addresses: string[] = [];
+
+function addressOf(file: Blob, type: string): string {
+  const address = URL.createObjectURL(file.slice(0, file.size, type));
+  addresses.push(address);
+  return address;
+}
+
+function showPreview(file: Blob, name: string): void {
+  const frame = make("iframe", { title: "The file" });
+  // Without an origin of its own, the file can reach neither this page nor the server.
+  frame.sandbox.add("allow-scripts");
+  frame.src = addressOf(file, `text/${name.endsWith(".html") ? "html" : "plain"};charset=utf-8`);
+  const show = (): void => one("#preview").replaceChildren(frame);
+  if (file.size <= LARGE_BYTES) show();
+  else one("#preview").replaceChildren(make("button", { textContent: `Preview all ${sizeOf(file)}`, onclick: show }));
+}
+
+function showFile(file: Blob, { name, about, command = "", html }: Report): void {
+  for (const address of addresses) URL.revokeObjectURL(address);
+  addresses = [];
+  const hadFocus = one("#report").contains(document.activeElement);
+  one("#report").replaceChildren();
+  // If there is no file, the reason stands in its place.
+  one(name ? "#report" : "#preview").innerHTML = html;
+  if (hadFocus) one("#word").focus({ preventScroll: true });
+  one("#about").textContent = name ? `${about}, ${sizeOf(file)}` : about;
+  one("#preview").removeAttribute("aria-busy");
+  one("#equal").hidden = !name;
+  one("#equal code").textContent = command;
+  if (!name) return;
+  showPreview(file, name);
+  const link = make("a", { download: name, href: addressOf(file, "application/octet-stream") });
+  Object.assign(one("#download"), { disabled: false, onclick: () => link.click() });
+}
+
+export function setUpShare(): void {
+  const [form, word] = [one<HTMLFormElement>("#choices"), one<HTMLInputElement>("#word")];
+  const words: Words = history.state ?? { mask: [], unmask: [] };
+  const run = latest(() => {
+    showFile(new Blob(), { about: "No file", html: "" });
+    one("#preview").textContent = NO_ANSWER;
+  });
+
+  function listWords(): void {
+    const items = (["mask", "unmask"] as const).flatMap((list) =>
+      words[list].map((text) => {
+        const [item, label] = [make("li", {}), list === "mask" ? "Masked" : "Released"];
+        const onclick = (): void => {
+          move(text);
+          word.focus();
+        };
+        item.append(make("small", { textContent: label }), make("code", { textContent: text }));
+        item.append(make("button", { textContent: "Undo", ariaLabel: `Undo: ${label} ${text}`, onclick }));
+        return item;
+      }),
+    );
+    one("#words").replaceChildren(...items);
+  }
+
+  function update(pauseMs = 0): void {
+    const isRedacted = one<HTMLInputElement>("[name=redact]").checked;
+    const isJson = one<HTMLInputElement>("[value=json]").checked;
+    for (const group of all<HTMLFieldSetElement>(".for-transcripts")) group.disabled = isJson;
+    for (const box of all<HTMLInputElement>("[name=keep]")) box.disabled = !isRedacted;
+    for (const group of all(".for-redaction")) group.hidden = !isRedacted;
+    const query = queryOf(form);
+    query.delete("redact");
+    if (!isRedacted) query.set("redact", "off");
+    history.replaceState(words, "", `?${query}`);
+    listWords();
+    // The file on the screen is no longer the one that is asked for.
+    one<HTMLButtonElement>("#download").disabled = true;
+    one("#about").textContent = "Making the file…";
+    one("#preview").setAttribute("aria-busy", "true");
+    run(async (signal) => {
+      const body = JSON.stringify(isRedacted ? words : {});
+      const answer = await (await fetch(`file?${query}`, { method: "POST", body, signal })).formData();
+      if (!signal.aborted) showFile(answer.get("file") as Blob, JSON.parse(String(answer.get("report"))));
+    }, pauseMs);
+  }
+
+  /** Takes a word out of both lists, and puts it into one. */
+  function move(text: string, to?: keyof Words): void {
+    for (const list of ["mask", "unmask"] as const)
+      words[list] = words[list].filter((other) => other.toLowerCase() !== text.toLowerCase());
+    if (to) words[to].push(text);
+    update();
+  }
+
+  form.addEventListener("input", ({ target }) =>
+    update((target as HTMLInputElement).type === "number" ? TYPING_MS : 0),
+  );
+  form.addEventListener("submit", (event) => event.preventDefault());
+  one("#further").addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (word.value.trim()) move(word.value.trim(), "mask");
+    word.value = "";
+  });
+  one("#report").addEventListener("click", ({ target }) => {
+    const { action, word: json } = (target as HTMLElement).dataset;
+    if (json) move(JSON.parse(json), action === "Mask" ? "mask" : "unmask");
+  });
+  update();
+}

@@ -1,0 +1,56 @@
+/** What the server and its child processes tell each other. */
+import type { PassReport } from "@turnkeep/collect";
+import type { Profile } from "@turnkeep/store";
+
+export interface Settings {
+  /** The history's folder or URL. */
+  place: string;
+  /** They narrow the sync to one Hermes home or profile. */
+  home?: string;
+  profile?: string;
+  /** Besides the synced profiles, those whose keys a redacted file masks. */
+  secretsFrom: Profile[];
+}
+
+export interface SyncState {
+  /** Set until the first sync has ended. */
+  progress?: { done: number; total: number };
+  /** Why the latest sync failed as a whole. */
+  error?: string;
+  found: { agent: string; path: string }[];
+  absent: PassReport["absent"];
+  excluded: string[];
+  /** What it could not read, a sentence each. */
+  failures: string[];
+}
+
+export const NOT_SYNCED: SyncState = {
+  progress: { done: 0, total: 0 },
+  ...{ found: [], absent: [], excluded: [], failures: [] },
+};
+
+export interface SyncNews {
+  state: SyncState;
+  hasWritten: boolean;
+}
+
+/** The history's `Activity` as JSON, which the server only passes on. */
+export interface Overview {
+  version: string;
+  json: string;
+}
+
+export interface Job {
+  settings: Settings;
+  sync: SyncState;
+  /** Left out if the process has this one already. */
+  overview?: Overview;
+  method: string;
+  path: string;
+  body?: Uint8Array;
+}
+
+export type Reply =
+  | { type: "ready" | "end" }
+  | { type: "head"; status: number; headers: [string, string][] }
+  | { type: "chunk"; bytes: Uint8Array };

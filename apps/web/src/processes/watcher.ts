@@ -1,0 +1,77 @@
+/** What the server knows of the history without asking: how the sync is going, and an overview for the chart and filters. */
+import { createHash } from "node:crypto";
+import { OVERVIEW_PATH } from "../addresses.js";
+import { startChild } from "./child.js";
+import { NOT_SYNCED, type Overview, type Settings, type SyncNews, type SyncState } from "./messages.js";
+import type { Pool } from "./pool.js";
+
+const RESTART_MS = 10_000;
+/** An overview reads every session. The next one waits this many times as long as the last took, or at least so long. */
+const REST = { afterWrite: 4, otherwise: 60, leastMs: 2000 };
+
+const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64url").slice(0, 16);
+
+export class Watcher {
+  sync: SyncState = NOT_SYNCED;
+  overview: Overview | undefined;
+  #reading: Promise<void> | undefined;
+  #last = { endedAt: 0, tookMs: 0, isOutdated: true };
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly pool: Pool,
+    private readonly onWarning: (message: string) => void,
+  ) {
+    this.#startSync();
+  }
+
+  #startSync(): void {
+    const child = startChild("turnkeep-serve-sync");
+    child.send(this.settings);
+    child.on("message", (news: SyncNews) => this.#hear(news));
+    child.on("close", (status, signal) => {
+      const error = `The sync ended (${signal ?? status}), and will start again.`;
+      if (signal !== "SIGINT") this.#hear({ state: { ...this.sync, progress: undefined, error }, hasWritten: true });
+      setTimeout(() => this.#startSync(), RESTART_MS);
+    });
+  }
+
+  #hear({ state, hasWritten }: SyncNews): void {
+    const problemsOf = ({ error, failures }: SyncState): string[] => (error ? [error, ...failures] : failures);
+    // What stays wrong is said once, not at each sync.
+    for (const problem of problemsOf(state)) if (!problemsOf(this.sync).includes(problem)) this.onWarning(problem);
+    this.sync = state;
+    this.#last.isOutdated ||= hasWritten;
+  }
+
+  /** It changes whenever the list may have. */
+  get pulse(): string {
+    return digestOf(JSON.stringify([this.overview?.version, this.sync]));
+  }
+
+  async #read(): Promise<void> {
+    const { settings, sync } = this;
+    const startedAt = performance.now();
+    this.#last.isOutdated = false;
+    const response = await this.pool.answer({ settings, sync, method: "GET", path: OVERVIEW_PATH });
+    const json = await response.text();
+    if (response.ok) this.overview = { version: digestOf(json), json };
+    Object.assign(this.#last, { endedAt: performance.now(), tookMs: performance.now() - startedAt });
+  }
+
+  /** A failure leaves the old overview. The page that is asked for meets the same failure, and shows it. */
+  async refresh(): Promise<void> {
+    while (this.#reading) await this.#reading;
+    this.#reading = this.#read().catch(() => {});
+    await this.#reading;
+    this.#reading = undefined;
+  }
+
+  /** Other machines and commands write too, so an overview is renewed for as long as someone looks. */
+  async look(): Promise<void> {
+    const { endedAt, tookMs, isOutdated } = this.#last;
+    const rest = isOutdated ? tookMs * REST.afterWrite : Math.max(REST.leastMs, tookMs * REST.otherwise);
+    if (!this.overview) await (this.#reading ?? this.refresh());
+    else if (!this.#reading && performance.now() - endedAt > rest) void this.refresh();
+  }
+}

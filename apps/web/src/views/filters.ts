@@ -1,0 +1,50 @@
+/** The list's search box and filters. They are one form, which also works without scripts. */
+import { formatCount, listUnder, oneLine } from "@turnkeep/core/internal";
+import { html } from "hono/html";
+import { addressOf, BASE } from "../addresses.js";
+import { type Choices, FILTER_NAMES } from "../query.js";
+import type { Tallies } from "../tallies.js";
+import { agentName, projectName } from "./cards.js";
+import { BRAND, type Html, THEME_BUTTON } from "./frame.js";
+
+/** The most recently used. */
+const MOST_OPTIONS = 300;
+const ALPHABET = new Intl.Collator("en", { numeric: true });
+
+/** A folder goes by its last name, and by its whole path where two have the same. */
+function projectNamer(paths: string[]): (path: string) => string {
+  const byName = new Map<string, string[]>();
+  for (const path of paths) listUnder(byName, projectName(path), path);
+  return (path) =>
+    Number(byName.get(projectName(path))?.length) > 1 ? `${projectName(path)} (${oneLine(path)})` : projectName(path);
+}
+
+export function searchBar(choices: Choices): Html {
+  return html`<header class="bar">${BRAND}
+<div role="search"><input form="choices" id="q" name="q" type="search" value="${choices.q}" placeholder="Search all conversations" aria-label="Search all conversations" autocomplete="off" spellcheck="false"></div>
+<button type="button" id="narrow" aria-expanded="false" aria-controls="choices" hidden>Filters</button>${THEME_BUTTON}</header>`;
+}
+
+export function filterForm(choices: Choices, { choices: known }: Tallies): Html {
+  const optionsOf = (name: keyof Choices, values: string[]): string[] => [
+    ...new Set([...values.slice(0, MOST_OPTIONS), ...(choices[name] ? [choices[name]] : [])]),
+  ];
+  const select = (name: keyof Choices, label: string, values: string[], nameOf: (value: string) => string): Html => {
+    const named = optionsOf(name, values).map((value) => [value, nameOf(value)] as const);
+    const options = named
+      .sort((a, b) => (name === "size" ? 0 : ALPHABET.compare(a[1], b[1])))
+      .map(([value, text]) => html`<option value="${value}"${value === choices[name] && " selected"}>${text}</option>`);
+    return html`<div><label for="${name}">${label}</label><select id="${name}" name="${name}" data-live><option value="">Any</option>${options}</select></div>`;
+  };
+  const input = (name: keyof Choices, label: string, type: string): Html =>
+    html`<div><label for="${name}">${label}</label><input id="${name}" name="${name}" type="${type}" value="${choices[name]}"></div>`;
+  const isFiltered = FILTER_NAMES.some((name) => choices[name]);
+  return html`<form id="choices" class="fields-form" action="${BASE}" autocomplete="off" aria-label="Filters">
+${select("agent", "Agent", known.agent, agentName)}
+${select("project", "Project", known.project, projectNamer(optionsOf("project", known.project)))}
+${select("machine", "Machine", known.machine, oneLine)}
+${select("size", "Size", ["10", "100", "1000"], (size) => `${formatCount(Number(size))} messages or more`)}
+${input("from", "From", "date")}${input("to", "To", "date")}${input("title", "Title has", "text")}
+<div id="reset" data-live>${isFiltered && html`<a href="${addressOf("", { q: choices.q })}">Clear the filters</a>`}</div>
+<button id="apply">Apply</button></form>`;
+}

@@ -1,0 +1,143 @@
+/** The file for some choices, with what was masked in it. The browser previews and downloads these very bytes. */
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { PassThrough, Readable } from "node:stream";
+import {
+  defaultFileName,
+  type FileOptions,
+  type ReviewItem,
+  reviewRefusal,
+  type Saved,
+  saveFromStore,
+} from "@turnkeep/archive";
+import { syncedProfiles } from "@turnkeep/collect";
+import {
+  flagsOf,
+  formatCount,
+  isObject,
+  type Json,
+  oneLine,
+  parseFormat,
+  parseJson,
+  plural,
+  preview,
+  recordsOf,
+  shellWord,
+  UsageError,
+} from "@turnkeep/core/internal";
+import { html } from "hono/html";
+import { type Asked, withConversation } from "../context.js";
+import { numberOf } from "../query.js";
+import { type Html, sentence } from "./frame.js";
+import { explained } from "./problem.js";
+
+const MOST_WORDS = 1000;
+const MOST_LISTED = 2000;
+
+/** What the page's script is told besides the file. Without a `name` there is no file. */
+export interface Report {
+  name?: string;
+  about: string;
+  command?: string;
+  html: string;
+}
+
+function wordsOf(given: Json | undefined): string[] {
+  const words = [given ?? []].flat();
+  if (words.length <= MOST_WORDS && words.every((word) => typeof word === "string")) return words;
+  throw new UsageError(`Give up to ${formatCount(MOST_WORDS)} words to mask or to release.`);
+}
+
+/** Only `redact=off` turns redaction off. */
+async function optionsOf({ req }: Asked): Promise<FileOptions> {
+  const words = parseJson((await req.text()) || "{}");
+  if (!isObject(words)) throw new UsageError("The words to mask could not be read. Load the page again.");
+  const has = (name: string, value: string): boolean => req.queries(name)?.includes(value) ?? false;
+  const [from, to] = [numberOf(req.query("from"), "first turn"), numberOf(req.query("to"), "last turn")];
+  if (Number(from) > Number(to)) throw new UsageError(`Turn ${from} comes after turn ${to}. Swap them.`);
+  const unless = (part: string): false | undefined => (has("without", part) ? false : undefined);
+  return {
+    format: parseFormat(req.query("format") ?? "html"),
+    turns: (from ?? to) === undefined ? undefined : `${from ?? 1}-${to ?? ""}`,
+    ...{
+      tools: unless("tools"),
+      reasoning: unless("reasoning"),
+      subagents: unless("subagents"),
+      images: unless("images"),
+    },
+    only: has("without", "answers") ? "user-prompts" : undefined,
+    maxOutput: numberOf(req.query("lines"), "number of lines"),
+    redact: !has("redact", "off"),
+    ...{ keepPersonal: has("keep", "personal"), keepImages: has("keep", "images") },
+    ...{ mask: wordsOf(words.mask), unmask: wordsOf(words.unmask) },
+  };
+}
+
+function itemsOf(items: ReviewItem[], action: "Release" | "Mask"): Html {
+  const blocks = items.slice(0, MOST_LISTED).map(({ mask, value, count, turn, context }) => {
+    const where = `${plural(count, "time")}${turn === null ? "" : `, from turn ${turn}`}`;
+    // An attribute would not keep a line end or a control character as it is.
+    const button = html`<button data-action="${action}" data-word="${JSON.stringify(value)}" aria-label="${action} ${preview(value, 40)}">${action}</button>`;
+    return html`<li title="${context}"><div>${mask && html`<span class="mask">${mask}</span>`}<code>${preview(value, 200)}</code><small>${where}</small></div>${button}</li>`;
+  });
+  const rest = items.length - blocks.length;
+  return html`<ul class="masks">${blocks}</ul>${rest > 0 && html`<p><code>--review</code> lists the other ${formatCount(rest)}.</p>`}`;
+}
+
+function reviewOf({ masked, review, imagesLeftOut = 0, warnings }: Saved): Html {
+  const refusal = masked && reviewRefusal();
+  const notes = [
+    ...(masked ? [] : ["Nothing is masked. Whoever gets this file can read every secret in it."]),
+    ...(refusal
+      ? [
+          "The masks' originals are not listed, since `turnkeep serve` was started inside an agent, which may record them. Start it in a terminal of your own.",
+        ]
+      : []),
+    ...warnings,
+  ].map((note) => html`<p class="warning">${sentence(note)}</p>`);
+  if (!review) return html`${notes}`;
+  return html`${notes}<h2>Masked: ${formatCount(review.masked.length)}</h2>
+${review.masked.length > 0 ? itemsOf(review.masked, "Release") : html`<p>Found no secret. Read the preview before you share it.</p>`}
+${imagesLeftOut > 0 && html`<p>Left out ${plural(imagesLeftOut, "image")}.</p>`}
+${review.left.length > 0 && html`<h2>Left, though it looks random: ${formatCount(review.left.length)}</h2>${itemsOf(review.left, "Mask")}`}`;
+}
+
+async function write(c: Asked, target: PassThrough): Promise<Report> {
+  const { history, settings } = c.env;
+  const options = await optionsOf(c);
+  const [session, sessions] = await withConversation(
+    c,
+    async (reader, { tip, ids }) => [tip.id, await recordsOf(reader, ids)] as const,
+  );
+  const secretsFrom = [...(await syncedProfiles(history)), ...settings.secretsFrom].filter(({ dir }) =>
+    existsSync(dir),
+  );
+  const withReview = options.redact && !reviewRefusal();
+  const saved = await saveFromStore(history, { ...options, session, secretsFrom, withReview, target });
+  const notes = options.redact ? ({ redacted: true } as const) : {};
+  return {
+    name: defaultFileName({ tip: { id: saved.id }, sessions, notes }, options.format),
+    about: plural(saved.messages, "message"),
+    command: [
+      `turnkeep save ${options.format} --history --session ${oneLine(shellWord(session))}`,
+      ...flagsOf(options),
+    ].join(" "),
+    html: (await reviewOf(saved)).toString(),
+  };
+}
+
+/** A form with the file and then the report, which is known only at the end. The file is never whole in memory. */
+export function sharedFile(c: Asked): Response {
+  const [boundary, body] = [randomUUID(), new PassThrough()];
+  const field = (name: string, rest = ""): string =>
+    `--${boundary}\r\nContent-Disposition: form-data; name="${name}"${rest}\r\n\r\n`;
+  body.write(field("file", '; filename="file"'));
+  void write(c, body)
+    .catch(async (error): Promise<Report> => {
+      const warning = await html`<p class="warning" role="alert">${explained(error)}</p>`;
+      return { about: "No file", html: warning.toString() };
+    })
+    .then((report) => body.end(`\r\n${field("report")}${JSON.stringify(report)}\r\n--${boundary}--\r\n`));
+  const headers = { "Content-Type": `multipart/form-data; boundary=${boundary}` };
+  return new Response(Readable.toWeb(body) as ReadableStream, { headers });
+}

@@ -1,0 +1,44 @@
+/** What a browser shows of a conversation in a list. */
+import { type Conversation, headingOf, isFromOtherAgent, KEEPER_SOURCE, readSnapshot } from "@turnkeep/core/internal";
+import { conversationAt } from "../contents/contents.js";
+import { keptBrief } from "../contents/kept.js";
+import { familyOf, standsUnderParent } from "../family.js";
+import { type Provenance, provenanceOf } from "../listing.js";
+import type { HistoryReader } from "../reader.js";
+
+export interface Card extends Provenance {
+  id: string;
+  title: string | null;
+  /** For Hermes, where it was typed: `cli`, `telegram` and so on. */
+  surface: string | undefined;
+  lastActiveAt: number;
+  prompts: number;
+  messages: number;
+  /** For a subagent, the session that started it. */
+  parent: string | undefined;
+  /** The first sessions of its subagents at any depth, less those whose calls were undone. */
+  subagents: string[];
+}
+
+/** The card of the conversation that a stored session belongs to. */
+export async function cardOf(reader: HistoryReader, of: Conversation | string): Promise<Card> {
+  const found = typeof of === "string" ? ((await conversationAt(reader, of)) as Conversation) : of;
+  const { ids, root, tip, lastActiveAt } = found;
+  const subagents = (await familyOf(reader, tip.id)).subagents.filter(({ source }) => source !== KEEPER_SOURCE);
+  const projected = async (): Promise<[string | null, { prompts: number; messages: number }, string[]]> => {
+    const snapshot = await readSnapshot(reader, ids, { subagents: subagents.length > 0 });
+    const fates = [...((await snapshot.subagents?.plan())?.fates ?? [])];
+    return [headingOf(snapshot) ?? null, snapshot.counts, fates.flatMap(([id, fate]) => (fate === "undone" ? id : []))];
+  };
+  const kept = await keptBrief(reader, ids);
+  const [title, { prompts, messages }, undone] = kept
+    ? [kept.summary.title, kept.counts, kept.undoneSubagents]
+    : await projected();
+  return {
+    ...(await provenanceOf(reader, found)),
+    ...{ id: tip.id, title, lastActiveAt, prompts, messages },
+    surface: isFromOtherAgent({ id: root.id, source: root.source }) ? undefined : root.source,
+    parent: (await standsUnderParent(reader, root)) ? root.parentId : undefined,
+    subagents: subagents.map(({ id }) => id).filter((id) => !undone.includes(id)),
+  };
+}

@@ -1,0 +1,146 @@
+/** Reads and searches a conversation a part at a time. */
+import {
+  type Conversation,
+  chainAround,
+  type Finding,
+  findingIn,
+  groupConversations,
+  listUnder,
+  notesOf,
+  type Phrase,
+  type Row,
+  recordsOf,
+  type SnapshotHead,
+  Transcriber,
+  type TranscriptEntry,
+} from "@turnkeep/core/internal";
+import { inBatches } from "../database/database.js";
+import type { Head } from "../heads.js";
+import { POSITIONS } from "../keys.js";
+import type { HistoryReader } from "../reader.js";
+import { keysHolding } from "../search/candidates.js";
+import { headsDrawnOn, keptBrief, keptParts, keptPieces } from "./kept.js";
+import { type Brief, type PartHead, type Piece, type Pointer, surveyOf } from "./survey.js";
+
+/** Where a message stands. Parts count from 0. */
+export interface Place {
+  part: number;
+  anchor: string;
+}
+
+/** The conversation that a stored session belongs to. */
+export async function conversationAt(reader: HistoryReader, id: string): Promise<Conversation | undefined> {
+  const link = await reader.link(id);
+  return link && groupConversations(await chainAround(reader, link))[0];
+}
+
+function entryOf(row: Row, [, nth, archived, name]: Pointer): TranscriptEntry {
+  const entries: TranscriptEntry[] = [];
+  new Transcriber({ isShown: () => true, isDivider: () => true, isInContext: () => !archived }).transcribe(
+    row,
+    0,
+    entries,
+  );
+  const entry = entries[nth] as TranscriptEntry;
+  return entry.type === "message" ? { ...entry, name: name ?? undefined } : entry;
+}
+
+/** It lasts as long as its reader's transaction. */
+export class Contents {
+  private constructor(
+    private readonly reader: HistoryReader,
+    private readonly ids: string[],
+    private readonly heads: Head[],
+    private readonly brief: Brief,
+    readonly parts: PartHead[],
+    /** Undefined if the pieces are in the database. */
+    private readonly pieces?: string[],
+  ) {}
+
+  /** Only if a sync has kept them, and they are still true. */
+  static async kept(reader: HistoryReader, { ids }: Conversation): Promise<Contents | undefined> {
+    const brief = await keptBrief(reader, ids);
+    const parts = brief && (await keptParts(reader, ids));
+    return brief && parts && new Contents(reader, ids, await headsDrawnOn(reader, ids), brief, parts);
+  }
+
+  static async of(reader: HistoryReader, found: Conversation): Promise<Contents> {
+    const kept = await Contents.kept(reader, found);
+    if (kept) return kept;
+    const { brief, parts, pieces } = await surveyOf(reader, found);
+    return new Contents(reader, found.ids, await headsDrawnOn(reader, found.ids), brief, parts, pieces);
+  }
+
+  async head(): Promise<SnapshotHead> {
+    const sessions = await recordsOf(this.reader, this.ids);
+    const { counts, summary } = this.brief;
+    const tip = sessions.at(-1) ?? { id: summary.id };
+    return { sessions, tip, notes: notesOf(sessions), counts, firstPrompt: summary.preview };
+  }
+
+  async #piecesOf(part: number): Promise<Piece[]> {
+    const root = this.heads[0]?.number ?? 0;
+    return JSON.parse(this.pieces?.[part] ?? (await keptPieces(this.reader.transaction, root, part))) as Piece[];
+  }
+
+  async #entriesOf(pieces: Piece[]): Promise<TranscriptEntry[]> {
+    const keys = new Set(pieces.flatMap(([, , source]) => (Array.isArray(source) ? [source[0]] : [])));
+    const bySession = new Map<number, number[]>();
+    for (const key of [...keys].sort((a, b) => a - b)) listUnder(bySession, Math.floor(key / POSITIONS), key);
+    const rows = new Map<number | undefined, Row>();
+    for (const head of bySession.size > 0 ? this.heads : []) {
+      for (const batch of inBatches(bySession.get(head.number) ?? []))
+        for (const [at, row] of (await this.reader.rowsAt(head, batch)).entries()) rows.set(batch[at], row);
+    }
+    return pieces.map(([, , source]) => (Array.isArray(source) ? entryOf(rows.get(source[0]) as Row, source) : source));
+  }
+
+  async entries(part: number): Promise<TranscriptEntry[]> {
+    return this.#entriesOf(await this.#piecesOf(part));
+  }
+
+  /** The parts that hold any of a turn. */
+  partsOf(turn: number): number[] {
+    return this.parts.flatMap(({ firstTurn, lastTurn }, part) => (turn >= firstTurn && turn <= lastTurn ? [part] : []));
+  }
+
+  async startOf(turn: number): Promise<Place | undefined> {
+    const [part] = this.partsOf(turn);
+    if (part === undefined) return undefined;
+    const piece = (await this.#piecesOf(part)).find(([own, anchor]) => own === turn && anchor);
+    return { part, anchor: piece?.[1] ?? "" };
+  }
+
+  /** The keys of the rows that may hold any of the phrases. Undefined if all may. */
+  async #candidates(phrases: Phrase[]): Promise<Set<number> | undefined> {
+    const candidates = new Set<number>();
+    for (const phrase of phrases) {
+      for (const { number } of this.heads) {
+        const keys = await keysHolding(this.reader.transaction, number, phrase);
+        if (!keys) return undefined;
+        for (const key of keys) candidates.add(key);
+      }
+    }
+    return candidates;
+  }
+
+  /** The messages that hold any of the phrases, in these parts or else in all. */
+  async *findings(
+    phrases: Phrase[],
+    { parts = [...this.parts.keys()], subagents = true }: { parts?: number[]; subagents?: boolean } = {},
+  ): AsyncGenerator<Finding & Place> {
+    const candidates = await this.#candidates(phrases);
+    const patterns = phrases.map(({ pattern }) => pattern);
+    const { id, title } = this.brief.summary;
+    const isWanted = ([, anchor, source]: Piece): boolean =>
+      (subagents || !anchor.includes("-")) && (!candidates || !Array.isArray(source) || candidates.has(source[0]));
+    for (const part of parts) {
+      const pieces = (await this.#piecesOf(part)).filter(isWanted);
+      for (const [at, entry] of (await this.#entriesOf(pieces)).entries()) {
+        const [turn, anchor] = pieces[at] as Piece;
+        const finding = entry.type === "message" && findingIn(entry, patterns, { session_id: id, title, turn });
+        if (finding) yield { ...finding, part, anchor };
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+/** Keeps the contents of large conversations current. Any other is quick enough to project whenever it is read. */
+import { TurnkeepError } from "@turnkeep/core";
+import { allAmong } from "../database/database.js";
+import { familyOf, standsUnderParent } from "../family.js";
+import type { Tally } from "../heads.js";
+import { type History, orElse } from "../history.js";
+import { type HistoryReader, sizeOf } from "../reader.js";
+import { conversationAt } from "./contents.js";
+import { headsDrawnOn, keepContents, keptBrief } from "./kept.js";
+import { surveyOf } from "./survey.js";
+
+const LARGE = { rows: 500, weight: 4 * 1024 * 1024 };
+
+const isLarge = (tallies: Tally[]): boolean =>
+  tallies.reduce((sum, tally) => sum + Math.max(sizeOf(tally) / LARGE.rows, tally.weight / LARGE.weight), 0) >= 1;
+
+/** The conversations whose transcripts may have changed with these sessions, less those that are small and alone. */
+async function touchedBy(reader: HistoryReader, changed: string[] | undefined): Promise<Set<string>> {
+  const sql = `SELECT id, tally, CASE WHEN parent_id IS NOT NULL
+    OR EXISTS (SELECT 1 FROM sessions child WHERE child.parent_id = sessions.id) THEN 1 ELSE 0 END FROM sessions`;
+  const rows = await (changed
+    ? allAmong<[string, string, number]>(reader.transaction, `${sql} WHERE id IN (…)`, changed)
+    : reader.transaction.all<[string, string, number]>(sql));
+  const waiting = new Set(rows.flatMap(([id, tally, hasKin]) => (hasKin || isLarge([JSON.parse(tally)]) ? [id] : [])));
+  const tips = new Set<string>();
+  // The set grows while it is walked.
+  for (const id of waiting) {
+    const found = await conversationAt(reader, id);
+    if (!found || tips.has(found.tip.id)) continue;
+    tips.add(found.tip.id);
+    if (await standsUnderParent(reader, found.root)) waiting.add(found.root.parentId ?? "");
+    for (const branch of (await familyOf(reader, id)).branches) waiting.add(branch.id);
+  }
+  return tips;
+}
+
+async function refresh(history: History, id: string): Promise<void> {
+  const fresh = await history.read(async (reader) => {
+    const found = await conversationAt(reader, id);
+    const heads = found ? await headsDrawnOn(reader, found.ids) : [];
+    if (!found || !isLarge(heads.map(({ tally }) => tally)) || (await keptBrief(reader, found.ids))) return undefined;
+    return { heads, survey: await surveyOf(reader, found) };
+  });
+  if (fresh) await history.write(({ transaction }) => keepContents(transaction, fresh.heads, fresh.survey));
+}
+
+/** After a write to the sessions with these ids. Without ids, it looks at every conversation. */
+export async function refreshContents(history: History, changed?: string[]): Promise<void> {
+  if (changed?.length === 0) return;
+  const touched = history.read((reader) => touchedBy(reader, changed));
+  for (const id of await orElse(touched, new Set())) {
+    // A conversation without its contents only opens more slowly, and whoever opens it is told of any damage.
+    await refresh(history, id).catch((error) => {
+      if (!(error instanceof TurnkeepError)) throw error;
+    });
+  }
+}
