@@ -52,7 +52,7 @@ it("says within seconds that a server cannot be reached, and never falls back or
     ["sync", "--from", places[0]],
     ["list", `--history=${places[1]}`],
   ])
-    expect(await run(machine, places[0], args)).toMatchObject({
+    expect(await run(machine, tempDir(), args)).toMatchObject({
       status: 2,
       stderr: expect.not.stringContaining(PASSWORD),
     });
