@@ -17,17 +17,23 @@ export const hasChromium = () => available("Chromium, on PATH or in $CHROMIUM", 
 let launching: ReturnType<typeof chromium.launch> | undefined;
 afterAll(async () => (await launching)?.close());
 
-/** Opens a file for one test. `problems` collects every request, console message and uncaught error. */
-export async function openPage(file, { hash = "", ...options } = {}) {
+/** A tab for one test. `problems` collects every console message and uncaught error, and each request that is not its own. */
+export async function newPage(isOwn, options = {}) {
   launching ??= chromium.launch({ executablePath });
-  const context = await (await launching).newContext({ offline: true, ...options });
+  const context = await (await launching).newContext(options);
   onTestFinished(() => context.close());
   const page = await context.newPage();
-  const url = pathToFileURL(file).href;
   const problems = [];
-  page.on("request", (request) => request.url().split("#")[0] === url || problems.push(request.url()));
+  page.on("request", (request) => isOwn(request.url()) || problems.push(request.url()));
   page.on("console", (message) => problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
+  return { page, problems };
+}
+
+/** Opens a file, which may ask for nothing else. */
+export async function openPage(file, { hash = "", ...options } = {}) {
+  const url = pathToFileURL(file).href;
+  const { page, problems } = await newPage((asked) => asked.split("#")[0] === url, { offline: true, ...options });
   await page.goto(url + hash);
   return { page, problems };
 }

@@ -46,7 +46,7 @@ function showFile(file: Blob, { name, about, command = "", html }: Report): void
   if (hadFocus) one("#word").focus({ preventScroll: true });
   one("#about").textContent = name ? `${about}, ${sizeOf(file)}` : about;
   one("#preview").removeAttribute("aria-busy");
-  one("#equal").hidden = !name;
+  one("#equal").hidden = !command;
   one("#equal code").textContent = command;
   if (!name) return;
   showPreview(file, name);

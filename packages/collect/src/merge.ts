@@ -5,6 +5,7 @@ import {
   type History,
   Ledger,
   orElse,
+  refreshContents,
   type SessionSighting,
   type Tombstone,
   Tombstones,
@@ -112,6 +113,11 @@ export async function mergeHistory(
     const pass = new Pass(history, { machine: "", exclusions: NO_EXCLUSIONS, dryRun, trustsStamps: true, onProgress });
     const [report] = (await pass.run([{ agent: "history", path: other.name, places: [place] }])) as [SourceReport];
     if (!dryRun) await takeLedger(history, other, key, tombstones);
+    if (!dryRun)
+      await refreshContents(
+        history,
+        report.changes.map(({ id }) => id),
+      );
     const erased = [...new Set(stored.map(({ conversation }) => conversation))];
     return { ok: report.failed.length === 0, history: history.name, sources: [report], erased };
   };

@@ -1,6 +1,6 @@
 /** Whether an agent still has a conversation of the history, and under which id. */
 import { asText, COPY, type Conversation, recordsOf } from "@turnkeep/core/internal";
-import { type HistoryReader, Ledger, provenanceOf } from "@turnkeep/history";
+import { type History, type HistoryReader, Ledger, provenanceOf } from "@turnkeep/history";
 import { AGENTS, isDatabase, mayBe } from "@turnkeep/readers";
 import { type Profile, resolveHome } from "@turnkeep/store";
 import { findSources } from "./sources/find.js";
@@ -28,11 +28,12 @@ async function holds(agent: string, place: Place, id: string): Promise<boolean> 
 }
 
 export async function whereaboutsOf(
+  history: History,
   reader: HistoryReader,
   found: Conversation,
   options: ScopeOptions = {},
 ): Promise<Whereabouts> {
-  const { surroundings } = await scopeOf(options);
+  const { surroundings } = await scopeOf(history, options);
   const { agent, machines, profile } = await provenanceOf(reader, found);
   const sightings = await new Ledger(reader.transaction).sightingsOf([found.tip.id]);
   const [ownId = ""] = found.tip.id.split(COPY);

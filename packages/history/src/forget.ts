@@ -16,6 +16,7 @@ import {
   UnknownSessionError,
 } from "@turnkeep/core/internal";
 import { dropContents } from "./contents/kept.js";
+import { refreshContents } from "./contents/refresh.js";
 import { type Family, familyOf } from "./family.js";
 import type { History } from "./history.js";
 import { Ledger } from "./ledger.js";
@@ -147,6 +148,8 @@ export async function forget(history: History, ids: string[]): Promise<void> {
     await writer.transaction.all("UPDATE about SET unscrubbed = unscrubbed + 1");
   });
   await finishForgetting(history);
+  // A parent or a branch has lost its contents along with these.
+  await refreshContents(history);
 }
 
 /** Lifts the block on a forgotten conversation, and makes the next sync read it again. Returns its id. */

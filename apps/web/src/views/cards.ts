@@ -22,18 +22,18 @@ export const titleOf = ({ title, id }: Pick<Card, "title" | "id">): string =>
   oneLine(title ?? "") || `Session ${oneLine(id)}`;
 
 export const sizeOf = ({ prompts, messages }: Card): string =>
-  `${plural(prompts, "prompt")}, ${plural(messages, "message")}`;
+  `${prompts > 0 ? `${plural(prompts, "prompt")}, ` : ""}${plural(messages, "message")}`;
 
 export function factsOf(card: Card): Html {
   const { agent, surface, profile, project, machines, parent } = card;
+  const details = [profile !== "default" && profile, !["cli", "tui", "subagent"].includes(surface ?? "") && surface];
+  const maker = [agentName(agent), ...details.map((detail) => detail && oneLine(detail))].filter(Boolean).join(" · ");
   const facts = [
     parent !== undefined && html`<span>subagent</span>`,
-    profile && profile !== "default" && html`<span title="Profile">${oneLine(profile)}</span>`,
-    surface && !["cli", "tui", "subagent"].includes(surface) && html`<span title="Source">${oneLine(surface)}</span>`,
     project && html`<span title="${oneLine(project)}">${projectName(project)}</span>`,
     machines.length > 0 && html`<span title="Machine">${oneLine(machines.join(", "))}</span>`,
   ];
-  return html`<p class="facts"><span class="maker by-${agent}">${agentName(agent)}</span> ${facts.map((fact) => fact && html`${fact} `)}<span class="size">${sizeOf(card)}</span></p>`;
+  return html`<p class="facts"><span class="maker by-${agent}">${maker}</span> ${facts.map((fact) => fact && html`${fact} `)}<span class="size">${sizeOf(card)}</span></p>`;
 }
 
 export function cardBlock(card: Card, time: string, below: Html | string = "", address?: string): Html {

@@ -7,14 +7,16 @@ import { addDays, dateOf, monthOf, shortDateOf, weekOf } from "../days.js";
 import type { Choices } from "../query.js";
 import type { Html } from "./frame.js";
 
-const WEEKS = 30;
+const WEEKS = 26;
+
+const datesOf = (week: number): Choices => ({ from: dateOf(week), to: dateOf(addDays(week, 6)) });
 
 /** The latest week with a conversation, unless that would leave the chosen dates out of sight. */
 function lastWeekOf(weeks: Map<number, number>, { olderThan }: BrowseFilter): number {
   const now = weekOf(Date.now() / 1000);
   const latest = [...weeks.keys()].reduce((most, week) => (week <= now && week > most ? week : most), 0) || now;
   const chosen = olderThan === undefined ? latest : weekOf(olderThan - 1);
-  return chosen > addDays(latest, -7 * WEEKS) ? latest : addDays(chosen, 7 * 4);
+  return chosen > addDays(latest, -7 * WEEKS) ? latest : addDays(chosen, 7 * 6);
 }
 
 export function chartOf(weeks: Map<number, number>, filter: BrowseFilter, choices: Choices): Html | string {
@@ -28,7 +30,7 @@ export function chartOf(weeks: Map<number, number>, filter: BrowseFilter, choice
     const month =
       date.getDate() <= 7 && html`<small>${date.getMonth() === 0 ? date.getFullYear() : monthOf(week)}</small>`;
     if (count === 0) return html`<li>${month}</li>`;
-    const dates = { from: dateOf(week), to: dateOf(addDays(week, 6)) };
+    const dates = datesOf(week);
     const isChosen = dates.from === choices.from && dates.to === choices.to;
     const address = addressOf("", { ...choices, ...(isChosen ? { from: "", to: "" } : dates) });
     const isOutside = addDays(week, 7) <= newerThan || week >= olderThan;
@@ -37,5 +39,12 @@ export function chartOf(weeks: Map<number, number>, filter: BrowseFilter, choice
     const bar = html`<svg aria-hidden="true"><rect width="100%" y="${100 - height}%" height="${height + 10}%" rx="3"/></svg>`;
     return html`<li><a href="${address}" class="${isOutside ? "outside" : ""}" title="${label}" aria-label="${label}" aria-current="${String(isChosen)}">${bar}</a>${month}</li>`;
   });
-  return html`<ol class="chart" aria-label="Conversations by week">${bars}</ol>`;
+  const all = [...weeks.keys()].sort((a, b) => a - b);
+  const beyond = (week: number | undefined, label: string, arrow: string): Html =>
+    html`<span>${week && html`<a href="${addressOf("", { ...choices, ...datesOf(week) })}" title="${label}" aria-label="${label}">${arrow}</a>`}</span>`;
+  const [earlier, later] = [
+    all.findLast((week) => week > 0 && week < Number(shown[0])),
+    all.find((week) => week > last),
+  ];
+  return html`<nav class="chart" aria-label="Conversations by week">${beyond(earlier, "Earlier weeks", "‹")}<ol>${bars}</ol>${beyond(later, "Later weeks", "›")}</nav>`;
 }

@@ -38,7 +38,7 @@ export function conversationPage(c: Asked): Promise<Response> {
     const origin =
       parent &&
       html`<p class="origin">A subagent of <a dir="auto" href="${addressOf("show", { id: parent.id })}">${titleOf(parent)}</a></p>`;
-    const body = html`${barOf(id, "show")}${origin}${raw(masthead)}${raw(NAVIGATION)}${pagerOf(id, contents, part, "top")}<main>\n${raw(articles)}</main>\n${pagerOf(id, contents, part, "bottom")}`;
+    const body = html`${barOf(id, "show", title)}${origin}${raw(masthead)}${raw(NAVIGATION)}${pagerOf(id, contents, part, "top")}<main>\n${raw(articles)}</main>\n${pagerOf(id, contents, part, "bottom")}`;
     return c.html(await framed("show", title, body));
   });
 }

@@ -30,12 +30,12 @@ export const THEME_BUTTON = html`<button type="button" id="shade" aria-label="Li
 const TABS = { show: "Read", share: "Share", resume: "Resume", forget: "Forget" };
 
 /** The bar above everything that is about one conversation. */
-export function barOf(id: string, current: keyof typeof TABS): Html {
+export function barOf(id: string, current: keyof typeof TABS, title = ""): Html {
   const tabs = Object.entries(TABS).map(
     ([view, label]) =>
       html`<a href="${addressOf(view, { id })}" aria-current="${view === current ? "page" : "false"}">${label}</a>`,
   );
-  return html`<nav class="bar" aria-label="Conversation"><a class="home" href="${BASE}">← <span>All conversations</span></a><div class="tabs">${tabs}</div></nav>`;
+  return html`<nav class="bar" aria-label="Conversation"><a class="home" href="${BASE}">← <span>All conversations</span></a><span class="name-tag" dir="auto">${title}</span><div class="tabs">${tabs}</div></nav>`;
 }
 
 export async function framed(view: string, title: string, body: Html): Promise<string> {
@@ -57,6 +57,9 @@ export function sentence(message: string): Html {
     .split("`")
     .map((piece, at) => (at % 2 ? html`<code>${piece}</code>` : piece))}`;
 }
+
+/** A terminal acts on a control character when it is pasted, even between quotes. */
+export const isPastable = (text: string): boolean => !/[^\P{Cc}\n]/u.test(text);
 
 export const commandBox = (command: string): Html =>
   html`<div class="command-box"><code>${command}</code><button type="button" data-copy>Copy</button></div>`;

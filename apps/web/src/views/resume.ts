@@ -7,16 +7,16 @@ import { html } from "hono/html";
 import { addressOf } from "../addresses.js";
 import { type Asked, withConversation } from "../context.js";
 import { agentName, factsOf, titleOf } from "./cards.js";
-import { barOf, commandBox, framed } from "./frame.js";
-
-/** A terminal acts on a control character when it is pasted, even between quotes. */
-const isPastable = (text: string): boolean => !/\p{Cc}/u.test(text);
+import { barOf, commandBox, framed, isPastable } from "./frame.js";
 
 export function resumePage(c: Asked): Promise<Response> {
   return withConversation(c, async (reader, found) => {
     const { home, profile: name } = c.env.settings;
     const card = await cardOf(reader, found);
-    const { state, ownId, command, folder, profile } = await whereaboutsOf(reader, found, { home, profile: name });
+    const { state, ownId, command, folder, profile } = await whereaboutsOf(c.env.history, reader, found, {
+      home,
+      profile: name,
+    });
     const own = profile ? await resumeCommandIn(profile, ownId) : command?.map(shellWord).join(" ");
     // A relative folder could be taken for an option, and would mean another place anyway.
     const isPlaced =

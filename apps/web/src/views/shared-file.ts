@@ -16,7 +16,6 @@ import {
   formatCount,
   isObject,
   type Json,
-  oneLine,
   parseFormat,
   parseJson,
   plural,
@@ -28,7 +27,7 @@ import {
 import { html } from "hono/html";
 import { type Asked, withConversation } from "../context.js";
 import { numberOf } from "../query.js";
-import { type Html, sentence } from "./frame.js";
+import { type Html, isPastable, sentence } from "./frame.js";
 import { explained } from "./problem.js";
 
 const MOST_WORDS = 1000;
@@ -114,14 +113,15 @@ async function write(c: Asked, target: PassThrough): Promise<Report> {
   );
   const withReview = options.redact && !reviewRefusal();
   const saved = await saveFromStore(history, { ...options, session, secretsFrom, withReview, target });
+  const command = [
+    `turnkeep save ${options.format} --history --session ${shellWord(session)}`,
+    ...flagsOf(options),
+  ].join(" ");
   const notes = options.redact ? ({ redacted: true } as const) : {};
   return {
     name: defaultFileName({ tip: { id: saved.id }, sessions, notes }, options.format),
     about: plural(saved.messages, "message"),
-    command: [
-      `turnkeep save ${options.format} --history --session ${oneLine(shellWord(session))}`,
-      ...flagsOf(options),
-    ].join(" "),
+    command: isPastable(command) ? command : undefined,
     html: (await reviewOf(saved)).toString(),
   };
 }

@@ -1,5 +1,14 @@
 /** What a browser shows of a conversation in a list. */
-import { type Conversation, headingOf, isFromOtherAgent, KEEPER_SOURCE, readSnapshot } from "@turnkeep/core/internal";
+import {
+  type Conversation,
+  headingOf,
+  isFromOtherAgent,
+  KEEPER_SOURCE,
+  readSnapshot,
+  type SaveSnapshot,
+  textOf,
+  titleFromPrompt,
+} from "@turnkeep/core/internal";
 import { conversationAt } from "../contents/contents.js";
 import { keptBrief } from "../contents/kept.js";
 import { familyOf, standsUnderParent } from "../family.js";
@@ -20,6 +29,13 @@ export interface Card extends Provenance {
   subagents: string[];
 }
 
+/** A subagent has no prompts, and is called after its task. */
+async function taskOf(snapshot: SaveSnapshot): Promise<string | undefined> {
+  for await (const page of snapshot.transcript())
+    for (const entry of page) if (entry.type === "message") return titleFromPrompt(textOf(entry.parts));
+  return undefined;
+}
+
 /** The card of the conversation that a stored session belongs to. */
 export async function cardOf(reader: HistoryReader, of: Conversation | string): Promise<Card> {
   const found = typeof of === "string" ? ((await conversationAt(reader, of)) as Conversation) : of;
@@ -28,7 +44,11 @@ export async function cardOf(reader: HistoryReader, of: Conversation | string): 
   const projected = async (): Promise<[string | null, { prompts: number; messages: number }, string[]]> => {
     const snapshot = await readSnapshot(reader, ids, { subagents: subagents.length > 0 });
     const fates = [...((await snapshot.subagents?.plan())?.fates ?? [])];
-    return [headingOf(snapshot) ?? null, snapshot.counts, fates.flatMap(([id, fate]) => (fate === "undone" ? id : []))];
+    return [
+      headingOf(snapshot) ?? (await taskOf(snapshot)) ?? null,
+      snapshot.counts,
+      fates.flatMap(([id, fate]) => (fate === "undone" ? id : [])),
+    ];
   };
   const kept = await keptBrief(reader, ids);
   const [title, { prompts, messages }, undone] = kept

@@ -22,6 +22,9 @@ import { keysHolding } from "../search/candidates.js";
 import { headsDrawnOn, keptBrief, keptParts, keptPieces } from "./kept.js";
 import { type Brief, type PartHead, type Piece, type Pointer, surveyOf } from "./survey.js";
 
+/** So few rows are quicker to compare with each part's keys than the parts are to read. */
+const FEW_CANDIDATES = 5000;
+
 /** Where a message stands. Parts count from 0. */
 export interface Place {
   part: number;
@@ -134,7 +137,10 @@ export class Contents {
     const { id, title } = this.brief.summary;
     const isWanted = ([, anchor, source]: Piece): boolean =>
       (subagents || !anchor.includes("-")) && (!candidates || !Array.isArray(source) || candidates.has(source[0]));
+    const few = candidates && candidates.size < FEW_CANDIDATES ? [...candidates] : undefined;
     for (const part of parts) {
+      const { keys } = this.parts[part] as PartHead;
+      if (keys && few?.every((key) => key < keys[0] || key > keys[1])) continue;
       const pieces = (await this.#piecesOf(part)).filter(isWanted);
       for (const [at, entry] of (await this.#entriesOf(pieces)).entries()) {
         const [turn, anchor] = pieces[at] as Piece;

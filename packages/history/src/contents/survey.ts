@@ -30,6 +30,8 @@ export interface PartHead {
   lastTurn: number;
   /** The numbers that the part's first message and its first prompt have in the whole. */
   start: { message: number; turn: number };
+  /** The lowest and the highest key of its messages' rows. It is missing if a message stands in its piece. */
+  keys?: [first: number, last: number];
 }
 
 /** What a list needs, and only a projection gives. */
@@ -110,6 +112,15 @@ function lengthOf(entry: TranscriptEntry): number {
   return [...texts, ...entry.calls.map((call) => call.arguments)].reduce((sum, { length }) => sum + length, 0);
 }
 
+function keysOf(pieces: Piece[]): PartHead["keys"] {
+  let [first, last] = [Number.MAX_SAFE_INTEGER, 0];
+  for (const [, anchor, source] of pieces) {
+    if (Array.isArray(source)) [first, last] = [Math.min(first, source[0]), Math.max(last, source[0])];
+    else if (anchor) return undefined;
+  }
+  return [first, last];
+}
+
 /** Reads the whole conversation. */
 export async function surveyOf({ transaction }: HistoryReader, found: Conversation): Promise<Survey> {
   const reader = new Tracer(transaction);
@@ -123,6 +134,7 @@ export async function surveyOf({ transaction }: HistoryReader, found: Conversati
   const fullness = (): number => Math.max(open.length / PART.entries, characters / PART.characters);
   const close = (): void => {
     filled += fullness();
+    part.keys = keysOf(open);
     pieces.push(JSON.stringify(open));
     [open, characters] = [[], 0];
   };
