@@ -4,7 +4,7 @@
  */
 import { decodeHTMLStrict } from "entities/decode";
 
-/** Each begins with a fixed character, which keeps the search quick. */
+/** Each begins with one of the `FIRST` characters. */
 const ENCODINGS = [
   // Escapes of JSON, Markdown and shells. The rules know escaped quotes, and JSON is decoded before it gets here.
   /\\{1,4}u[\da-fA-F]{4}|\\x[2-7][\da-fA-F]|\\{1,4}[!#-&(-\-/:-@[\]-`{-~]/,
@@ -24,7 +24,20 @@ const ENCODINGS = [
   // The break after a full line of Base64
   /\n(?<=(?:^|\s)[A-Za-z\d+/]{60,76}\r?\n) {0,20}(?=[A-Za-z\d+/])|\r(?=\n)(?<=(?:^|\s)[A-Za-z\d+/]{60,76}\r)/,
 ];
-const ENCODED = new RegExp(ENCODINGS.map(({ source }) => source).join("|"), "g");
+const ENCODED = new RegExp(ENCODINGS.map(({ source }) => source).join("|"), "y");
+// biome-ignore lint/suspicious/noControlCharactersInRegex: some of the encodings are control characters
+// biome-ignore lint/suspicious/noMisleadingCharacterClass: each of these is looked for alone
+const FIRST = /[\\&%*`~_[\]<\0-\x1a\x7f\x9b\xad\u034f\u061c\u180e\u200b-\u206f\ufe00-\ufe0f\ufeff\udb40]/g;
+
+/** Looking for one list of characters takes a quarter of the time of trying each encoding at each place. */
+function nextCode(text: string, from: number): RegExpExecArray | null {
+  for (FIRST.lastIndex = from; FIRST.test(text); ) {
+    ENCODED.lastIndex = FIRST.lastIndex - 1;
+    const match = ENCODED.exec(text);
+    if (match) return match;
+  }
+  return null;
+}
 
 function decode(code: string): string {
   if (code[0] === "&") return decodeHTMLStrict(code.replace(/^&amp;(?=.)/, "&")).replace(/\p{Cf}/u, "");
@@ -43,8 +56,7 @@ export interface Decoded {
 
 /** Undefined if nothing changes. */
 export function decoded(original: string): Decoded | undefined {
-  ENCODED.lastIndex = 0;
-  let match = ENCODED.exec(original);
+  let match = nextCode(original, 0);
   if (!match) return undefined;
   /** A piece begins at `at` in the result. It is a copy, or else what the original up to `to` stands for. */
   const pieces: { at: number; from: number; to?: number }[] = [];
@@ -53,7 +65,7 @@ export function decoded(original: string): Decoded | undefined {
     if (piece) pieces.push({ at: text.length, from, to });
     text += piece;
   };
-  for (; match; match = ENCODED.exec(original)) {
+  for (; match; match = nextCode(original, done)) {
     const gap = original.slice(done, match.index);
     const [firstBreak, lastLine] = [done === 0 ? 0 : gap.indexOf("\n") + 1, gap.lastIndexOf("\n") + 1];
     add(gap.slice(0, firstBreak), done);

@@ -16,6 +16,6 @@ export const MASK = /\[REDACTED [\w-]{1,40} (\d{1,9})\]/g;
 /** Stars out what must stay as it is: images, whose Base64 matches some shape sooner or later, and earlier masks. */
 export function searchable(text: string): string {
   const stars = (found: string): string => "*".repeat(found.length);
-  const plain = text.includes("data:image/") ? text.replace(IMAGE, stars) : text;
+  const plain = text.includes(":image/") ? text.replace(IMAGE, stars) : text;
   return text.includes("[REDACTED ") ? plain.replace(MASK, stars) : plain;
 }

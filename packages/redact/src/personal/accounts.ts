@@ -1,6 +1,7 @@
 /** Account names. They are learned from home folders, and then found wherever they stand as that name. */
 
 import type { Finding } from "../finding.js";
+import { Cue } from "../rules/cues.js";
 import { wordSet } from "../word-set.js";
 import { isOrdinaryWord } from "./words.js";
 
@@ -25,8 +26,9 @@ const NAME = String.raw`[\p{L}\d_](?:[\p{L}\d_.-]{0,38}[\p{L}\d_])?`;
 const SLASH = String.raw`(?:\\{0,4}/|\\{1,8})`;
 /** A home folder is at the root, or on a mounted drive. `src/home/index.ts` and a site's `/home/about` are none. */
 const ROOT = String.raw`(?:^|[^\w./\\)\]}>~-]|\\[nrt]|(?:file|vscode):/{0,2}\w{0,4}|(?:^|\s)(?:[ab]|-[A-Z]|-)|\.\.|/(?:mnt/[a-z]|cygdrive/[a-z]|[a-z]|var|usr|export|Data|host_mnt|Ubuntu)|\\Ubuntu[\d.-]{0,6})`;
-/** Every text with a home folder has this, which is far quicker to look for. */
+/** Every text with a home folder has this, which is far quicker to look for. The cue is for one that the rules read anyway. */
 const HOME_HINT = /(?:home|[Uu]sers)[-/\\]/;
+const HOME_CUE = new Cue(String.raw`(?:home|users)(?:-|/|\\)`);
 const HOME = new RegExp(
   [
     String.raw`Users(?<=[A-Za-z]:${SLASH}Users)${SLASH}(${NAME}(?: ${NAME}){1,2})(?=[\\/])`,
@@ -90,7 +92,7 @@ const hasArticle = (text: string, start: number, end: number): boolean =>
   /^[a-z]+ (?!user|account|login|home|folder|dir|branch)[a-z]/.test(text.slice(start, end + 10));
 
 function* homesIn(text: string): Generator<Finding> {
-  if (!HOME_HINT.test(text)) return;
+  if (!HOME_CUE.isIn(text)) return;
   for (const match of text.matchAll(HOME)) {
     const name = match[1] ?? match[2] ?? match[3] ?? "";
     const end = match.index + match[0].length;

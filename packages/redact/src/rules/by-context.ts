@@ -1,5 +1,6 @@
 /** Secrets that are known by what stands around them: in URLs, and after the short flags of well-known commands. */
 import { type Finding, findingOf } from "../finding.js";
+import { Cue } from "./cues.js";
 import { isStandIn, looksLikeCredential, SAMPLE } from "./values.js";
 
 /** The group `secret` is masked. With `needsLooks`, only if it also looks like a credential. */
@@ -9,7 +10,7 @@ const ARGUMENT = String.raw`(?:\\?["'])?(?<secret>(?<=["'])[^"'\n]{1,200}(?<!\\)
 const afterFlag = (command: string, flag: string): RegExp =>
   new RegExp(String.raw`(?<![\w-]|--name[ =])(?:${command})\b(?:[^\n|;&]|\\\n){0,300}? (?:${flag})${ARGUMENT}`, "dg");
 
-/** Each group is tried only on a text that has its hint. */
+/** Each group is tried only on a text that has its hint, which must be simple enough for a `Cue`. */
 const GROUPS: [hint: RegExp, rules: Rule[]][] = [
   [
     /:\/\//,
@@ -38,7 +39,7 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
     ],
   ],
   [
-    /[?&;][\w-]{3,20}=/,
+    /[?&;](?:X-Amz-Signature|X-Goog-Signature|signature|sig|code|jwt|sid|sessionid|key|appid)=/i,
     [
       ["signed-url", /[?&;](?:X-(?:Amz|Goog)-Signature|signature|sig)=(?<secret>[\w%+/=~.-]{8,})(?<!\.)/dgi],
       ["url-token", /[?&;](?:code|jwt|sid|sessionid|key|appid)=(?<secret>[\w%+/=~.-]{16,})(?<!\.)/dgi, true],
@@ -77,7 +78,7 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
   ],
   [/IDENTIFIED|identified by/, [["password", /IDENTIFIED (?:WITH \w+ )?BY ["'](?<secret>[^"'\n]{1,200})/dgi]]],
   [
-    /\becho /,
+    /echo /,
     [
       [
         "password",
@@ -104,7 +105,7 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
   [/net use /, [["password", afterFlag("net use", String.raw`/user:\S{1,100} (?![/*])`)]]],
   // These hashes have commas or braces, so the table of shapes cannot hold them.
   [
-    /\$argon2|\$scrypt|SHA\d{0,3}\}|MD5\}/,
+    /\$argon2|\$scrypt|\{S?SHA|\{S?MD5\}/,
     [
       [
         "password-hash",
@@ -130,14 +131,14 @@ const GROUPS: [hint: RegExp, rules: Rule[]][] = [
 /** Documentation spells the parts of a URL as `scheme://user:password@host`. */
 const NAMES_ITS_PLACE = /^(?:PASS(?:WORD)?|TOKEN|token)$/;
 
-const ANY_HINT = new RegExp(GROUPS.map(([hint]) => hint.source).join("|"));
+const ANY_HINT = new Cue(GROUPS.map(([hint]) => hint.source).join("|"));
 
 function percentDecoded(text: string): string[] {
   return text.includes("%") ? [new URLSearchParams(`v=${text.replaceAll("+", "%2B")}`).get("v") ?? ""] : [];
 }
 
 export function findByContext(text: string, found: Finding[]): void {
-  if (!ANY_HINT.test(text)) return;
+  if (!ANY_HINT.isIn(text)) return;
   for (const [kind, pattern, needsLooks] of GROUPS.flatMap(([hint, rules]) => (hint.test(text) ? rules : []))) {
     for (const match of text.matchAll(pattern)) {
       const secret = match.groups?.secret ?? match[0];

@@ -46,7 +46,8 @@ const JSON_PART =
 
 /** The same for JSON as it is spelled. The kind follows the data directly, or else came before it. */
 export function* secretsInJsonManifests(json: string): Generator<string> {
-  if (!json.includes('"Secret')) return;
+  // A search is quickest when it starts with a rare character.
+  if (!json.includes("Secret") || !json.includes('"Secret')) return;
   let kind: string | undefined;
   for (const [, named, data = "", following] of json.matchAll(JSON_PART)) {
     kind = named ?? kind;

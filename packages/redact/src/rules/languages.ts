@@ -1,6 +1,7 @@
 /** Secrets that are named in other languages than English. */
 import type { Finding } from "../finding.js";
-import { KEY, mayHoldForeignWord, PASSWORD } from "./foreign-words.js";
+import { Cue } from "./cues.js";
+import { FOREIGN_PASSWORD_CUE, KEY, PASSWORD } from "./foreign-words.js";
 import { isSecretValue } from "./values.js";
 
 /** An English name counts here only before a link that English does not have. */
@@ -8,6 +9,7 @@ const NAME = new RegExp(
   `(${PASSWORD}|password(?= ?[：是为は]| [èé] | ist ))|${KEY}|(?:token|key|secret)(?= ?[：是为は])`,
   "gi",
 );
+const OTHER_NAME_CUE = new Cue(`${KEY}|password (?:[èé]|ist) |(?:password|token|key|secret) ?[：是为は]`);
 const IS = "ist|lautet|es|est|é|è|is|är|er|on|to|je|là|adalah|это|هي|—|-";
 /** A few words may say what the secret is for: "das Passwort für den Server lautet". */
 const LINK = new RegExp(
@@ -17,7 +19,7 @@ const LINK = new RegExp(
 );
 
 export function findInOtherLanguages(text: string, found: Finding[]): void {
-  if (!mayHoldForeignWord(text)) return;
+  if (!FOREIGN_PASSWORD_CUE.isIn(text) && !OTHER_NAME_CUE.isIn(text)) return;
   NAME.lastIndex = 0;
   for (let name = NAME.exec(text); name; name = NAME.exec(text)) {
     LINK.lastIndex = NAME.lastIndex;

@@ -1,5 +1,6 @@
 /** What a name says about its value. A word such as "token" or "key" in it is not enough. */
 import { wordSet } from "../word-set.js";
+import { Cue } from "./cues.js";
 import { FOREIGN_KEY, FOREIGN_PASSWORD } from "./foreign-words.js";
 
 export interface SecretName {
@@ -10,6 +11,7 @@ export interface SecretName {
 
 /** Every secret-sounding name holds one of these. */
 export const NAME_HINT = "pass|pwd|secret|token|key|auth|cred|cookie|_pw|_pat|pin|psk|mnemonic|phrase";
+export const NAME_CUE = new Cue(NAME_HINT);
 
 /** After the secret word, they make the name describe a secret and not hold one: TOKEN_URL, password_length. */
 const DESCRIBING = wordSet(

@@ -1,5 +1,5 @@
 /** A site is a secret-sounding name, and whatever links it to a value. */
-import { judgeName, NAME_HINT, type SecretName } from "./names.js";
+import { judgeName, NAME_CUE, NAME_HINT, type SecretName } from "./names.js";
 
 const QUOTE = String.raw`\\{0,3}["'\`]`;
 const OPERATOR = String.raw`:[ \t]?(?:&'static |&)?[\w.[\]<>|? ]{1,30}? = |As \w{1,20} = |<- |={1,3}>?|:=|:-(?<=\$\{\w{1,60}:-)|\?=|:(?!:)`;
@@ -43,7 +43,7 @@ const ANY_LINK = new RegExp(
 /** It starts at the hint, since that is far quicker to look for than the start of a name. Most prose ends here. */
 const NAME_END = new RegExp(
   String.raw`(?:${NAME_HINT})[\w.-]{0,40}(?![\w.-]|(?<!--[\w-]{1,40}) (?!is|was|for|of|to|or|string|As )[a-z]{1,24}[ ,.;])`,
-  "gi",
+  "yi",
 );
 const LITERAL = String.raw`(?=["'\`](?!\`\`)|[^\s:=\`]{1,200}(?! =)(?:\s|$)|(?![A-Z\d_]{1,200}=)[\w+/]{16,200}==?(?:\r?\n|$))`;
 /** On the next line, or alone on a line after a blank one or a fence. */
@@ -111,7 +111,8 @@ export function siteAfter(text: string, site: Site, end: number): Site | undefin
 
 /** The first site at or after `from`. */
 export function nextSite(text: string, from: number): Site | undefined {
-  for (let name = matchAt(NAME_END, text, from); name; name = matchAt(NAME_END, text, name.index + name[0].length)) {
+  const after = (at: number): RegExpExecArray | undefined => NAME_CUE.nextMatch(NAME_END, text, at);
+  for (let name = after(from); name; name = after(name.index + name[0].length)) {
     const site = siteOf(text, name.index, name.index + name[0].length);
     if (site) return site;
   }

@@ -1,13 +1,15 @@
 /** Cells under a telling heading: in CSV, in Markdown, in what database clients and commands print, and in SQL. */
 import type { Finding } from "../finding.js";
-import { mayHoldForeignWord, PASSWORD } from "./foreign-words.js";
-import { judgeName, type SecretName } from "./names.js";
+import { Cue } from "./cues.js";
+import { FOREIGN_PASSWORD_CUE, PASSWORD } from "./foreign-words.js";
+import { judgeName, NAME_CUE, type SecretName } from "./names.js";
+import { matchAt } from "./sites.js";
 import { isSecretValue } from "./values.js";
 
-const atEndOfCell = (words: string): RegExp =>
-  new RegExp(String.raw`(?:${words})(?=["*\x60]{0,2}(?:[,;\t]\S| {0,60}[|│]|  |\r?\n))`, "gi");
+const atEndOfCell = (words: string, flags: string): RegExp =>
+  new RegExp(String.raw`(?:${words})(?=["*\x60]{0,2}(?:[,;\t]\S| {0,60}[|│]|  |\r?\n))`, flags);
 const ENGLISH = "pass(?:word|wd|phrase)?(?:_hash)?|pwd|secret|token|key";
-const [IN_ENGLISH, IN_ANY_LANGUAGE] = [atEndOfCell(ENGLISH), atEndOfCell(`${ENGLISH}|${PASSWORD}`)];
+const [IN_ENGLISH, IN_ANY_LANGUAGE] = [atEndOfCell(ENGLISH, "yi"), atEndOfCell(`${ENGLISH}|${PASSWORD}`, "gi")];
 const LONGEST_HEADING = 2000;
 const GUTTER = /^ {0,8}\d{1,6}[|→\t]/;
 const HEADING = /^(?:[\p{L}#][\p{L}\d_./()-]*(?: [\p{L}\d_()-]+){0,3})?$/u;
@@ -71,6 +73,7 @@ function findInTable(text: string, start: number, found: Finding[]): number {
   }
 }
 
+const INSERT_CUE = new Cue("insert ");
 const INSERT = /\(([\w\s,"`]{1,1000})\)\s{1,20}VALUES/gi;
 const SQL_VALUE = String.raw`'[^']{0,2000}(?:''[^']{0,2000}){0,9}'|[\w.$?:+-]{1,60}(?![\w.$?:+-])(?:\([^()]{0,200}\))?`;
 const SQL_ROW = new RegExp(
@@ -91,10 +94,10 @@ function findInInserts(text: string, found: Finding[]): void {
 }
 
 export function findInTables(text: string, found: Finding[]): void {
-  if (text.includes("INSERT ") || text.includes("insert into")) findInInserts(text, found);
+  if (INSERT_CUE.isIn(text) && /INSERT |insert into/.test(text)) findInInserts(text, found);
   if (!text.includes("\n")) return;
-  const heading = mayHoldForeignWord(text) ? IN_ANY_LANGUAGE : IN_ENGLISH;
-  heading.lastIndex = 0;
-  for (let word = heading.exec(text); word; word = heading.exec(text))
-    heading.lastIndex = findInTable(text, text.lastIndexOf("\n", word.index) + 1, found);
+  const headingFrom = (at: number): RegExpExecArray | null | undefined =>
+    FOREIGN_PASSWORD_CUE.isIn(text) ? matchAt(IN_ANY_LANGUAGE, text, at) : NAME_CUE.nextMatch(IN_ENGLISH, text, at);
+  for (let word = headingFrom(0); word; )
+    word = headingFrom(findInTable(text, text.lastIndexOf("\n", word.index) + 1, found));
 }
