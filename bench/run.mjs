@@ -1,95 +1,57 @@
-// npm run bench -- [--rows 100000,1000000] [--runs 3] [--only REGEX]
-import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+// npm run bench -- [--only REGEX] [--scale 1] [--runs 3]
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { makeHome } from "./homes.mjs";
+import { inputOf, JOBS } from "./jobs.mjs";
 import { latencyDuringSave } from "./latency.mjs";
-import { median, turnkeep, yardstick } from "./measure.mjs";
+import { median, memoised } from "./measure.mjs";
 
-const { values } = parseArgs({
-  options: {
-    rows: { type: "string", default: "100000,1000000" },
-    runs: { type: "string", default: "3" },
-    only: { type: "string", default: "" },
-  },
-});
-const runs = Number(values.runs);
+const option = (value) => ({ type: "string", default: value });
+const { values } = parseArgs({ options: { only: option(""), scale: option("1"), runs: option("3") } });
+const [scale, runs] = [values.scale, values.runs].map(Number);
 const isWanted = (name) => new RegExp(values.only).test(name);
-
-const scratch = mkdtempSync(join(tmpdir(), "turnkeep-bench-"));
-process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
-
-/** A path with nothing at it. */
-function fresh(name) {
-  rmSync(join(scratch, name), { recursive: true, force: true });
-  return join(scratch, name);
-}
-
-function bigHome(shape) {
-  const home = makeHome(fresh("home"), shape);
-  writeFileSync(join(home, "config.yaml"), "sessions:\n  max_export_messages: 0\n");
-  // Redaction has more to do once it knows a secret.
-  writeFileSync(join(home, ".env"), `SOME_API_KEY=${randomUUID()}\n`);
-  return home;
-}
-
-function jobsOn(home) {
-  const save =
-    (format, ...more) =>
-    () =>
-      turnkeep("--home", home, "save", format, fresh("out"), ...more);
-  const snapshot = fresh("snapshot.json");
-  turnkeep("--home", home, "save", "json", snapshot);
-  const importInto = (target) => turnkeep("--home", target, "sessions", "import", "--offline", snapshot);
-  return {
-    "save json": save("json"),
-    "save md": save("md"),
-    "save html": save("html"),
-    "save md redact": save("md", "redact"),
-    "sessions search": () => turnkeep("--home", home, "sessions", "search", "#4242 "),
-    "import into a new home": () => importInto(fresh("target")),
-    "import into Hermes": () => importInto(makeHome(fresh("target"), { sessions: 0, search: true })),
-  };
-}
+const scaled = ({ rows, sessions }, factor) => ({
+  rows: Math.ceil(rows * factor),
+  sessions: sessions && Math.ceil(sessions * factor),
+});
 
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-row("Work", "Rows", "Seconds", "× yardstick", "Peak MB");
-row(...Array(5).fill("---"));
-
-for (const rows of values.rows.split(",").map(Number)) {
-  const home = bigHome({ rows });
-  const unit = median(runs, () => yardstick(home, fresh("out"))).seconds;
-  row("yardstick", rows.toLocaleString("en"), unit.toFixed(2), 1, "");
-  for (const [name, job] of Object.entries(jobsOn(home)).filter(([label]) => isWanted(label))) {
-    const { seconds, megabytes } = median(runs, job);
-    row(name, rows.toLocaleString("en"), seconds.toFixed(2), (seconds / unit).toFixed(2), megabytes.toFixed(0));
-  }
+const HEADINGS = ["Work", "Rows", "Conversations", "Seconds", "CPU", "Yardstick", "× yardstick", "At most", "Peak MB"];
+const wanted = JOBS.filter(({ name }) => isWanted(name));
+if (wanted.length > 0) {
+  row(...HEADINGS, "× a tenth");
+  row(...Array(HEADINGS.length + 1).fill("---"));
 }
 
-if (isWanted("small")) {
-  const report = (name, home, ...args) => {
-    const { seconds, megabytes } = median(runs, () => turnkeep("--home", home, ...args));
-    console.log(`\n${name}: ${(seconds * 1000).toFixed(0)} ms, ${megabytes.toFixed(0)} MB.`);
-  };
-  report("Save of 40 rows", bigHome({ rows: 40 }), "save", "json");
-  report("List of 50,000 sessions", bigHome({ rows: 200_000, sessions: 50_000 }), "sessions", "list");
+/** The seconds of each yardstick on each input, which several jobs share. */
+const unitsOf = memoised((input) => memoised((yardstick) => median(runs, () => yardstick(input)).seconds));
+
+for (const { name, shape, yardstick, target, isLong, run } of wanted) {
+  const input = inputOf(scaled(shape, scale));
+  const unit = unitsOf(input)(yardstick);
+  const count = isLong ? 1 : runs;
+  const { seconds, cpu, megabytes } = median(count, () => run(input));
+  const tenth = shape.sessions && median(count, () => run(inputOf(scaled(shape, scale / 10))));
+  row(
+    name,
+    ...[input.rows, input.sessions].map((number) => number.toLocaleString("en")),
+    ...[seconds, cpu, unit, seconds / unit].map((number) => number.toFixed(2)),
+    target ?? "",
+    megabytes.toFixed(0),
+    tenth ? (seconds / tenth.seconds).toFixed(1) : "",
+  );
 }
 
 if (isWanted("rpc")) {
-  const { calls, p99, worst } = await latencyDuringSave(bigHome({ rows: 100_000 }));
+  const { calls, p99, worst } = await latencyDuringSave(inputOf(scaled({ rows: 100_000 }, scale)).home);
   console.log(
-    `\nRPC: ${calls} calls during a save of 100,000 rows; 99th percentile ${p99.toFixed(0)} ms, worst ${worst.toFixed(0)} ms.`,
+    `\nRPC: ${calls} calls during the large save; 99th percentile ${p99.toFixed(0)} ms, worst ${worst.toFixed(0)} ms.`,
   );
 }
 
-if (isWanted("backup")) {
-  const [home, folder] = [bigHome({ rows: 200_000, sessions: 2000 }), fresh("backup")];
-  const [first, second] = [1, 2].map(() => turnkeep("--home", home, "backup", folder));
-  const figures = ({ seconds, megabytes }) => `${seconds.toFixed(1)} s, ${megabytes.toFixed(0)} MB`;
-  const ratio = (second.seconds / first.seconds).toFixed(2);
-  console.log(
-    `\nBackup of 2,000 sessions and 200,000 rows: ${figures(first)}; unchanged: ${figures(second)} (${ratio} of the first).`,
-  );
+const sync = fileURLToPath(new URL("sync.mjs", import.meta.url));
+if (isWanted("sync") && existsSync(sync)) {
+  console.log();
+  process.exitCode = spawnSync(process.execPath, [sync], { stdio: "inherit" }).status ?? 1;
 }
