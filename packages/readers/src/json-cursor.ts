@@ -16,17 +16,27 @@ class ValueScanner {
   #inString = false;
   #escaped = false;
 
+  /** The index of the quote that ends the current string, or -1. Text is the bulk of a file, so this leaps from quote to quote. */
+  #endOfString(text: string, start: number): number {
+    const from = start + Number(this.#escaped);
+    for (let at = text.indexOf('"', from); ; at = text.indexOf('"', at + 1)) {
+      const end = at < 0 ? text.length : at;
+      let backslashes = 0;
+      while (end - backslashes > from && text.charCodeAt(end - backslashes - 1) === BACKSLASH) backslashes++;
+      this.#escaped = backslashes % 2 === 1;
+      if (at < 0 || !this.#escaped) return at;
+    }
+  }
+
   /** The index after the value's end, or -1 if it goes on past this chunk or nests too deep. */
   scan(text: string, from: number): number {
     for (let at = from; at < text.length; at++) {
       const code = text.charCodeAt(at);
-      if (this.#escaped) this.#escaped = false;
-      else if (this.#inString) {
-        if (code === BACKSLASH) this.#escaped = true;
-        else if (code === QUOTE) {
-          this.#inString = false;
-          if (this.depth === 0) return at + 1;
-        }
+      if (this.#inString) {
+        at = this.#endOfString(text, at);
+        if (at < 0) return -1;
+        this.#inString = false;
+        if (this.depth === 0) return at + 1;
       } else if (code === QUOTE) this.#inString = true;
       else if (isOpening(code)) {
         if (++this.depth > MAX_NESTING) return -1;

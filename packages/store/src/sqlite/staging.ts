@@ -1,4 +1,4 @@
-/** Holds files while they are checked, so that none is in memory and no target is locked before one is known whole. */
+/** Holds files while they are checked, so that no large one is in memory and no target is locked before one is known whole. */
 import {
   asNumber,
   asText,
@@ -16,17 +16,17 @@ import {
   STEER_END,
   type StoreReader,
 } from "@turnkeep/core/internal";
-import type { Database, Statement } from "better-sqlite3";
 import { explainFailure } from "./failures.js";
 import { inTurns } from "./pages.js";
-import { openScratch, SCRATCH_NAME } from "./scratch.js";
+import { SCRATCH_NAME } from "./scratch.js";
+import { StagedRecords } from "./staged-records.js";
 
 /** The characters in a page. Small pages are collected early, which keeps the heap small. */
 const PAGE_SIZE = 128 * 1024;
 
 /** What is known of a session's rows as they arrive. A file may give them before it names the session. */
 interface Tally extends RowCounts {
-  /** Its number in the scratch database. */
+  /** Its number among the staged records. */
   slot: number;
   lastMessageAt: number | undefined;
   hasTimelessRows: boolean;
@@ -43,14 +43,11 @@ export class StagedFile implements StoreReader, SessionSource {
   readonly #tallies = new Map<number, Tally>();
   readonly #sessions = new Map<string, { link: SessionLink; title: string | undefined; tally: Tally }>();
   readonly #children = new Map<string | undefined, SessionLink[]>();
-  readonly #insertRow: Statement;
 
   constructor(
-    private readonly db: Database,
+    private readonly records: StagedRecords,
     private readonly nextSlot: () => number,
-  ) {
-    this.#insertRow = db.prepare("INSERT INTO rows VALUES (?, ?, ?, ?)");
-  }
+  ) {}
 
   #tally(key: number): Tally {
     const empty = { live: 0, archived: 0, undone: 0, lastRowId: 0, lastMessageAt: undefined, hasTimelessRows: false };
@@ -68,14 +65,10 @@ export class StagedFile implements StoreReader, SessionSource {
       if (time !== undefined) tally.lastMessageAt = Math.max(time, tally.lastMessageAt ?? time);
       tally.hasTimelessRows ||= (row.timestamp ?? null) === null;
       noteFields(row, this.usedFields.messages);
-      // Text is the bulk of a file. In a column of its own it needs no escaping, and an outline can skip it.
-      const text = asText(row.content) ?? null;
-      this.#insertRow.run(
-        tally.slot,
-        Number(row.role === "tool" && !text?.endsWith(STEER_END)),
-        JSON.stringify(text ? { ...row, content: "" } : row),
-        text,
-      );
+      // Text is the bulk of a file. Kept apart, it needs no escaping, and an outline can skip it.
+      const text = asText(row.content)?.toWellFormed() ?? null;
+      const isResult = row.role === "tool" && !text?.endsWith(STEER_END);
+      this.records.addRow(tally.slot, [JSON.stringify(text ? { ...row, content: "" } : row), text, isResult ? 1 : 0]);
     }
   }
 
@@ -96,7 +89,7 @@ export class StagedFile implements StoreReader, SessionSource {
     if (!this.#children.has(parentId)) this.#children.set(parentId, []);
     this.#children.get(parentId)?.push(link);
     noteFields(session, this.usedFields.sessions);
-    this.db.prepare("INSERT INTO sessions VALUES (?, ?)").run(tally.slot, JSON.stringify(session));
+    this.records.addSession(tally.slot, JSON.stringify(session));
   }
 
   /** Whether some of the session's times are made up, and so say nothing about which rows are the same. */
@@ -109,8 +102,7 @@ export class StagedFile implements StoreReader, SessionSource {
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {
-    const select = this.db.prepare<[number], string>("SELECT record FROM sessions WHERE slot = ?").pluck();
-    const record = select.get(this.#sessions.get(id)?.tally.slot ?? -1);
+    const record = this.records.session(this.#sessions.get(id)?.tally.slot ?? -1);
     return record === undefined ? undefined : (JSON.parse(record) as SessionRecord);
   }
 
@@ -162,10 +154,8 @@ export class StagedFile implements StoreReader, SessionSource {
 
   *#pages({ link, tally }: { link: SessionLink; tally: Tally }, detail: RowDetail, only?: RowChoice): Generator<Row[]> {
     const [places, after] = Array.isArray(only) ? [new Set(only), undefined] : [undefined, only?.after];
-    const text = detail === "outline" ? "iif(is_result, NULL, text)" : "text";
-    const sql = `SELECT record, ${text} FROM rows WHERE slot = ? ORDER BY rowid`;
     let [page, size, number]: [Row[], number, number] = [[], 0, 0];
-    for (const [record, content] of this.db.prepare<[number], [string, string | null]>(sql).raw().iterate(tally.slot)) {
+    for (const [record, content] of this.records.rows(tally.slot, { withResults: detail !== "outline" })) {
       number++;
       if (places && !places.has(number - 1)) continue;
       const row = JSON.parse(record) as Row;
@@ -188,17 +178,10 @@ export class StagedFile implements StoreReader, SessionSource {
 }
 
 export class Staging {
-  readonly #db = openScratch();
+  readonly #records = new StagedRecords();
   #slots = 0;
 
-  private constructor() {
-    this.#db.exec(`
-      CREATE TABLE sessions (slot INTEGER PRIMARY KEY, record TEXT);
-      CREATE TABLE rows (slot INTEGER, is_result INTEGER, record TEXT, text TEXT);
-      CREATE INDEX by_slot ON rows(slot);
-      BEGIN;
-    `);
-  }
+  private constructor() {}
 
   /** What is staged lasts until `use` is done. */
   static async use<T>(use: (staging: Staging) => Promise<T>): Promise<T> {
@@ -208,11 +191,11 @@ export class Staging {
     } catch (error) {
       throw explainFailure(error, SCRATCH_NAME);
     } finally {
-      staging.#db.close();
+      staging.#records.close();
     }
   }
 
   newFile(): StagedFile {
-    return new StagedFile(this.#db, () => this.#slots++);
+    return new StagedFile(this.#records, () => this.#slots++);
   }
 }
