@@ -199,3 +199,28 @@ it.each([
   writeManifest(folder, manifest);
   expect(await verifyBackup(folder)).toMatchObject({ ok: true, warnings: [expect.stringContaining(field)] });
 });
+
+describe("a backup of many conversations", () => {
+  const many = (rowsOf) => Array.from({ length: 9 }, (_, n) => ({ id: `s${n}`, rows: rowsOf(n) }));
+
+  it("lists them in order, and a failed proof spoils none of those that share its scratch store", async () => {
+    const folder = tempDir();
+    spoilTrialImports("fragile", "DELETE FROM messages WHERE id = new.id");
+    const home = hermesHome(
+      many((n) => [user("x".repeat(n % 2 ? 1 : 200_000)), assistant(n === 2 ? "fragile" : "ok")]),
+    );
+    expect(await backup(home, folder)).toMatchObject({ written: 8, failed: [{ id: "s2" }] });
+    expect(manifestOf(folder).conversations.map(({ id }) => id)).toEqual([0, 1, 3, 4, 5, 6, 7, 8].map((n) => `s${n}`));
+    expect(filesIn(folder)).toHaveLength(8);
+    expect(readdirSync(home)).toEqual(["state.db"]);
+  });
+
+  it("proves one that outgrows memory halfway", async () => {
+    const rows = [..."abcde"].map((letter) => user(letter.repeat(300_000)));
+    const { home, folder } = await backedUp({}, [{ id: "s", rows }]);
+    expect(await backup(home, folder)).toMatchObject({ unchanged: 1 });
+    const target = newHome();
+    await restore(target, folder);
+    expect(await transcriptOf(target, "s")).toEqual(await transcriptOf(home, "s"));
+  });
+});

@@ -10,6 +10,7 @@ import { chainOf } from "./lineage.js";
 import { notesOf, type SnapshotNotes } from "./marks.js";
 import type { MarksApplied } from "./projected.js";
 import type { ConversationCounts } from "./projection/project.js";
+import { rememberingRows } from "./remembered-rows.js";
 import type { Row, SessionRecord } from "./rows.js";
 import type { SessionSource, StoreReader } from "./store.js";
 import { findSubagents, Subagents } from "./subagents.js";
@@ -84,6 +85,8 @@ export interface ReadOptions extends Partial<Omit<SnapshotRequest, "memory">> {
   lender?: StoreReader;
   /** For each session, marks from elsewhere. The snapshot is as if the messages that they name had been undone. */
   undo?: UndoMark[][];
+  /** The caller will go through the whole rows many times. */
+  rereads?: boolean;
 }
 
 /** What a list, a heading and an index call a conversation: its title, or else the start of its first prompt. */
@@ -185,11 +188,12 @@ export async function readSnapshot(
   const warnings = new Set<string>();
   const subagents = options.subagents ? await findSubagents(readers, callers, warnings) : [];
   await lender.narrowTo([...callers, ...subagents.flatMap((found) => found.ids)]);
+  const read = options.rereads ? rememberingRows(own.read) : own.read;
   let done = 0;
   const shelf: Shelf = {
     size: async () => rowCount,
     async *read(id, detail, places) {
-      for await (const page of own.read(id, detail, places)) {
+      for await (const page of read(id, detail, places)) {
         done += page.length;
         onProgress?.(Math.min(done / 2, rowCount), rowCount);
         yield page;

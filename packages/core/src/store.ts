@@ -129,7 +129,10 @@ export interface StoreWriter extends TargetReader {
 export interface SessionSource {
   /** Throws a `StoreMissingError`, without calling `use`, if the store has yet to be created by a write. */
   read<T>(use: (reader: StoreReader) => Promise<T>): Promise<T>;
-  /** Runs work that will read many times. A store may keep its connections meanwhile, though no lock between reads. */
+  /**
+   * Runs work that will read many times, and perhaps have several reads open at once. A store may keep its connections
+   * meanwhile, though no lock between reads. One that lacks this gets one read at a time.
+   */
   keepOpen?<T>(work: () => Promise<T>): Promise<T>;
 }
 

@@ -42,6 +42,8 @@ export class History implements SessionStore {
     return {
       read: (use) => this.database.read((transaction) => use(new ReaderWithOrigins(transaction))),
       write: (use) => this.write(use),
+      // Its connections are kept in any case, and serve several reads at once.
+      keepOpen: (work) => work(),
     };
   }
 

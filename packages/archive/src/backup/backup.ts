@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import {
+  type Conversation,
   chainOf,
   FileError,
+  keepingOpen,
   orEmpty,
   readSnapshot,
   recordsOf,
@@ -13,6 +15,7 @@ import {
 } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import { encryptionTo } from "../files/age.js";
+import { Trials } from "../verify/round-trip.js";
 import { byConversation, isOpened } from "./catalogue.js";
 import { conversationsOf, fingerprintsOf } from "./changes.js";
 import { covers } from "./cover.js";
@@ -20,6 +23,7 @@ import { damageOf } from "./files.js";
 import { BackupFolder } from "./folder.js";
 import { fingerprintOf, holdsState, shortened } from "./ledger.js";
 import type { BackupFile } from "./manifest.js";
+import { overlapping } from "./overlapping.js";
 import { assertAnyExists, type NamedStore } from "./stores.js";
 import { type Destination, writeEntry } from "./write-entry.js";
 
@@ -59,6 +63,15 @@ function statesIn(replaced: BackupFile[], written: BackupFile): string[] | undef
   return states.length > 0 ? [...new Set(states)] : undefined;
 }
 
+/** While one conversation's file is compressed or synced, on other threads, the next are read and proven. */
+const AT_ONCE = 4;
+
+/** A proven file, and the old ones that it makes needless. */
+interface Entry {
+  file: BackupFile;
+  replaced: BackupFile[];
+}
+
 class BackupRun {
   /** The files that this run has written, or found whole. */
   readonly #sound = new Set<BackupFile>();
@@ -70,6 +83,7 @@ class BackupRun {
   constructor(
     private readonly folder: BackupFolder,
     private readonly encryption: Destination["encryption"],
+    private readonly trials: Trials,
     private readonly report: BackupReport,
     private readonly onProgress: BackupRequest["onProgress"],
   ) {}
@@ -85,15 +99,15 @@ class BackupRun {
     return !damage;
   }
 
-  async #write({ name: profile, store, place }: NamedStore, id: string): Promise<void> {
-    const { folder, encryption, report } = this;
+  async #write({ name: profile, store, place }: NamedStore, id: string): Promise<Entry> {
+    const { folder, encryption, trials, report } = this;
     const { file, replaced } = await store.read(async (reader) => {
       const ids = await chainOf(reader, id);
       if (ids.length === 0) throw new UnknownSessionError(`No stored session has the id '${id}'.`);
       // A snapshot's sessions also have the marks of their rows, and the next run compares the stored ones.
-      const [stored, snapshot] = [await recordsOf(reader, ids), await readSnapshot(reader, ids)];
+      const [stored, snapshot] = [await recordsOf(reader, ids), await readSnapshot(reader, ids, { rereads: true })];
       const fingerprint = await fingerprintOf(stored, snapshot.storedRows);
-      const file = await writeEntry(snapshot, fingerprint, { folder: folder.path, profile, encryption });
+      const file = await writeEntry(snapshot, fingerprint, { folder: folder.path, profile, encryption, trials });
       const [held, replaced] = [folder.holding(profile, ids), [] as BackupFile[]];
       for (const old of held) {
         if (old.file === file.file || (await covers(folder.path, { file, snapshot }, old))) replaced.push(old);
@@ -107,9 +121,14 @@ class BackupRun {
     });
     file.origin = place && shortened(createHash("sha256").update(`${hostname()} ${place}`).digest("hex"));
     file.covers = statesIn(replaced, file);
+    return { file, replaced };
+  }
+
+  async #record({ file, replaced }: Entry): Promise<void> {
     this.#sound.add(file);
     this.#inHome.add(file);
-    await folder.replace(replaced, file);
+    await this.folder.replace(replaced, file);
+    this.report.written++;
   }
 
   async backUp(named: NamedStore): Promise<void> {
@@ -122,16 +141,19 @@ class BackupRun {
       store,
       conversations.filter(({ ids }) => folder.holding(profile, ids).length > 0),
     );
-    for (const [done, conversation] of conversations.entries()) {
-      this.onProgress?.(done, conversations.length);
+    const entryFor = async (conversation: Conversation): Promise<Entry | undefined> => {
       const files = folder.holding(profile, conversation.ids);
       for (const file of files) this.#inHome.add(file);
+      const isCurrent = await this.#isCurrent(files, fingerprints.get(conversation));
+      return isCurrent ? undefined : this.#write(named, conversation.tip.id);
+    };
+    let done = 0;
+    for await (const [conversation, outcome] of overlapping(conversations, store.keepOpen ? AT_ONCE : 1, entryFor)) {
+      this.onProgress?.(done++, conversations.length);
       try {
-        if (await this.#isCurrent(files, fingerprints.get(conversation))) report.unchanged++;
-        else {
-          await this.#write(named, conversation.tip.id);
-          report.written++;
-        }
+        const entry = await outcome;
+        if (entry) await this.#record(entry);
+        else report.unchanged++;
       } catch (error) {
         // The agent has deleted the conversation since the run began.
         if (error instanceof UnknownSessionError) continue;
@@ -181,17 +203,19 @@ export async function backUpStores(
     failed: [],
     warnings: [],
   };
-  await BackupFolder.use(report.folder, encryption !== undefined, async (folder) => {
-    report.warnings.push(...folder.found.warnings);
-    const run = new BackupRun(folder, encryption, report, request.onProgress);
-    for (const named of stores) {
-      await run.backUp(named).catch((error) => {
-        if (!(error instanceof TurnkeepError)) throw error;
-        report.failed.push({ profile: named.name, id: null, reason: error.message });
-      });
-    }
-    await folder.commit();
-    await run.checkTheRest();
-  });
+  await BackupFolder.use(report.folder, encryption !== undefined, (folder) =>
+    Trials.use(async (trials) => {
+      report.warnings.push(...folder.found.warnings);
+      const run = new BackupRun(folder, encryption, trials, report, request.onProgress);
+      for (const named of stores) {
+        await keepingOpen(named.store, () => run.backUp(named)).catch((error) => {
+          if (!(error instanceof TurnkeepError)) throw error;
+          report.failed.push({ profile: named.name, id: null, reason: error.message });
+        });
+      }
+      await folder.commit();
+      await run.checkTheRest();
+    }),
+  );
   return { ...report, ok: report.failed.length === 0 };
 }

@@ -1,9 +1,9 @@
 /** A backup folder while one run holds it. At every moment, the manifest on disk names only whole files. */
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { FileError, UsageError } from "@turnkeep/core";
 import { tryLock } from "@turnkeep/store";
-import { isDraftName } from "../files/draft.js";
+import { isDraftName, syncFolder } from "../files/draft.js";
 import { writing } from "../files/failures.js";
 import { byConversation, type Catalogue, catalogueOf, keyOf, keysOf } from "./catalogue.js";
 import { FILES, filesIn } from "./files.js";
@@ -12,11 +12,22 @@ import { type BackupFile, hasManifest, isForeign, LOCK, writeManifest } from "./
 /** How much of a long run a kill can cost. */
 const CHECKPOINT_MS = 30_000;
 
+/** Those that a killed run left. */
+function removeDrafts(folder: string): void {
+  const inside = existsSync(join(folder, FILES))
+    ? readdirSync(join(folder, FILES), { recursive: true, encoding: "utf8" }).map((name) => join(FILES, name))
+    : [];
+  for (const file of [...readdirSync(folder), ...inside])
+    if (isDraftName(basename(file))) rmSync(join(folder, file), { force: true });
+}
+
 export class BackupFolder {
   readonly #files = new Map<string, BackupFile>();
   readonly #bySession = new Map<string, Set<BackupFile>>();
   /** Files that are deleted once the manifest no longer names them. */
   readonly #replaced = new Set<string>();
+  /** The folders that have got a file since the last manifest. */
+  readonly #unsynced = new Set<string>();
   #savedAt = performance.now();
   #isDirty: boolean;
 
@@ -27,6 +38,7 @@ export class BackupFolder {
     readonly found: Catalogue,
   ) {
     for (const file of found.files) this.#add(file);
+    for (const { file } of found.adopted) this.#unsynced.add(dirname(join(path, file)));
     this.#isDirty = found.isStale;
   }
 
@@ -50,6 +62,7 @@ export class BackupFolder {
           : "is encrypted. Pass --encrypt-to, or use another folder";
         throw new UsageError(`The backup in ${path} ${wayOut}.`);
       }
+      await writing(path, async () => removeDrafts(path));
       return await use(new BackupFolder(path, encrypted, found));
     } finally {
       release();
@@ -78,23 +91,20 @@ export class BackupFolder {
       this.#replaced.add(file);
     }
     this.#add(written);
+    this.#unsynced.add(dirname(join(this.path, written.file)));
     this.#isDirty = true;
     if (performance.now() - this.#savedAt > CHECKPOINT_MS) await this.commit();
   }
 
   async commit(): Promise<void> {
+    // A new file's name must last through a power cut before the manifest has it, or the file that it replaces goes.
+    for (const folder of this.#unsynced) await syncFolder(folder);
+    this.#unsynced.clear();
     if (this.#isDirty) await writeManifest(this.path, this.encrypted, byConversation(this.files));
     [this.#isDirty, this.#savedAt] = [false, performance.now()];
-    await writing(this.path, async () => this.#sweep());
-  }
-
-  /** Removes the replaced files, and the drafts that a killed run left. */
-  #sweep(): void {
-    const inside = existsSync(join(this.path, FILES))
-      ? readdirSync(join(this.path, FILES), { recursive: true, encoding: "utf8" }).map((name) => join(FILES, name))
-      : [];
-    const drafts = [...readdirSync(this.path), ...inside].filter((file) => isDraftName(basename(file)));
-    for (const file of [...drafts, ...this.#replaced]) rmSync(join(this.path, file), { force: true });
+    await writing(this.path, async () => {
+      for (const file of this.#replaced) rmSync(join(this.path, file), { force: true });
+    });
     this.#replaced.clear();
   }
 }

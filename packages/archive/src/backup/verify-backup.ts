@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { orEmpty, type SessionSource } from "@turnkeep/core";
 import { decryptionWith } from "../files/age.js";
+import { Trials } from "../verify/round-trip.js";
 import {
   failedVerdict,
   type Verdict,
@@ -72,27 +73,31 @@ export async function verifyBackupAgainst(
   );
   const isClosed = encrypted && !decrypt;
 
-  for (const [done, file] of files.entries()) {
-    request.onProgress?.(done, files.length);
-    const fail = (problem: string): Verdict => ({ ...failedVerdict(join(folder, file.file), problem), id: file.id });
-    if (isClosed) {
-      const damage = await damageOf(folder, file);
-      if (damage) conversations.push(fail(damage));
-      continue;
+  await Trials.use(async (trials) => {
+    for (const [done, file] of files.entries()) {
+      request.onProgress?.(done, files.length);
+      const fail = (problem: string): Verdict => ({ ...failedVerdict(join(folder, file.file), problem), id: file.id });
+      if (isClosed) {
+        const damage = await damageOf(folder, file);
+        if (damage) conversations.push(fail(damage));
+        continue;
+      }
+      const home = homes.get(file);
+      const verdict = await withBackupFile(
+        folder,
+        file,
+        decrypt,
+        (staged, found) => verifyConversation(trials, staged, found, home, { rowsOnly: true }),
+        fail,
+      );
+      if (earlier.has(file)) verdict.earlier = true;
+      const isMiscounted =
+        !verdict.problem &&
+        isOpened(file) &&
+        (verdict.id !== file.id || verdict.messages !== file.live + file.archived);
+      conversations.push(isMiscounted ? fail(`${file.file} does not hold what the manifest says.`) : verdict);
     }
-    const home = homes.get(file);
-    const verdict = await withBackupFile(
-      folder,
-      file,
-      decrypt,
-      (staged, found) => verifyConversation(staged, found, home, { rowsOnly: true }),
-      fail,
-    );
-    if (earlier.has(file)) verdict.earlier = true;
-    const isMiscounted =
-      !verdict.problem && isOpened(file) && (verdict.id !== file.id || verdict.messages !== file.live + file.archived);
-    conversations.push(isMiscounted ? fail(`${file.file} does not hold what the manifest says.`) : verdict);
-  }
+  });
   if (isClosed) conversations.push(failedVerdict(folder, `Only the hashes were checked. ${needsIdentity(folder)}`));
   conversations.push(...lacking);
   return { ok: conversations.every(({ problem }) => !problem), conversations, warnings };

@@ -1,5 +1,6 @@
 /** One conversation into a backup: written, proven, perhaps encrypted, and only then given its name. */
-import { mkdir, stat } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { isoTime, type SaveSnapshot, snapshotJson, TurnkeepError } from "@turnkeep/core/internal";
 import { bytesInput } from "@turnkeep/readers";
@@ -12,8 +13,8 @@ import { writeGzipped } from "../files/output.js";
 import { stageInput } from "../import/stage.js";
 import { firstDifference } from "../verify/difference.js";
 import { findDroppedRow } from "../verify/dropped-rows.js";
-import { afterImport, NOT_RESTORED } from "../verify/round-trip.js";
-import { FILES, sha256Of } from "./files.js";
+import { NOT_RESTORED, type Trials } from "../verify/round-trip.js";
+import { FILES } from "./files.js";
 import { contentsOf } from "./ledger.js";
 import type { BackupFile } from "./manifest.js";
 
@@ -21,10 +22,11 @@ export interface Destination {
   folder: string;
   profile: string;
   encryption: Encryption | undefined;
+  trials: Trials;
 }
 
 /** Reads the file back, imports it into a scratch store, and compares that with the database's rows. */
-async function prove(draft: Draft, snapshot: SaveSnapshot): Promise<void> {
+async function prove(draft: Draft, snapshot: SaveSnapshot, trials: Trials): Promise<void> {
   const problem = await Staging.use(async (staging) => {
     const staged = await stageInput(
       staging,
@@ -39,7 +41,7 @@ async function prove(draft: Draft, snapshot: SaveSnapshot): Promise<void> {
       rowsOnly: true,
     };
     return (
-      (await afterImport(staged, conversation, (imported) => firstDifference(snapshot, imported, how))) ??
+      (await trials.afterImport(staged, conversation, (imported) => firstDifference(snapshot, imported, how))) ??
       findDroppedRow(snapshot)
     );
   }).catch((error) => {
@@ -50,27 +52,37 @@ async function prove(draft: Draft, snapshot: SaveSnapshot): Promise<void> {
   if (problem) throw new TurnkeepError(`It would not restore as it is. ${problem}`);
 }
 
+async function measured(draft: Draft): Promise<Pick<BackupFile, "sha256" | "bytes">> {
+  const hash = createHash("sha256");
+  let bytes = 0;
+  for await (const chunk of draft.read()) {
+    hash.update(chunk);
+    bytes += chunk.length;
+  }
+  return { sha256: hash.digest("hex"), bytes };
+}
+
 async function writeFile(
   snapshot: SaveSnapshot,
-  { folder, profile, encryption }: Destination,
+  { folder, profile, encryption, trials }: Destination,
 ): Promise<Pick<BackupFile, "file" | "sha256" | "bytes">> {
   const place = join(folder, FILES, profile);
-  await mkdir(place, { recursive: true, mode: 0o700 });
+  mkdirSync(place, { recursive: true, mode: 0o700 });
   // With encryption, no plain byte touches the backup's disk.
   const plain = await (encryption ? Draft.unnamed() : Draft.create(place));
   let final = plain;
   try {
     await writeGzipped(plain, snapshotJson(snapshot));
-    await prove(plain, snapshot);
+    await prove(plain, snapshot, trials);
     if (encryption) {
       final = await Draft.create(place);
       await final.write(encryption.encrypt(plain.read()));
     }
-    const [sha256, { size }] = [await sha256Of(final.path), await stat(final.path)];
+    const { sha256, bytes } = await measured(final);
     // Named by its content, so it never replaces a file that the manifest names with something else.
     const name = `${fileSafeId(snapshot.tip.id)}.${sha256.slice(0, 16)}.json.gz${encryption ? ".age" : ""}`;
-    await final.replace(join(place, name));
-    return { file: [FILES, profile, name].join("/"), sha256, bytes: size };
+    await final.moveTo(join(place, name));
+    return { file: [FILES, profile, name].join("/"), sha256, bytes };
   } finally {
     for (const draft of new Set([plain, final])) await draft.discard();
   }

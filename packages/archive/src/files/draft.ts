@@ -48,7 +48,7 @@ function removeUnfinished(): void {
 }
 
 /** Makes a new name in the folder last through a power cut. Windows and some network disks cannot, and need not. */
-async function syncFolder(folder: string): Promise<void> {
+export async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder, "r").catch(() => undefined);
   await handle?.sync().catch(() => {});
   await handle?.close();
@@ -95,7 +95,7 @@ export class Draft {
   /** What has been flushed, from the start. */
   async *read(): AsyncGenerator<Uint8Array> {
     // A stream on the handle would close it when its reader stops early.
-    for (let position = 0; ; ) {
+    for (let position = 0; position < this.#size; ) {
       const { buffer, bytesRead } = await this.handle.read({ buffer: Buffer.allocUnsafe(READ_BYTES), position });
       if (bytesRead === 0) return;
       position += bytesRead;
@@ -155,9 +155,14 @@ export class Draft {
     await this.handle.sync();
   }
 
-  async replace(target: string): Promise<void> {
+  /** The bytes are on the disk afterwards, and the name once the caller has called `syncFolder`. */
+  async moveTo(target: string): Promise<void> {
     await this.#sync();
     await rename(this.path, target);
+  }
+
+  async replace(target: string): Promise<void> {
+    await this.moveTo(target);
     await syncFolder(dirname(target));
   }
 

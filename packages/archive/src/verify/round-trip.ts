@@ -7,19 +7,35 @@ import { firstDifference } from "./difference.js";
 /** What an import resets, recounts, or cannot link without the rest of the home. */
 export const NOT_RESTORED: readonly string[] = [...RESET_FIELDS, "message_count", "parent_session_id"];
 
-/** Imports a conversation into an empty store, and hands `use` what arrived. A refusal is returned as the finding. */
-export async function afterImport(
-  staged: Staged,
-  conversation: Conversation,
-  use: (imported: SaveSnapshot) => Promise<string | undefined>,
-): Promise<string | undefined> {
-  const scratch = new ScratchStore();
-  try {
-    const [result] = await copy(scratch, [{ source: staged, ...conversation }]);
-    if (result?.outcome !== "added") return `It does not import: ${result?.notes.join(" ")}`;
-    return await scratch.read(async (reader) => use(await readSnapshot(reader, conversation.ids)));
-  } finally {
-    scratch.close();
+/** The scratch stores in which one command tries its imports. Each is used again and again, empty every time. */
+export class Trials {
+  readonly #idle: ScratchStore[] = [];
+
+  static async use<T>(use: (trials: Trials) => Promise<T>): Promise<T> {
+    const trials = new Trials();
+    try {
+      return await use(trials);
+    } finally {
+      for (const scratch of trials.#idle) scratch.close();
+    }
+  }
+
+  /** Imports a conversation into an empty store, and hands `use` what arrived. A refusal is returned as the finding. */
+  async afterImport(
+    staged: Staged,
+    conversation: Conversation,
+    use: (imported: SaveSnapshot) => Promise<string | undefined>,
+  ): Promise<string | undefined> {
+    const scratch = this.#idle.pop() ?? new ScratchStore();
+    try {
+      return await scratch.trial(async () => {
+        const [result] = await copy(scratch, [{ source: staged, ...conversation }]);
+        if (result?.outcome !== "added") return `It does not import: ${result?.notes.join(" ")}`;
+        return scratch.read(async (reader) => use(await readSnapshot(reader, conversation.ids)));
+      });
+    } finally {
+      this.#idle.push(scratch);
+    }
   }
 }
 
@@ -28,8 +44,13 @@ async function* asText(chunks: AsyncIterable<Chunk>): AsyncGenerator<string> {
 }
 
 /** Imports, exports, reads that export, and compares it with the file. Returns the first difference. */
-export function roundTrip(staged: Staged, conversation: Conversation, file: SaveSnapshot): Promise<string | undefined> {
-  return afterImport(staged, conversation, (imported) =>
+export function roundTrip(
+  trials: Trials,
+  staged: Staged,
+  conversation: Conversation,
+  file: SaveSnapshot,
+): Promise<string | undefined> {
+  return trials.afterImport(staged, conversation, (imported) =>
     Staging.use(async (staging) => {
       const again = await stageInput(staging, {
         name: "The second export",

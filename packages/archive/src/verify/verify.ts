@@ -16,7 +16,7 @@ import { decryptionWith } from "../files/age.js";
 import { type Source, type Staged, stageAll } from "../import/stage.js";
 import { firstDifference } from "./difference.js";
 import { findDroppedRow } from "./dropped-rows.js";
-import { NOT_RESTORED, roundTrip } from "./round-trip.js";
+import { NOT_RESTORED, roundTrip, Trials } from "./round-trip.js";
 
 export interface VerifyRequest {
   /** Files of age keys. */
@@ -81,7 +81,7 @@ function compareWithHome(
   return home.read(async (reader) => {
     const ids = await chainOf(reader, file.tip.id);
     if (ids.length === 0) return `The home has no session '${file.tip.id}'.`;
-    const stored = await readSnapshot(reader, ids);
+    const stored = await readSnapshot(reader, ids, { rereads: true });
     const ignoreTime = file.sessions.some(({ id }) => staged.hasTimelessRows(id));
     const isEarlyImport = owns && usageEntriesOf(stored.tip).length === 0;
     const difference = await firstDifference(file, stored, {
@@ -101,6 +101,7 @@ function compareWithHome(
 }
 
 export async function verifyConversation(
+  trials: Trials,
   staged: Staged,
   conversation: Conversation,
   against?: SessionSource,
@@ -108,7 +109,7 @@ export async function verifyConversation(
 ): Promise<Verdict> {
   const file = await readSnapshot(staged.reader, conversation.ids);
   const problem =
-    (await roundTrip(staged, conversation, file)) ??
+    (await roundTrip(trials, staged, conversation, file)) ??
     (against && (await compareWithHome(against, staged, file, rowsOnly)));
   const messages = file.counts.live + file.counts.archived;
   return {
@@ -133,12 +134,14 @@ export function verifyFilesAgainst(
       ignored ? [] : [failedVerdict(name, reason)],
     );
     const total = staged.reduce((sum, file) => sum + file.conversations.length, conversations.length);
-    for (const file of staged) {
-      for (const conversation of file.conversations) {
-        onProgress?.(conversations.length, total);
-        conversations.push(await verifyConversation(file, conversation, against));
+    await Trials.use(async (trials) => {
+      for (const file of staged) {
+        for (const conversation of file.conversations) {
+          onProgress?.(conversations.length, total);
+          conversations.push(await verifyConversation(trials, file, conversation, against));
+        }
       }
-    }
+    });
     return {
       ok: conversations.every(({ problem }) => !problem),
       conversations,

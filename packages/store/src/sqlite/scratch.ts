@@ -30,14 +30,24 @@ export class ScratchStore implements SessionStore {
   }
 
   async write<T>(use: (writer: StoreWriter) => Promise<T>): Promise<T> {
-    this.#db.exec("BEGIN");
+    this.#db.exec("SAVEPOINT write");
     try {
       const result = await use(this.#writer);
-      this.#db.exec("COMMIT");
+      this.#db.exec("RELEASE write");
       return result;
     } catch (error) {
-      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
+      if (this.#db.inTransaction) this.#db.exec("ROLLBACK TO write; RELEASE write");
       throw explainFailure(error, SCRATCH_NAME);
+    }
+  }
+
+  /** Runs `work`, and then forgets all that it wrote. That is much quicker than making another store. */
+  async trial<T>(work: () => Promise<T>): Promise<T> {
+    this.#db.exec("BEGIN");
+    try {
+      return await work();
+    } finally {
+      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
     }
   }
 

@@ -1,0 +1,30 @@
+import { weightOf } from "./json.js";
+import type { ReadRows } from "./projected.js";
+import type { Row } from "./rows.js";
+
+/** About how many characters of one conversation are held. Nearly all conversations have fewer. */
+const MOST_REMEMBERED = 2 ** 20;
+
+/**
+ * For a caller that goes through the whole rows many times: those of a small conversation are read only once. The
+ * outline and the encoded rows still come from the store, so a check against the whole rows has a second source.
+ */
+export function rememberingRows(read: ReadRows): ReadRows {
+  const remembered = new Map<string, Row[]>();
+  let room = MOST_REMEMBERED;
+  // The projection sets the flags of the rows that it is given.
+  const copies = (rows: Row[]): Row[] => rows.map((row) => ({ ...row }));
+
+  async function* readWhole(id: string): AsyncGenerator<Row[]> {
+    const known = remembered.get(id);
+    if (known) return yield copies(known);
+    const rows: Row[] = [];
+    for await (const page of read(id, "full")) {
+      if (room >= 0) room -= weightOf(page);
+      if (room >= 0) rows.push(...copies(page));
+      yield page;
+    }
+    if (room >= 0) remembered.set(id, rows);
+  }
+  return (id, detail, places) => (detail === "full" && !places ? readWhole(id) : read(id, detail, places));
+}
