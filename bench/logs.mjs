@@ -50,10 +50,10 @@ function* turn(ending) {
   yield answer({ type: "text", text: some(SENTENCES, 5, " ") + ending });
 }
 
-/** Most logs have a few turns, and some have hundreds. Log 77 alone has the word needle77x. Returns the files. */
-export function makeLogs(userHome, from, to) {
-  return Array.from({ length: to - from }, (_, at) => {
-    const [number, sessionId] = [from + at, uuid()];
+/** Most logs have a few turns, and some have hundreds. Log 77 alone has the word needle77x. */
+export function makeLogs(userHome, count) {
+  for (let number = 0; number < count; number++) {
+    const sessionId = uuid();
     const turns = Math.min(300, Math.floor(2 / (1 - fraction()) ** (1 / 1.2)));
     const records = Array.from({ length: turns }, (__, n) => [...turn(n === 0 ? ` needle${number}x` : "")]).flat();
     const lines = records.map((record, n) => {
@@ -64,6 +64,5 @@ export function makeLogs(userHome, from, to) {
     const folder = join(userHome, ".claude", "projects", `-srv-project${number % 20}`);
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${sessionId}.jsonl`), lines.join(""));
-    return join(folder, `${sessionId}.jsonl`);
-  });
+  }
 }

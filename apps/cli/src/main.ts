@@ -23,6 +23,7 @@ import { addShow } from "./commands/show.js";
 import { addStatus } from "./commands/status.js";
 import { addSync } from "./commands/sync.js";
 import { addVerify } from "./commands/verify.js";
+import { arrangeHelp } from "./help.js";
 import { exitOnSignals } from "./signals.js";
 import { closeHistories } from "./stores.js";
 import { EXIT, exitCodeOf, notice, withoutPasswords } from "./terminal.js";
@@ -36,10 +37,9 @@ const program = new Command("turnkeep")
   .option("--home <dir>", HOME_HELP)
   .option("-p, --profile <name>", "default: the home's active profile")
   .option("--history", "with save, sessions, backup, restore and verify: use the history in place of the home")
-  .configureHelp({ showGlobalOptions: true })
+  .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
   .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
-  .exitOverride()
-  .addHelpText("after", "\nStart with `turnkeep demo`. Exit status: 1 failed, 2 wrong usage, 3 over the export limit.");
+  .exitOverride();
 
 addDemo(program);
 addSync(program);
@@ -52,7 +52,9 @@ addServe(program);
 addMcp(program);
 addInstall(program);
 addSave(program);
-const sessions = program.command("sessions").description("list, search, export and import conversations");
+const sessions = program
+  .command("sessions")
+  .description("list, search, export and import in a Hermes home or the history");
 addList(sessions);
 addExport(sessions);
 addImport(sessions);
@@ -62,6 +64,7 @@ addVerify(program);
 addBackup(program);
 addRestore(program);
 addChat(program);
+arrangeHelp(program);
 
 program.hook("preAction", (_, command) => {
   if (program.opts().history && ["chat", "convert", "demo"].includes(command.name()))

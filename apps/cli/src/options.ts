@@ -10,6 +10,7 @@ import {
   resolveProfile,
 } from "@turnkeep/store";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { behindLongerHelp } from "./help.js";
 
 export function homeOptionsOf(command: Command): ProfileOptions {
   const { home, profile } = command.optsWithGlobals<ProfileOptions>();
@@ -79,11 +80,16 @@ const FILTERS: [flags: string, description: string, parse: (text: string) => str
   ["--max-tool-calls <n>", "at most this many", wholeNumber],
 ];
 
+const COMMON_FILTERS = ["--older-than", "--newer-than", "--title", "--model"];
+
 /** The options that it adds have the names of a `ConversationFilter`. */
 export function withFilters(command: Command): Command {
-  for (const [flags, description, parse] of FILTERS) {
-    command.addOption(new Option(flags, description).argParser(parse).helpGroup("Filters (all must hold):"));
-  }
+  const options = FILTERS.map(([flags, description, parse]) =>
+    new Option(flags, description).argParser(parse).helpGroup("Filters (all must hold):"),
+  );
+  for (const option of options) command.addOption(option);
+  const rare = options.filter(({ long }) => !COMMON_FILTERS.includes(long ?? ""));
+  behindLongerHelp(command, rare, "also list the filters by cost, tokens, chat and more");
   return command.addHelpText(
     "after",
     "\nA time is an age (90s, 30m, 5h, 2d, 1w; a bare number is days) or a date\n(2026-07-05, '2026-07-05 14:30'), local unless it has an offset.",

@@ -1,0 +1,50 @@
+/** How `--help` presents the commands. */
+import { type Command, Option } from "commander";
+
+const GROUPS = {
+  "Keep:": ["sync", "status", "install", "uninstall", "forget"],
+  "Find:": ["list", "search", "show", "serve", "mcp"],
+  "Share:": ["save", "convert"],
+  "Back up:": ["backup", "restore", "verify"],
+  "More:": ["sessions", "chat", "demo"],
+};
+
+const EXAMPLES: Record<string, string[]> = {
+  turnkeep: ["demo", "sync", "search nginx timeout", "save html redact"],
+  sync: ["sync", "sync --watch", "sync --from claude --dry-run"],
+  status: ["status", "sync && turnkeep status --from hermes && hermes sessions prune"],
+  list: ["list --project . --newer-than 1w", "list --agent codex --json"],
+  search: ["search nginx timeout", 'search "connection refused" --agent claude'],
+  show: ["show", "show 7c1de305 --turns 3-5"],
+  convert: ["convert session.jsonl html chat.html redact"],
+  backup: ["backup ~/backups/history --history"],
+  restore: ["restore ~/backups/history --history --dry-run"],
+  "sessions export": ["sessions export ~/notes/ --format md --history"],
+  "sessions import": ["sessions import chat.json"],
+};
+
+function addExamples(command: Command, path: string[]): void {
+  const examples = EXAMPLES[path.join(" ") || command.name()]?.map((example) => `  turnkeep ${example}`);
+  if (examples) command.addHelpText("after", `\nExamples:\n${examples.join("\n")}`);
+  for (const inner of command.commands) addExamples(inner, [...path, inner.name()]);
+}
+
+/** Groups the commands by what people want to do, and gives examples. */
+export function arrangeHelp(program: Command): void {
+  const order = Object.values(GROUPS).flat();
+  for (const command of program.commands)
+    command.helpGroup(Object.entries(GROUPS).find(([, names]) => names.includes(command.name()))?.[0] ?? "More:");
+  (program.commands as Command[]).sort((a, b) => order.indexOf(a.name()) - order.indexOf(b.name()));
+  program.commandsGroup("More:").helpCommand("help [command]", "describe a command");
+  addExamples(program, []);
+  program.addHelpText("after", "\nExit status: 1 failed, 2 wrong usage, 3 over the export limit.");
+}
+
+/** Keeps these options out of `--help`, and adds `--help-all` to show them. */
+export function behindLongerHelp(command: Command, rare: Option[], description: string): void {
+  for (const option of rare) option.hideHelp();
+  command.addOption(new Option("--help-all", description)).on("option:help-all", () => {
+    for (const option of rare) option.hideHelp(false);
+    command.help();
+  });
+}
