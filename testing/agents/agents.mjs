@@ -21,6 +21,13 @@ export const AGENTS = {
       }),
     }),
     start: (terminal) => terminal.shows(/for shortcuts/),
+    // It takes prompts before its MCP servers have started.
+    async restart(terminal) {
+      await terminal.shows(/for shortcuts/);
+      await terminal.enter("/mcp");
+      await terminal.shows(/turnkeep.*(?:connected|tools)/);
+      await terminal.press("Escape");
+    },
     async undo(terminal) {
       await terminal.enter("/rewind");
       await terminal.shows(/Rewind/);
@@ -83,6 +90,8 @@ trust_level = "trusted"
       })}`,
     }),
     start: (terminal) => terminal.shows(/Ask anything/),
+    // Its toast wraps the path.
+    saved: /Saved ses_/,
     async undo(terminal) {
       await terminal.enter("/undo");
       await terminal.shows(/reverted/);

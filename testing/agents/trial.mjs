@@ -2,7 +2,7 @@
 // in a network of its own.
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -45,11 +45,14 @@ async function say(word) {
   await terminal.shows(new RegExp(`A${word}`));
 }
 
-async function save(words, shown) {
+/** Returns the file's text. */
+async function save(file, words) {
   const { turns } = model;
-  await terminal.enter(`${agent.save ?? "/save"} ${words}`);
-  await terminal.shows(shown);
+  await terminal.enter(`${agent.save ?? "/save"} md "${file}" ${words}`);
+  await eventually(file, () => existsSync(join(project, file)));
+  await terminal.shows(agent.saved ?? new RegExp(`project/${file.replace(/\W/g, ".")}`));
   assert.equal(model.turns, turns, "The save command reached the model.");
+  return readFileSync(join(project, file), "utf8");
 }
 
 async function quit() {
@@ -85,15 +88,13 @@ try {
   });
   await step("the save command leaves out the turn that was just undone", async () => {
     await agent.undo(terminal);
-    await save("md kept.md redact", /project\/kept\.md/);
-    assert.equal(talkIn(readFileSync(join(project, "kept.md"), "utf8")), "Qfirst Afirst");
+    assert.equal(talkIn(await save("kept.md", "redact")), "Qfirst Afirst");
   });
   await step("it gives the bytes of turnkeep save, and its words stay text", async () => {
     const file = "$(touch a) !`touch b` !{touch c}.md";
     const outside = await turnkeep("save", "md", "-", "--no-tools");
-    await save(`md "${file}" --no-tools`, /project\/\$\(touch/);
+    assert.equal(await save(file, "--no-tools"), outside);
     assert.deepEqual(readdirSync(project).sort(), [file, "kept.md"]);
-    assert.equal(readFileSync(join(project, file), "utf8"), outside);
   });
   await quit();
   const opening = agent.hasMcp === false ? "second" : "recall";
