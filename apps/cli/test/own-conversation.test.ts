@@ -117,6 +117,21 @@ describe.concurrent.each(["claude", "pi"])("an undo that only the running %s kno
   });
 });
 
+it("keeps out a first turn that was rewound in Claude Code, also once the save command is in the log", async () => {
+  const user = new User();
+  const log = user.talk("claude", 1, ["Qregret"]);
+  const position = ["--agent", "claude", "--session", log.id, "--leaf", "", "--newest", log.leaf];
+  expect(await saved(user, position)).toEqual([]);
+  log.rewind();
+  log.link("system", { subtype: "local_command", content: "<command-name>/save</command-name>" });
+  user.say(log);
+  expect(await saved(user, position)).toEqual([]);
+  log.prompt("Qanew");
+  log.add({ type: "last-prompt", explicit: true, leafUuid: "00000000-0000-0000-0000-000000000000" });
+  user.say(log);
+  expect(await saved(user)).toEqual(["Qanew"]);
+});
+
 describe.concurrent("the sync of one conversation", () => {
   it.each(["opencode", "gemini", "hermes"])("leaves the others of %s to the next sync", async (agent) => {
     const [user, ids] = [new User(), [sessionId(1), sessionId(2)]];

@@ -37,6 +37,16 @@ function speechOf(record: JsonObject, [row]: Row[]): Node["speech"] {
   return record.type === "user" || record.type === "assistant" ? "other" : "none";
 }
 
+/** A plugin's command, such as /save, can open the new tree before the prompt that a marker follows. Else the action. */
+function openingCommandOf(action: TreeNode): TreeNode {
+  let opening = action;
+  for (let node = action.parent; node; node = node.parent) {
+    if (node.speech === "command") opening = node;
+    else if (node.speech !== "none") return action;
+  }
+  return opening;
+}
+
 export class Tree {
   readonly #nodes: TreeNode[] = [];
   readonly #byUuid = new Map<string, TreeNode>();
@@ -88,6 +98,7 @@ export class Tree {
     } else if (explicit === true && leafUuid === NO_LEAF && this.#lastAction) {
       // The terminal writes this just after the first thing that the user sends after a rewind.
       this.#lastAction.followsRewind = true;
+      openingCommandOf(this.#lastAction).followsRewind = true;
     }
   }
 
@@ -97,7 +108,9 @@ export class Tree {
     const [parent, newest] = [this.#byUuid.get(position.leaf), this.#byUuid.get(position.newest)];
     if (!newest || this.#nodes.some(({ line, speech }) => line > newest.line && speech === "prompt")) return;
     const line = (this.#nodes.at(-1)?.line ?? 0) + 0.5;
-    if (parent || position.leaf === "") this.#push({ line, parent, speech: "command", followsRewind: !parent });
+    const opening = this.#nodes.find((node) => node.line > newest.line && isAction(node) && node.root !== newest.root);
+    if (position.leaf === "" && opening) opening.followsRewind = true;
+    else if (parent || position.leaf === "") this.#push({ line, parent, speech: "command", followsRewind: !parent });
   }
 
   /** Line → what became of its record. */
