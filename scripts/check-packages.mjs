@@ -17,6 +17,7 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -142,6 +143,20 @@ async function runPlatforms(program, cwd) {
   server.close();
 }
 
+/** The server answers and syncs in child processes, which must find their code. */
+async function runServer(program, options) {
+  const server = execFile(program, ["serve", "--port", "0"], { ...options, timeout: 60_000 });
+  try {
+    const url = String(await once(server.stdout, "data")).trim();
+    const [cookie] = (await fetch(url, { redirect: "manual" })).headers.get("set-cookie").split(";");
+    const page = async (view) => (await fetch(new URL(view, url), { headers: { cookie } })).text();
+    while (!(await page("/turnkeep/")).includes("In sync with")) await sleep(200);
+    assert.match(await page(/href="(\/turnkeep\/show[^"]+)/.exec(await page("/turnkeep/"))[1]), /<article/);
+  } finally {
+    server.kill();
+  }
+}
+
 /** Reaches what is loaded lazily or by path, which is what packaging breaks. */
 async function runPrograms(pathOf) {
   const cwd = mkdtempSync(join(temp, "user-"));
@@ -181,6 +196,8 @@ async function runPrograms(pathOf) {
     await run(process.execPath, hook, { ...asUser(cwd), input: JSON.stringify(event) }),
     /Found no conversation/,
   );
+
+  await runServer(pathOf("turnkeep"), asUser(cwd, { TURNKEEP_HOME: home }));
 
   assert.match(await program("turnkeep-bot", [], { status: 1 }), /No bot token is set/);
   await runPlatforms(pathOf("turnkeep-bot"), cwd);

@@ -24,16 +24,16 @@ export function sharePage(c: Asked): Promise<Response> {
     const number = (name: string, label: string, placeholder: string | number, max?: number): Html =>
       html`<label>${label} <input type="number" name="${name}" min="1" ${max && html`max="${max}"`} placeholder="${placeholder}" value="${c.req.query(name)}"></label>`;
     const format = Object.keys(FORMATS).find((known) => has("format", known)) ?? "html";
-    const body = html`${barOf(card.id, "share")}<main class="sharing"><div class="settings">
+    const body = html`${barOf(card.id, "share")}<main class="sharing"><div class="sides"><div class="settings">
 <h1 dir="auto">${titleOf(card)}</h1>
 <form id="choices" autocomplete="off"><input type="hidden" name="id" value="${card.id}">
 <fieldset class="segments"><legend>Format</legend>${Object.entries(FORMATS).map(([value, label]) => box("radio", "format", value, label, value === format))}</fieldset>
 <fieldset class="for-transcripts"><legend>Turns, of ${formatCount(card.prompts)}</legend>${number("from", "From", 1, card.prompts)}${number("to", "To", card.prompts)}</fieldset>
 <fieldset class="for-transcripts"><legend>Leave out</legend>${Object.entries(PARTS).map(([value, label]) => box("checkbox", "without", value, label))}<div class="wide">${number("lines", "Lines of each result", "all")}</div></fieldset>
 <fieldset><legend>Redaction</legend><div class="wide">${box("checkbox", "redact", "on", "Mask secrets and personal data", !has("redact", "off"))}</div>
-<div class="wide for-redaction">${box("checkbox", "keep", "personal", "Keep names and addresses")}${box("checkbox", "keep", "images", "Keep images, unmasked")}</div></fieldset></form>
-<form id="further" class="for-redaction" autocomplete="off"><input id="word" aria-label="A further word to mask" placeholder="A further word to mask" spellcheck="false" required><button>Mask</button></form>
-<ul id="words" class="for-redaction" aria-label="Your words"></ul><div id="report"></div></div>
+<div class="wide for-redaction">${box("checkbox", "keep", "personal", "Keep names and addresses")}${box("checkbox", "keep", "images", "Keep images, unmasked")}</div></fieldset></form></div>
+<div class="settings review"><form id="further" class="for-redaction" autocomplete="off"><input id="word" aria-label="A further word to mask" placeholder="A further word to mask" spellcheck="false" required><button>Mask</button></form>
+<ul id="words" class="for-redaction" aria-label="Your words"></ul><div id="report"></div></div></div>
 <div class="result"><div class="toolbar"><p id="about" role="status"></p><button id="download" class="primary" disabled>Download</button></div>
 <div id="preview"><noscript><p class="empty">The preview needs scripts. <code>turnkeep save</code> writes the same file.</p></noscript></div>
 <div id="equal" hidden><small>The same file from a terminal</small>${commandBox("")}</div></div></main>`;
