@@ -113,3 +113,11 @@ it("applies turnkeep's own redact settings to every home, and to convert", async
     expect(stdout).toMatch(new RegExp(`\n\\[REDACTED custom \\d\\] needs ${token}`));
   }
 });
+
+it("masks a further word as it is typed, and releases a mask, for one file", async () => {
+  const source = home([user("a.*b in /srv/(x/ by ann@mailbox.org and bo@mailbox.org, about Ash")]);
+  const words = "--mask a.*b --mask /srv/(x/ --unmask ANN@mailbox.org --unmask ash --mask Ash".split(" ");
+  const { stdout } = await turnkeep(source, ["save", "md", "-", "redact", ...words]);
+  expect(stdout.replace(/\[REDACTED \w+ \d\]/g, "#")).toContain("\n# in # by ann@mailbox.org and #, about #");
+  expect(await turnkeep(source, ["save", "md", "-", "--mask", "Ash"])).toMatchObject({ status: 2, stdout: "" });
+});

@@ -23,6 +23,12 @@ function searchTheWhole(box: HTMLInputElement): (pauseMs: number) => void {
     if (address) location.assign(address);
     return address !== undefined;
   };
+  const showCurrent = (): void => {
+    for (const link of list.querySelectorAll("a")) link.ariaCurrent = link.href === location.href ? "true" : null;
+    const [hits, current] = [list.querySelector("ul"), list.querySelector<HTMLElement>("[aria-current]")];
+    if (hits && current) hits.scrollTop = current.offsetTop - hits.offsetTop - hits.clientHeight / 2;
+  };
+  addEventListener("hashchange", showCurrent);
   box.addEventListener("wrap", (event) => {
     const step = (event as CustomEvent<number>).detail;
     if (!onward) waiting = step;
@@ -37,6 +43,7 @@ function searchTheWhole(box: HTMLInputElement): (pauseMs: number) => void {
       const response = box.value.trim() ? await fetch(`hits?${query}`, { signal }) : undefined;
       const { html, ...found }: Onward & typeof empty = (await response?.json()) ?? empty;
       Object.assign(list, { innerHTML: html, hidden: !html });
+      showCurrent();
       onward = found;
       if (waiting) leave(waiting);
     }, pauseMs);

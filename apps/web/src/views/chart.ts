@@ -16,7 +16,9 @@ function lastWeekOf(weeks: Map<number, number>, { olderThan }: BrowseFilter): nu
   const now = weekOf(Date.now() / 1000);
   const latest = [...weeks.keys()].reduce((most, week) => (week <= now && week > most ? week : most), 0) || now;
   const chosen = olderThan === undefined ? latest : weekOf(olderThan - 1);
-  return chosen > addDays(latest, -7 * WEEKS) ? latest : addDays(chosen, 7 * 6);
+  return chosen > addDays(latest, -7 * WEEKS) && (chosen <= latest || !weeks.has(chosen))
+    ? latest
+    : addDays(chosen, 7 * 6);
 }
 
 export function chartOf(weeks: Map<number, number>, filter: BrowseFilter, choices: Choices): Html | string {
