@@ -44,6 +44,7 @@ const bareSummary = (summary: string, timestamp: Row[string]): Row => ({
  */
 function withPromptsAsTyped(sessions: SessionRecord[], read: ReadRows): ReadRows {
   const foreign = new Set(sessions.filter(isFromOtherAgent).map(({ id }) => id));
+  if (foreign.size === 0) return read;
   const isMisread = (row: Row): boolean => row.display_metadata === undefined && opensWithRareMarker(row);
   return async function* (id, detail, places) {
     const mayMark = foreign.has(id) && (detail === "outline" || detail === "transcript");

@@ -8,7 +8,7 @@ import { recordsOf, titleOf } from "./conversations.js";
 import { StoreError, UnknownSessionError } from "./errors.js";
 import { chainOf } from "./lineage.js";
 import { notesOf, type SnapshotNotes } from "./marks.js";
-import type { MarksApplied } from "./projected.js";
+import type { MarksApplied, ReadRows } from "./projected.js";
 import type { ConversationCounts } from "./projection/project.js";
 import { rememberingRows } from "./remembered-rows.js";
 import type { Row, SessionRecord } from "./rows.js";
@@ -167,6 +167,18 @@ function withUnstored(shelf: Shelf, { id, unstored = [] }: ReadOptions): Shelf {
   };
 }
 
+/** An ordinary save reads each row twice. */
+function withProgress(read: ReadRows, rowCount: number, report: (done: number, total: number) => void): ReadRows {
+  let done = 0;
+  return async function* (id, detail, places) {
+    for await (const page of read(id, detail, places)) {
+      done += page.length;
+      report(Math.min(done / 2, rowCount), rowCount);
+      yield page;
+    }
+  };
+}
+
 /**
  * The snapshot of a chain of stored sessions, for a caller that already has a transaction. It reads the rows twice:
  * now in outline, to decide their fates, and later whole, to write them.
@@ -189,16 +201,9 @@ export async function readSnapshot(
   const subagents = options.subagents ? await findSubagents(readers, callers, warnings) : [];
   await lender.narrowTo([...callers, ...subagents.flatMap((found) => found.ids)]);
   const read = options.rereads ? rememberingRows(own.read) : own.read;
-  let done = 0;
   const shelf: Shelf = {
     size: async () => rowCount,
-    async *read(id, detail, places) {
-      for await (const page of read(id, detail, places)) {
-        done += page.length;
-        onProgress?.(Math.min(done / 2, rowCount), rowCount);
-        yield page;
-      }
-    },
+    read: onProgress ? withProgress(read, rowCount, onProgress) : read,
   };
   const whole = await projectWhole(sessions, shelf, lenders, shelfOf(lender), options.undo);
   const snapshot = await snapshotOf(whole);

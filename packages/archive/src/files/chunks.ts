@@ -2,7 +2,8 @@ import type { Chunk } from "@turnkeep/core/internal";
 
 export type Chunks = AsyncIterable<Chunk> | Iterable<Chunk>;
 
-const BATCH_BYTES = 512 * 1024;
+/** Batches start small, since most files are, and their buffers wait for the garbage collector. */
+const [FIRST_BATCH, LARGEST_BATCH] = [32 * 1024, 512 * 1024];
 
 const mostBytesOf = (chunk: Chunk): number => (typeof chunk === "string" ? 3 : 1) * chunk.length;
 
@@ -15,6 +16,7 @@ export class Batches {
   length = 0;
   #buffer = Buffer.alloc(0);
   #spare = Buffer.alloc(0);
+  #size = FIRST_BATCH;
 
   /** If not, call `take` before `add`. */
   hasRoomFor(chunk: Chunk): boolean {
@@ -23,7 +25,8 @@ export class Batches {
 
   add(chunk: Chunk): void {
     const room = mostBytesOf(chunk);
-    if (room > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(Math.max(room, BATCH_BYTES));
+    const wanted = Math.max(room, this.#size);
+    if (this.length === 0 && wanted > this.#buffer.length) this.#buffer = Buffer.allocUnsafe(wanted);
     if (typeof chunk !== "string") this.#buffer.set(chunk, this.length);
     this.length += typeof chunk === "string" ? this.#buffer.write(chunk, this.length) : chunk.length;
   }
@@ -31,6 +34,7 @@ export class Batches {
   take(): Uint8Array {
     const batch = this.#buffer.subarray(0, this.length);
     [this.#buffer, this.#spare, this.length] = [this.#spare, this.#buffer, 0];
+    this.#size = Math.min(2 * this.#size, LARGEST_BATCH);
     return batch;
   }
 }

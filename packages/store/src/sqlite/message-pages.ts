@@ -27,7 +27,8 @@ const SHORT = 400;
 const WHOLE = 0;
 const HAS_OTHER_COLUMNS = 1;
 const IS_LARGE = 2;
-const IS_ENCODED = 3;
+/** Its content is stored as text, so a buffer in its place holds that text as JSON. */
+const HAS_TEXT = 3;
 
 const FIELDS: Partial<Record<RowDetail, readonly string[]>> = {
   outline: OUTLINE_FIELDS,
@@ -77,8 +78,10 @@ export class MessagePages {
     const isPlain = `octet_length(content) > ${SHORT} AND typeof(content) = 'text' AND content >= char(1)`;
     const isEncoded = this.detail === "encoded" && hasContent ? isPlain : "0";
     const content = `CASE WHEN ${isSkipped} OR ${isLarge} THEN NULL WHEN ${isEncoded} THEN CAST(json_quote(content) AS BLOB) ELSE content END`;
+    // These tests need not load the content, which may lie on many pages, unless it is large.
     const status = `CASE WHEN coalesce(${[...others, "NULL", "NULL"]}) IS NOT NULL THEN ${HAS_OTHER_COLUMNS}
-      WHEN ${hasLongField} THEN ${IS_LARGE} WHEN ${isSkipped} THEN ${WHOLE} WHEN ${isLarge} THEN ${IS_LARGE} WHEN ${isEncoded} THEN ${IS_ENCODED} ELSE ${WHOLE} END`;
+      WHEN ${hasLongField} THEN ${IS_LARGE} WHEN ${isLarge} THEN iif(${isSkipped}, ${WHOLE}, ${IS_LARGE})
+      WHEN ${hasContent ? "typeof(content) = 'text'" : "0"} THEN ${HAS_TEXT} ELSE ${WHOLE} END`;
     const values = this.#selected.map((name) => {
       if (name === "content") return content;
       const value = expressionOf(this.table, name);
@@ -112,8 +115,8 @@ export class MessagePages {
   }
 
   #rowOf(values: SqlValue[], decode: Decode, contentAt: number): Row {
-    if (values.at(-1) !== IS_ENCODED) return decode(values);
-    const json = values[contentAt] as Buffer;
+    const json = values[contentAt];
+    if (values.at(-1) !== HAS_TEXT || !Buffer.isBuffer(json)) return decode(values);
     values[contentAt] = null;
     const row: EncodedRow = decode(values);
     if (isUtf8(json)) row[CONTENT_JSON] = json;
