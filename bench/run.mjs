@@ -1,6 +1,5 @@
 // npm run bench -- [--only REGEX] [--scale 1] [--runs 3]
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { inputOf, JOBS } from "./jobs.mjs";
@@ -50,8 +49,9 @@ if (isWanted("rpc")) {
   );
 }
 
-const sync = fileURLToPath(new URL("sync.mjs", import.meta.url));
-if (isWanted("sync") && existsSync(sync)) {
+if (isWanted("sync")) {
+  const sync = fileURLToPath(new URL("sync.mjs", import.meta.url));
+  const args = [sync, "--logs", String(Math.ceil(2000 * scale)), "--runs", values.runs];
   console.log();
-  process.exitCode = spawnSync(process.execPath, [sync], { stdio: "inherit" }).status ?? 1;
+  process.exitCode = spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 1;
 }

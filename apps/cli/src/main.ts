@@ -30,6 +30,8 @@ import { EXIT, exitCodeOf, notice, withoutPasswords } from "./terminal.js";
 
 // V8 may decide from one page of rows that all of them live long, and then keep 50 MB of garbage.
 setFlagsFromString("--no-allocation-site-pretenuring");
+// It would also let the heap grow to four times what is in use before it collects.
+setFlagsFromString("--heap-growing-percent=100");
 
 const program = new Command("turnkeep")
   .description("Keep, find and share AI agent conversations without losing a turn.")
