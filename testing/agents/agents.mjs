@@ -21,13 +21,6 @@ export const AGENTS = {
       }),
     }),
     start: (terminal) => terminal.shows(/for shortcuts/),
-    // It takes prompts before its MCP servers have started.
-    async restart(terminal) {
-      await terminal.shows(/for shortcuts/);
-      await terminal.enter("/mcp");
-      await terminal.shows(/turnkeep.*(?:connected|tools)/);
-      await terminal.press("Escape");
-    },
     async undo(terminal) {
       await terminal.enter("/rewind");
       await terminal.shows(/Rewind/);

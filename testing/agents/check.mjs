@@ -9,7 +9,8 @@ import { AGENTS } from "./agents.mjs";
 
 const TRIAL = fileURLToPath(new URL("trial.mjs", import.meta.url));
 const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
-const ISOLATED = ["--map-root-user", "--net"];
+// With processes of its own, a trial ends whatever it has left running, such as a detached sync.
+const ISOLATED = ["--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc"];
 
 function stop(message) {
   console.error(message);
@@ -20,7 +21,7 @@ const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(AGEN
 for (const name of names)
   if (!Object.hasOwn(AGENTS, name)) stop(`'${name}' is none of ${Object.keys(AGENTS).join(", ")}.`);
 if (spawnSync("unshare", [...ISOLATED, "sh", "-c", "tmux -V && ip link set lo up"], { env: { PATH } }).status !== 0)
-  stop("This check needs Linux with tmux and ip, and the right to run `unshare --map-root-user --net`.");
+  stop("This check needs Linux with tmux and ip, and the right to run `unshare --map-root-user`.");
 
 const temp = mkdtempSync(join(tmpdir(), "real-agents-"));
 process.on("exit", () => rmSync(temp, { recursive: true, force: true, maxRetries: 5 }));

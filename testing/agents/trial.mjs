@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { AGENTS } from "./agents.mjs";
@@ -28,7 +29,7 @@ const options = {
 const terminal = new Terminal(join(folder, "tmux"), options);
 
 const turnkeep = async (...args) => (await promisify(execFile)(process.execPath, [CLI, ...args], options)).stdout;
-const talkIn = (markdown) => markdown.match(/^[QA][a-z]+$/gm)?.join(" ");
+const talkIn = (markdown) => [...new Set(markdown.match(/^[QA][a-z]+$/gm))].join(" ");
 const historyHas = (talk) =>
   eventually(
     `"${talk}" in the history`,
@@ -50,7 +51,7 @@ async function save(file, words) {
   const { turns } = model;
   await terminal.enter(`${agent.save ?? "/save"} md "${file}" ${words}`);
   await eventually(file, () => existsSync(join(project, file)));
-  await terminal.shows(agent.saved ?? new RegExp(`project/${file.replace(/\W/g, ".")}`));
+  await terminal.shows(agent.saved ?? new RegExp(`project/${file.replace(/\W/g, ".?")}`));
   assert.equal(model.turns, turns, "The save command reached the model.");
   return readFileSync(join(project, file), "utf8");
 }
@@ -101,7 +102,14 @@ try {
   await step(`a new session ${opening === "recall" ? "finds the old one over MCP" : "begins"}`, async () => {
     await terminal.open([name, ...(agent.args ?? [])]);
     await (agent.restart ?? agent.start)(terminal);
-    await say(opening);
+    // Some agents take prompts before their MCP servers have started.
+    for (let tries = 1; tries <= 5; tries++) {
+      await terminal.enter(`Q${opening}`);
+      await terminal.shows(new RegExp(`A${opening}|(?:tool is missing[^]*){${tries}}`));
+      if ((await terminal.screen()).includes(`A${opening}`)) return;
+      await sleep(3000);
+    }
+    assert.fail("The agent never offered the search tool.");
   });
   await step("a turn that is undone at the end of the session leaves the history", async () => {
     await say("third");
