@@ -19,6 +19,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { homeAt } from "../testing/system.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -43,7 +44,7 @@ function run(command, args, { status = 0, input = "", ...options } = {}) {
 }
 
 // The programs must see none of the user's homes, tokens or keys.
-const asUser = (cwd, env) => ({ cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } });
+const asUser = (cwd, env) => ({ cwd, env: { PATH: process.env.PATH, ...homeAt(cwd), ...env } });
 
 async function step(name, work) {
   const start = performance.now();

@@ -20,8 +20,12 @@ const env = {
 const STDERR_ONLY = ["ignore", 2, 2];
 
 function run(command, args, options = {}) {
-  const shell = process.platform === "win32" && command !== process.execPath;
-  const result = spawnSync(command, args, { cwd: root, env, stdio: "inherit", shell, ...options });
+  const settings = { cwd: root, env, stdio: "inherit", ...options };
+  // On Windows the tools are .cmd files, which only a shell starts, and Node quotes no argument for it.
+  const result =
+    process.platform === "win32" && command !== process.execPath
+      ? spawnSync([command, ...args.map((arg) => `"${arg}"`)].join(" "), { ...settings, shell: true })
+      : spawnSync(command, args, settings);
   if (result.status === 0) return;
   process.stderr.write(`${result.stdout ?? ""}${result.stderr ?? ""}${result.error?.message ?? ""}`);
   process.exit(result.status ?? 1);

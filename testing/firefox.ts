@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url";
 import { afterAll, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { tempDir } from "./homes.js";
+import { has, homeAt } from "./system.mjs";
 
 const onPath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -15,10 +16,7 @@ const onPath = (process.env.PATH ?? "")
 const executable = process.env.FIREFOX || onPath.find((path) => existsSync(path));
 
 /** Chromium runs the same tests, so a missing Firefox fails nothing. */
-export function hasFirefox() {
-  if (!executable) console.warn("Skipping the tests that need Firefox, on PATH or in $FIREFOX.");
-  return executable !== undefined;
-}
+export const hasFirefox = () => has("Firefox, on PATH or in $FIREFOX", executable);
 
 async function launch() {
   const profile = tempDir();
@@ -27,7 +25,7 @@ async function launch() {
   writeFileSync(join(profile, "user.js"), lines.join(""));
   const args = ["--headless", "--no-remote", "--offline", "--profile", profile, "--remote-debugging-port", "0"];
   const child = spawn(executable, args, {
-    env: { PATH: process.env.PATH, HOME: profile },
+    env: { PATH: process.env.PATH, ...homeAt(profile) },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let address = "";

@@ -7,6 +7,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -15,21 +16,22 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
 import { afterAll, it } from "vitest";
+import { has, homeAt } from "./system.mjs";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const SHARED = join(ROOT, "..", "shared");
 
-const scratch = mkdtempSync(join(tmpdir(), "turnkeep-test-"));
+// The temporary folder lies behind a link on macOS, and has a short name on Windows.
+const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), "turnkeep-test-")));
 // Redaction reads settings from the user's home folder, also when a test calls the library.
-process.env.HOME = mkdtempSync(join(scratch, "home"));
+Object.assign(process.env, homeAt(mkdtempSync(join(scratch, "home"))));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 export const tempDir = () => mkdtempSync(join(scratch, "t"));
 
 /** Whether something that users may lack is here. If not, that shows as a skipped test, and under CI as a failed one. */
 export function available(what, isHere) {
-  if (isHere) return true;
-  console.warn(`Skipping the tests that need ${what}.`);
+  if (has(what, isHere)) return true;
   (process.env.CI === "true" ? it : it.skip)(`has ${what}`, () => {
     throw new Error(`${what} is missing`);
   });

@@ -2,17 +2,13 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import pg from "pg";
-import { afterAll, it } from "vitest";
+import { afterAll } from "vitest";
 import { tempDir } from "./homes.js";
+import { has } from "./system.mjs";
 
 const SERVER = process.env.TURNKEEP_TEST_POSTGRES;
 
-export function hasPostgres() {
-  if (SERVER) return true;
-  console.warn("Skipping the tests that need PostgreSQL. `node testing/with-postgres.mjs npm test` runs them.");
-  it.skip("has PostgreSQL", () => {});
-  return false;
-}
+export const hasPostgres = () => has("PostgreSQL, which `node testing/with-postgres.mjs npm test` starts", SERVER);
 
 export async function sql(url, text, values) {
   const client = new pg.Client({ connectionString: url });
@@ -23,7 +19,7 @@ export async function sql(url, text, values) {
     .finally(() => client.end());
 }
 
-export const uniqueName = () => `t${randomBytes(6).toString("hex")}`;
+const uniqueName = () => `t${randomBytes(6).toString("hex")}`;
 const databases = [];
 afterAll(async () => {
   for (const name of databases) await sql(SERVER, `DROP DATABASE ${name} WITH (FORCE)`);

@@ -2,13 +2,17 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { ROOT, tempDir } from "./homes.js";
+import { homeAt } from "./system.mjs";
 
 export const programPath = (app) => join(ROOT, "apps", app, "dist", "main.js");
 
 /** Starts a program that cannot find the real home of whoever runs the tests. */
 export function start(app, args, { env = {}, cwd = tempDir(), input = undefined, via = [] } = {}) {
   const [command, ...rest] = [...via, process.execPath, programPath(app), ...args];
-  const child = spawn(command, rest, { cwd, env: { PATH: process.env.PATH, HOME: cwd, TZ: "UTC", ...env } });
+  const child = spawn(command, rest, {
+    cwd,
+    env: { PATH: process.env.PATH, ...homeAt(env.HOME ?? cwd), TZ: "UTC", ...env },
+  });
   const seen = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
   child.stdin.on("error", () => {});

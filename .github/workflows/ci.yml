@@ -49,6 +49,42 @@ jobs:
       - run: sudo apt-get update -qq && sudo apt-get install -y -qq age fonts-liberation
       - run: node testing/with-postgres.mjs npm test -- --filter "$PACKAGE"
 
+  # With no cache and no root, as on a user's fresh machine. Tests that need Linux, a browser or a server skip.
+  other-systems:
+    name: ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - os: macos-15
+            packages: "@turnkeep/*"
+          # The other packages' tests assume POSIX paths, or remove files that are open.
+          - os: windows-2022
+            packages: "@turnkeep/core @turnkeep/redact @turnkeep/render @turnkeep/sync"
+    defaults:
+      run:
+        shell: bash
+    env:
+      CI: "false"
+      PACKAGES: ${{ matrix.packages }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm start
+      - name: Back up the demo, and restore it
+        run: |
+          npm start -s -- --home turnkeep-demo backup "$RUNNER_TEMP/backup"
+          npm start -s -- --home "$RUNNER_TEMP/restored" restore "$RUNNER_TEMP/backup"
+          npm start -s -- --home "$RUNNER_TEMP/restored" verify "$RUNNER_TEMP/backup" --against-home
+      - name: Test
+        run: |
+          read -ra names <<< "$PACKAGES"
+          npm test -- "${names[@]/#/--filter=}"
+
   check:
     needs: build
     runs-on: ubuntu-24.04

@@ -7,6 +7,7 @@ import { describe, expect, it } from "vitest";
 import { fileAt } from "../agent-homes.js";
 import { promptsIn, User } from "../agent-users.js";
 import { available, ROOT, tempDir } from "../homes.js";
+import { homeAt } from "../system.mjs";
 
 const FOLDERS = {
   claude: ".claude/skills/turnkeep",
@@ -26,7 +27,7 @@ async function installed(agent) {
   mkdirSync(join(user.home, ".hermes/profiles/work"), { recursive: true });
   expect(await user.run(["install", agent, "--yes"], { PATH: bin })).toMatchObject({ status: 0 });
   // No program is on PATH, and the variables of another agent are.
-  const env = { HOME: user.home, TZ: "UTC", PATH: bin, CLAUDE_CODE_SESSION_ID: "other", GEMINI_CLI: "1" };
+  const env = { ...homeAt(user.home), TZ: "UTC", PATH: bin, CLAUDE_CODE_SESSION_ID: "other", GEMINI_CLI: "1" };
   const start = async (program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout;
   const host = (id, ...steps) =>
     start(

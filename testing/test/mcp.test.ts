@@ -10,6 +10,7 @@ import { Machine } from "../machines.js";
 import { hasPostgres, newSchema } from "../postgres.js";
 import { programPath, start } from "../programs.js";
 import { alnum } from "../secrets.js";
+import { homeAt } from "../system.mjs";
 
 const KEY = alnum(28);
 
@@ -22,7 +23,7 @@ function setUp(more = {}) {
     { id: "theirs", cwd: join(machine.userHome, "diary"), rows: [user("a private walrus")] },
   ]);
   machine.write(".hermes/.env", `SOME_API_KEY=${KEY}\n`);
-  const env = { PATH: process.env.PATH, HOME: machine.userHome, ...more };
+  const env = { PATH: process.env.PATH, ...homeAt(machine.userHome), ...more };
   return {
     project,
     env,

@@ -9,6 +9,7 @@ import { archived, assistant, call, hermesHome, result, summaryText, undone, use
 import { hasPostgres, newSchema } from "../postgres.js";
 import { KEYS } from "../secrets.js";
 import { serving } from "../serving.js";
+import { hasLinux } from "../system.mjs";
 
 const between = (text, start, end) => text.slice(text.indexOf(start) + start.length, text.lastIndexOf(end));
 const articlesIn = (page) =>
@@ -157,7 +158,7 @@ describe("a server", () => {
     expect(await owner.run(["serve", "--port", "70000"])).toMatchObject({ status: 2 });
   });
 
-  it.runIf(process.platform === "linux")("listens on loopback only", () => {
+  it.runIf(hasLinux())("listens on loopback only", () => {
     const port = Number(server.url.port).toString(16).toUpperCase().padStart(4, "0");
     expect(readFileSync("/proc/net/tcp", "utf8")).toContain(`0100007F:${port} 00000000:0000 0A`);
   });

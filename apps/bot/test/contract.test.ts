@@ -9,6 +9,7 @@ import { hermesHome, query, tempDir, user } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { start } from "../../../testing/programs.js";
 import { found, until } from "../../../testing/rpc-client.js";
+import { hasPosix } from "../../../testing/system.mjs";
 import { splitMessage } from "../src/split.js";
 
 const model = await startModel();
@@ -151,7 +152,7 @@ it.each([
   expect(await done).toMatchObject({ status: 1, stderr: expect.stringContaining(advice) });
 });
 
-it("stores a waiting prompt at SIGTERM while an upload is stuck", async () => {
+it.runIf(hasPosix())("stores a waiting prompt at SIGTERM while an upload is stuck", async () => {
   const { ask, platform, stop, home } = await running(PLATFORMS[0]);
   await ask("hello");
   platform.faults.push("429", "429");

@@ -3,6 +3,7 @@ import { MEMBER, OWNER, PLATFORMS, startBot } from "../../../testing/bots.js";
 import { query } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { found, until } from "../../../testing/rpc-client.js";
+import { hasPosix } from "../../../testing/system.mjs";
 
 const model = await startModel();
 const [TELEGRAM, DISCORD] = PLATFORMS;
@@ -18,7 +19,7 @@ async function busyBot(kind, waiting) {
   return { ...bot, platform, prompts };
 }
 
-it("lets 100 messages wait in each chat, refuses the next, and stores them at SIGTERM", async () => {
+it.runIf(hasPosix())("lets 100 messages wait in each chat, refuses the next, and stores them at SIGTERM", async () => {
   const waiting = Array.from({ length: 100 }, (_, at) => `prompt ${at}`);
   const { ask, stop, prompts } = await busyBot(TELEGRAM, waiting);
   expect((await ask("one too many")).text).toMatch(/^100 messages are waiting already/);
@@ -27,7 +28,7 @@ it("lets 100 messages wait in each chat, refuses the next, and stores them at SI
   expect(prompts()).toEqual(["stall telegram", "elsewhere", ...waiting]);
 });
 
-it("stores a waiting prompt at SIGTERM though the platform does not answer its goodbye", async () => {
+it.runIf(hasPosix())("stores a waiting prompt at SIGTERM though the platform does not answer its goodbye", async () => {
   const { ask, stop, prompts, platform } = await busyBot(DISCORD, ["important"]);
   await ask("elsewhere", { user: OWNER });
   const hearAgain = platform.deafen();

@@ -7,6 +7,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { available, hermesHome, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { start, turnkeep } from "../../../testing/programs.js";
+import { hasPosix } from "../../../testing/system.mjs";
 
 const addTurn = (home, text) =>
   withDatabase(home, (db) =>
@@ -42,7 +43,7 @@ it("still verifies after being killed at random points, and then catches up", as
   expect((await turnkeep(join(tempDir(), "new"), ["restore", folder])).stdout).toContain("20 added");
 });
 
-it("keeps the earlier backup whole when the disk takes no more", async () => {
+it.runIf(hasPosix())("keeps the earlier backup whole when the disk takes no more", async () => {
   const [home, folder] = [hermesHome([{ id: "s", rows: [user("first")] }]), tempDir()];
   await turnkeep(home, ["backup", folder]);
   addTurn(home, randomBytes(500_000).toString("hex"));

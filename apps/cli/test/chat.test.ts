@@ -5,6 +5,7 @@ import { query } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { programPath, start, turnkeep } from "../../../testing/programs.js";
 import { until } from "../../../testing/rpc-client.js";
+import { hasLinux, hasPosix } from "../../../testing/system.mjs";
 
 const model = await startModel();
 
@@ -20,7 +21,7 @@ it("runs each line of a pipe, and fails if one did", async () => {
   expect((await turnkeep(home, ["chat", "--resume", "2"], { input: "/retry\n" })).status).toBe(0);
 });
 
-it("stores the part of an answer that came before a signal", async () => {
+it.runIf(hasPosix())("stores the part of an answer that came before a signal", async () => {
   const home = model.configure();
   const { child, seen, done } = start("cli", ["--home", home, "chat"], { input: "stall\n" });
   await until(() => expect(seen.stdout).toBe("Re: "));
@@ -29,7 +30,7 @@ it("stores the part of an answer that came before a signal", async () => {
   expect(query(home, "SELECT content FROM messages")).toEqual([{ content: "stall" }, { content: "Re: " }]);
 });
 
-it.runIf(process.platform === "linux")("completes, interrupts and recalls on a terminal", async () => {
+it.runIf(hasLinux())("completes, interrupts and recalls on a terminal", async () => {
   const home = model.configure();
   const terminal = spawn("script", [
     "-qec",

@@ -6,12 +6,13 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { damagedHome, hermesHome, insert, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { turnkeep } from "../../../testing/programs.js";
+import { has } from "../../../testing/system.mjs";
 
 const UNSHARE = ["unshare", "--map-root-user", "--mount"];
 const canMount = spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "mount", "-t", "tmpfs", "none", tempDir()]).status === 0;
 
-// Some containers and hardened systems allow no mount namespace, and the tests are then shown as skipped.
-describe.runIf(canMount)("a home on a full disk", () => {
+// Some containers and hardened systems allow no mount namespace.
+describe.runIf(has("Linux, and root or user namespaces", canMount))("a home on a full disk", () => {
   /** Saves from a copy of the home on a disk that only this command sees, and that `fill` uses up. */
   function saveFrom(home, fill, env = {}) {
     const script = `mount -t tmpfs -o size=1m,nr_inodes=32 none "$DISK" && cp "$FROM"/* "$DISK" || exit 99

@@ -7,6 +7,7 @@ import { LOGS, storyOf } from "../../../testing/agent-logs.js";
 import { assistant, query, undone, user } from "../../../testing/homes.js";
 import { Machine } from "../../../testing/machines.js";
 import { start } from "../../../testing/programs.js";
+import { hasLinux } from "../../../testing/system.mjs";
 
 const CLAUDE = ".claude/projects/-app/log.jsonl";
 
@@ -203,7 +204,7 @@ it("says to sync after a day", async () => {
   }
 });
 
-describe.runIf(process.platform === "linux")("on a terminal", () => {
+describe.runIf(hasLinux())("on a terminal", () => {
   it("shows through the pager, in colour, with none of the conversation's own codes", async () => {
     const { machine, run } = machineWithAgents();
     machine.append("20260101_100000_abcdef", user("\x1b]0;title\x07 \x9b2J end", { timestamp: 1_790_000_000 }));

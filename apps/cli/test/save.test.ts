@@ -5,6 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { archived, assistant, hermesHome, tempDir, undone, user } from "../../../testing/homes.js";
 import { programPath, turnkeep } from "../../../testing/programs.js";
+import { hasPosix, homeAt } from "../../../testing/system.mjs";
 
 const SESSIONS = [
   {
@@ -55,24 +56,25 @@ describe("save", () => {
     expect(stderr).toMatch(/^Saved ab2 .*4 messages/);
   });
 
-  it("gives a slow reader every byte, and an early quitter no stack trace", async () => {
+  it.runIf(hasPosix())("gives a slow reader every byte, and an early quitter no stack trace", async () => {
     const home = bigHome();
     const through = (reader) =>
       spawnSync(
         "sh",
         ["-c", `"$0" "$1" --home "$2" save json - | ${reader}`, process.execPath, programPath("cli"), home],
-        { maxBuffer: 1e8 },
+        { maxBuffer: 1e8, env: { PATH: process.env.PATH, ...homeAt(home) } },
       );
     const file = readFileSync((await turnkeep(home, ["save", "json"])).stdout.trim());
     expect(through("(sleep 1; cat)").stdout.equals(file)).toBe(true);
     expect(String(through("head -c 10").stderr)).toMatch(/^Saved big[^\n]*\n$/);
   });
 
-  it.skipIf(process.getuid() !== 0)("reads a home that it may not write to", async () => {
+  it.runIf(hasPosix())("reads a home that it may not write to", async () => {
     const home = hermesHome(SESSIONS);
     chmodSync(join(home, "state.db"), 0o444);
     chmodSync(home, 0o555);
-    const via = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"];
+    // Root writes anywhere, unless it gives up that right.
+    const via = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] : [];
     expect((await turnkeep(home, ["save", "md", "-"], { via })).stdout).toContain("three");
     expectFailure(await turnkeep(home, ["save", "md"], { via }), 1, /permission denied/);
     chmodSync(home, 0o755);
@@ -80,7 +82,7 @@ describe("save", () => {
     expect(readdirSync(home)).toEqual(["state.db"]);
   });
 
-  it("leaves no partial file when the disk takes no more", async () => {
+  it.runIf(hasPosix())("leaves no partial file when the disk takes no more", async () => {
     const cwd = tempDir();
     const via = ["sh", "-c", 'ulimit -f 200; exec "$@"', "sh"];
     expectFailure(await turnkeep(bigHome(), ["save", "json", "out.json"], { cwd, via }), 1, /Cannot write .*out\.json/);

@@ -5,13 +5,14 @@ import { query, tempDir } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { programPath } from "../../../testing/programs.js";
 import { childOf, connect, found } from "../../../testing/rpc-client.js";
+import { hasLinux } from "../../../testing/system.mjs";
 import manifest from "../package.json" with { type: "json" };
 import { ComputeHost } from "../src/host/compute-host.js";
 
 const model = await startModel();
 const ISOLATED = { dashboard: { turn_isolation: true } };
 
-describe.runIf(process.platform === "linux")("prompts that wait when the child is killed", () => {
+describe.runIf(hasLinux())("prompts that wait when the child is killed", () => {
   async function killWithTwoWaiting(home, earlierDeaths, beforeTheKill = () => {}) {
     const { call, events, server } = await connect(home);
     const { session_id } = await call("session.create");
@@ -55,7 +56,7 @@ describe.runIf(process.platform === "linux")("prompts that wait when the child i
   });
 });
 
-describe.runIf(process.platform === "linux")("on a clock that the test moves", () => {
+describe.runIf(hasLinux())("on a clock that the test moves", () => {
   /** The server's side runs in this process, and its child is the built program. */
   function hostHere() {
     const [home, script] = [tempDir(), process.argv[1]];

@@ -15,6 +15,7 @@ import {
 } from "../../../testing/homes.js";
 import { startModel } from "../../../testing/model.js";
 import { connect, found, startServer, TOKEN } from "../../../testing/rpc-client.js";
+import { hasLinux } from "../../../testing/system.mjs";
 
 const model = await startModel();
 const ISOLATED = { dashboard: { turn_isolation: true } };
@@ -190,7 +191,7 @@ it("guards the WebSocket with a token, an origin and a frame size", async () => 
   expect(await closeCode(`?token=${TOKEN}`, { origin: "http://localhost:5173" })).toBe(1000);
 });
 
-it.runIf(process.platform === "linux")(
+it.runIf(hasLinux())(
   "fails the open turn of a compute host that dies, restarts it, and gives up in the end",
   async () => {
     const home = model.configure(ISOLATED);

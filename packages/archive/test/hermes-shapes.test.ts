@@ -17,6 +17,7 @@ import {
   user,
   withDatabase,
 } from "../../../testing/homes.js";
+import { hasPosix } from "../../../testing/system.mjs";
 import { backUp, convertFile, exportSessions, restore, verifyBackup, verifyFiles } from "../src/index.js";
 import { at, fileOf, importInto, newHome, saved, savedText, transcriptOf } from "./helpers.js";
 
@@ -168,7 +169,7 @@ describe("Hermes' cache folders", () => {
     expect((await backUp([at(home)], folder)).warnings).toEqual([expect.stringContaining("The earlier file stays")]);
   });
 
-  it("never give a file from elsewhere, or that of another call", async () => {
+  it.runIf(hasPosix())("never give a file from elsewhere, or that of another call", async () => {
     const outside = join(tempDir(), "private.txt");
     writeFileSync(outside, output);
     const linked = homeWith(stub("link.txt"));

@@ -7,6 +7,7 @@ import { assistant, call, result, undone, user } from "../../../testing/homes.js
 import { historyAt, Machine } from "../../../testing/machines.js";
 import { databaseKinds } from "../../../testing/postgres.js";
 import { alnum } from "../../../testing/secrets.js";
+import { hasPosix, homeAt } from "../../../testing/system.mjs";
 import { Recall } from "../src/index.js";
 
 process.env.TURNKEEP_MACHINE = "laptop";
@@ -19,7 +20,7 @@ const failure = (answer) => answer.then(String, (error) => `error: ${error.messa
 describe.each(databaseKinds())("on $name", ({ newPlace }) => {
   /** The sessions are in the repository `shop` unless they name another folder of the user's. */
   async function setUp(sessions, machine = new Machine()) {
-    process.env.HOME = machine.userHome;
+    Object.assign(process.env, homeAt(machine.userHome));
     const path = (folder) => join(machine.userHome, folder);
     mkdirSync(path("shop/.git"), { recursive: true });
     const placed = sessions.map(({ cwd = "shop", ...session }) => ({
@@ -37,7 +38,7 @@ describe.each(databaseKinds())("on $name", ({ newPlace }) => {
     return { history, recall: recallIn("shop"), recallIn, path };
   }
 
-  it("keeps to the git root, or else the exact folder, on this machine", async () => {
+  it.runIf(hasPosix())("keeps to the git root, or else the exact folder, on this machine", async () => {
     const machine = new Machine();
     for (const file of [".git/HEAD", "shop/vendor/lib/.git/HEAD", "shop/trees/fix/.git", "diary/notes", "shop/src/a"])
       machine.write(file, "");

@@ -6,6 +6,7 @@ import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
 import { assistant, hermesHome, insert, tempDir, user, withDatabase } from "../../../testing/homes.js";
+import { hasPosix } from "../../../testing/system.mjs";
 import { SqliteStore } from "../src/index.js";
 import { connect } from "../src/sqlite/open.js";
 
@@ -22,7 +23,7 @@ describe("reading", () => {
     expect(readFileSync(join(home, "state.db")).equals(before)).toBe(true);
   });
 
-  it("sees rows that only a killed writer's log holds, and leaves that log alone", async () => {
+  it.runIf(hasPosix())("sees rows that only a killed writer's log holds, and leaves that log alone", async () => {
     const [live, home] = [hermesHome(HELLO), tempDir()];
     withDatabase(live, (db) => {
       insert(db, "messages", { session_id: "s", timestamp: 9, ...assistant("in the log") });
@@ -116,7 +117,7 @@ describe("writing", () => {
   const append = async (store) =>
     core.appendMessages(store, await store.read((r) => core.cursorOf(r, "s")), [user("more")]);
 
-  it("makes a database that only its owner can read", async () => {
+  it.runIf(hasPosix())("makes a database that only its owner can read", async () => {
     const home = join(tempDir(), "new");
     await core.startSession(storeIn(home));
     expect(statSync(join(home, "state.db")).mode & 0o777).toBe(0o600);
