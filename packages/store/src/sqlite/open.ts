@@ -128,7 +128,7 @@ export async function openForReading(given: string): Promise<Connection> {
       ? `${dirname(path)} has no state.db`
       : `There is no home at ${dirname(path)}`;
     throw new StoreMissingError(
-      `${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`.`,
+      `${what}. Point --home at your Hermes folder, or try \`turnkeep demo\`. For what \`turnkeep sync\` keeps, add --history.`,
       `There is no state.db in ${dirname(path)}`,
     );
   }
