@@ -84,9 +84,6 @@ importers:
       '@slack/bolt':
         specifier: ^5.2.0
         version: 5.2.0(@types/express@5.0.6)(undici@7.30.5)
-      '@turnkeep/archive':
-        specifier: workspace:^
-        version: link:../../packages/archive
       '@turnkeep/chat':
         specifier: workspace:^
         version: link:../../packages/chat
