@@ -3,10 +3,9 @@ import { oneLine } from "@turnkeep/core/internal";
 import stringWidth from "string-width";
 
 /** A pipe has no width, unless `COLUMNS` gives one. */
-export const screenWidth = (): number =>
-  process.stdout.columns || Number(process.env.COLUMNS) || Number.POSITIVE_INFINITY;
+const screenWidth = (): number => process.stdout.columns || Number(process.env.COLUMNS) || Number.POSITIVE_INFINITY;
 
-export function clipped(text: string, width: number): string {
+function clipped(text: string, width: number): string {
   if (stringWidth(text) <= width) return text;
   let [kept, used] = ["", 1];
   for (const { segment } of new Intl.Segmenter().segment(text)) {

@@ -53,7 +53,7 @@ export interface Reading {
 
 export const profileReading = (profile: Profile): Reading => ({ store: openStore(profile), profile });
 
-export async function historyReading(command: Command, given?: History): Promise<Reading> {
+async function historyReading(command: Command, given?: History): Promise<Reading> {
   const [{ syncedProfiles }, history] = [await import("@turnkeep/collect"), given ?? (await historyAt())];
   const secretsFrom = await syncedProfiles(history);
   try {

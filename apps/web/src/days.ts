@@ -14,7 +14,7 @@ export function addDays(time: number, days: number): number {
   return date.setHours(0, 0, 0, 0) / 1000;
 }
 
-/** Its Monday. */
+/** The Monday of the week that has this time. */
 export const weekOf = (time: number): number => addDays(time, -((new Date(time * 1000).getDay() + 6) % 7));
 
 function formatting(options: Intl.DateTimeFormatOptions): (time: number) => string {

@@ -20,7 +20,7 @@ export interface ServeOptions extends Settings {
 }
 
 export interface Serving {
-  /** With its token. */
+  /** The address to open, which includes the token. */
   url: string;
 }
 

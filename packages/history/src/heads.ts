@@ -27,7 +27,7 @@ export interface Tally extends RowCounts {
 export interface Listed {
   number: number;
   link: SessionLink;
-  /** Only its start. */
+  /** A long title is cut here. */
   title: string | undefined;
   project: string | undefined;
   origins: Origin[];

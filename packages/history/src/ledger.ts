@@ -27,7 +27,7 @@ export interface SessionSighting {
   revision: string;
   undone: number;
   lastRowId: number;
-  /** Of its record. */
+  /** The digest of the session's record. */
   digest: string;
 }
 

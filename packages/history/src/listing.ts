@@ -21,7 +21,7 @@ export interface Provenance {
   /** The first machine that it was found on, and all of them. An imported conversation has none. */
   machine: string | null;
   machines: string[];
-  /** For Hermes. */
+  /** Only a conversation of Hermes has a profile. */
   profile: string | null;
   project: string | null;
 }

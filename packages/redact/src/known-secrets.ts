@@ -7,7 +7,7 @@ const TELLING_CUT_START = 8;
 /** The search moves on by this share of what it has just compared, which keeps it linear on repetitive text. */
 const STRIDE = 1 / 16;
 
-/** No known text is shorter. */
+/** A shorter text is never remembered as a known secret. */
 export const SHORTEST_KNOWN = 6;
 
 const pairAt = (text: string, at: number): number => ((text.charCodeAt(at) << 7) ^ text.charCodeAt(at + 1)) & 0x3fff;

@@ -12,7 +12,7 @@ import { type BackupFile, hasManifest, isForeign, LOCK, writeManifest } from "./
 /** How much of a long run a kill can cost. */
 const CHECKPOINT_MS = 30_000;
 
-/** Those that a killed run left. */
+/** Removes the unfinished files that a killed run has left. */
 function removeDrafts(folder: string): void {
   const inside = existsSync(join(folder, FILES))
     ? readdirSync(join(folder, FILES), { recursive: true, encoding: "utf8" }).map((name) => join(FILES, name))

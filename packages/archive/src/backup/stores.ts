@@ -18,5 +18,8 @@ export async function assertAnyExists(stores: NamedStore[]): Promise<void> {
     missing.push(failure);
   }
   const fact = missing[0]?.fact ?? "No store was named";
-  throw new StoreMissingError(`${fact}, so nothing to back up. Point --home at your Hermes folder, or add --history.`, fact);
+  throw new StoreMissingError(
+    `${fact}, so nothing to back up. Point --home at your Hermes folder, or add --history.`,
+    fact,
+  );
 }

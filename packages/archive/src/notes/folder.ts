@@ -27,7 +27,7 @@ export interface NoteChanges {
 const NEW_VERSION = /\.new(?:-(\d+))?(?=\.\w+$)/;
 
 /** 0 for a note, and from 1 up for the new versions that were put beside it. */
-export function versionOf({ file }: Note): number {
+function versionOf({ file }: Note): number {
   const [isNew, number = 1] = NEW_VERSION.exec(file) ?? [];
   return isNew ? Number(number) : 0;
 }

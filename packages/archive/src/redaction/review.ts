@@ -12,7 +12,7 @@ export interface ReviewItem {
   /** Where it first stands. The turn is null for a value that no transcript shows. */
   session_id: string;
   turn: number | null;
-  /** Its line there. */
+  /** The line on which the value stands in that turn. */
   context: string;
 }
 

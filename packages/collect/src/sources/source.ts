@@ -8,7 +8,7 @@ import type { Surroundings } from "./find.js";
 /** One agent on this machine, or one Hermes profile. */
 export interface AgentSource {
   agent: string;
-  /** Its folder. */
+  /** The folder in which the agent keeps its conversations. */
   path: string;
   profile?: string;
   places: Place[];

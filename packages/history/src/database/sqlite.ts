@@ -16,7 +16,7 @@ import { assertKnown, type Dialect, migrationFrom, missingHistory, SCHEMA_VERSIO
 import { INDEX_TABLES, SqliteIndex, type Statement } from "./sqlite-index.js";
 
 const FILE = "history.db";
-/** "tkhi" */
+/** The letters "tkhi", which mark a file as a history. */
 const APPLICATION_ID = 0x746b6869;
 /** A very long conversation, or the scrubbing after a forget, can hold the lock for minutes. */
 const PATIENCE_MS = 10 * 60_000;

@@ -70,7 +70,7 @@ function explain(error: unknown, name: string): unknown {
 }
 
 /** Yields what `read` does, from one transaction. `name` is what messages call that which is read. */
-export async function* fromDatabase<T>(
+async function* fromDatabase<T>(
   path: string,
   read: (db: Database) => AsyncIterable<T> | Iterable<T>,
   name: string = path,

@@ -53,7 +53,7 @@ export class States {
     dropFrom(this.#compactions, from);
   }
 
-  /** Ask after the survey. */
+  /** The state of a record's rows, which is known only once the whole log has been surveyed. */
   of(at: number): RowState {
     if (isWithin(this.#undone, at)) return "undone";
     return at < (this.#compactions.at(-1) ?? 0) ? "archived" : "live";

@@ -30,7 +30,7 @@ function screenOf(display: Json | undefined): string {
 
 interface Command {
   output: string;
-  /** The lines on a failure. */
+  /** The lines in which Gemini CLI reports that the command failed. */
   failure: string;
 }
 
