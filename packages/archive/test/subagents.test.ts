@@ -57,6 +57,39 @@ function outline(sessions, options = {}, id = "main") {
   });
 }
 
+describe.each([
+  ["task", { prompt: "go on", task_id: "a" }, "go on"],
+  ["Agent", { prompt: "go on", resume: "1f" }, "go on"],
+  ["SendMessage", { to: "scout", message: "go on" }, "The coordinator says:\ngo on"],
+  ["send_input", { target: "a", items: [] }, "go on"],
+])("a subagent that %s resumes", (tool, input, told) => {
+  const again = (second) => turn(second, `r${second}`, "").with(1, on(second + 5, call(`r${second}`, tool, input)));
+  const stint = (second, text) => [
+    on(second + 6, user(text)),
+    on(second + 7, delegate(`d${second}`, `deep ${second}`)),
+    on(second + 10, result(`d${second}`, `work ${second}`)),
+  ];
+  const children = [
+    child("a", 6, "look", { rows: [...stint(0, "look"), ...stint(30, told), ...stint(60, told)] }),
+    child("b", 38, "deep 30", { parent: "a" }),
+  ];
+
+  it("shows each part of its work under the call that asked for it", async () => {
+    const sessions = [main([...turn(0, "c", "look"), ...again(30), ...again(60)]), ...children];
+    expect(await outline(sessions)).toBe("<result 0>a(<work 0>)<result 30>a(<work 30>b())<result 60>a(<work 60>)");
+    const text = await savedText(hermesHome(sessions), "md", { session: "main", turns: "1" });
+    expect(text.match(/work \w+/g)).toEqual(["work 0"]);
+  });
+
+  it("shows nothing of what it did for an undone turn", async () => {
+    const sessions = [main([...turn(0, "c", "look"), ...again(30).map(undone), ...again(60)]), ...children];
+    expect(await outline(sessions)).toBe("<result 0>a(<work 0>)<result 60>a(<work 60>)");
+    const request = { id: "main", subagents: true };
+    const plan = await loadSaveSnapshot(openStore(at(hermesHome(sessions))), request, (one) => one.subagents.plan());
+    expect(Object.fromEntries(plan.fates)).toEqual({ a: "unfolded", b: "undone" });
+  });
+});
+
 describe("a subagent of Hermes", () => {
   it.each([true, false])("follows the result of the call with its goal and its time (WAL: %s)", async (wal) => {
     const rows = [...turn(0, "c", "look"), ...turn(30, "c", "look"), ...turn(60, "c", "other")];

@@ -6,10 +6,13 @@ import type { TranscriptEntry } from "./transcript.js";
 
 /** The tools that start a subagent in Hermes, Claude Code, opencode, Codex, Gemini CLI and OpenClaw. */
 const STARTING_TOOL = /^(?:delegate_task|task|agent|spawn_agent|invoke_agent|sessions_spawn)$/i;
+/** The tools that give a subagent more to do. A starting tool does so if it has one of these fields. */
+const RESUMING_TOOL = /^(?:SendMessage|send_input|send_message|followup_task|sessions_send)$/i;
+const RESUMING_FIELDS = ["resume", "task_id", "session_id"];
 const TASK_FIELDS = ["goal", "prompt", "message", "task"];
 
 /** In seconds. Rows that are closer than this may have been stored together, and stamped only then. */
-const SAME_WRITE = 1;
+export const SAME_WRITE = 1;
 /** In seconds. A subagent that runs in the background can start after its call has returned. */
 const LATE_START = 60;
 
@@ -18,6 +21,8 @@ export interface Site {
   callId: string | undefined;
   /** The task of each subagent that it asked for. */
   tasks: string[];
+  /** Set if it speaks to a subagent that exists: its short arguments, one of which says to which. */
+  addressees: string[] | undefined;
   /** The number of the entry that its subagents follow: its result's, or else its own. Undefined if it was undone. */
   after: number | undefined;
   /** The time of the last message that was stored before it. None of its subagents is older. */
@@ -45,6 +50,13 @@ function tasksIn(input: Json | undefined): string[] {
     const task = isObject(one) && TASK_FIELDS.map((name) => one[name]).find((value) => typeof value === "string");
     return typeof task === "string" && task.trim() ? task.trim() : [];
   });
+}
+
+function addresseesOf({ name, arguments: input }: ToolCall): string[] | undefined {
+  const isResuming = RESUMING_TOOL.test(name);
+  const fields = isResuming || STARTING_TOOL.test(name) ? unwrapJson(input) : undefined;
+  if (!isObject(fields) || !(isResuming || RESUMING_FIELDS.some((field) => fields[field]))) return undefined;
+  return Object.values(fields).flatMap((value) => (typeof value === "string" && value.length < 200 ? value : []));
 }
 
 /** Collects the sites of a transcript. Give it every entry, in order. */
@@ -80,11 +92,12 @@ export class SiteFinder {
     for (const [at, { id }] of entry.calls.entries()) if (wanted.has(id)) listUnder(this.#open, id, sites[at]);
   }
 
-  #siteOf({ id, name, arguments: input }: ToolCall, after: number | undefined): Site | undefined {
-    const tasks = STARTING_TOOL.test(name) ? tasksIn(input) : [];
-    if (tasks.length === 0 && (id === undefined || !this.named.has(id))) return undefined;
+  #siteOf(call: ToolCall, after: number | undefined): Site | undefined {
+    const [{ id, name }, addressees] = [call, addresseesOf(call)];
+    const tasks = addressees || STARTING_TOOL.test(name) ? tasksIn(call.arguments) : [];
+    if (!addressees && tasks.length === 0 && (id === undefined || !this.named.has(id))) return undefined;
     const times = { earliest: this.#earliest, calledAt: this.#time, answeredAt: Number.POSITIVE_INFINITY };
-    const site = { callId: id, tasks, after, ...times };
+    const site = { callId: id, tasks, addressees, after, ...times };
     this.sites.push(site);
     this.#ofTurn.push(site);
     return site;
@@ -133,7 +146,7 @@ export function matchSites<Subagent extends Start>(subagents: Subagent[], sites:
   const [byId, byTask] = [new Map<string | undefined, Site[]>(), new Map<string, Site[]>()];
   for (const site of sites) {
     listUnder(byId, site.callId, site);
-    for (const task of new Set(site.tasks)) listUnder(byTask, task, site);
+    for (const task of new Set(site.addressees ? [] : site.tasks)) listUnder(byTask, task, site);
   }
   const matches = new Map<Subagent, Site>();
   const givenTask = new Map<string, Subagent[]>();

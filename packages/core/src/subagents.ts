@@ -12,6 +12,7 @@ import { modelConfigOf, type SessionRecord } from "./rows.js";
 import type { SaveSnapshot } from "./snapshot.js";
 import type { SessionLink, StoreReader } from "./store.js";
 import { matchSites, type Site, SiteFinder, type Start } from "./subagent-calls.js";
+import { type Stint, stintsOf, wholeStint } from "./subagent-stints.js";
 import { titleFromPrompt } from "./titles.js";
 import { type SubagentEntry, Transcriber, type TranscriptEntry } from "./transcript.js";
 
@@ -37,10 +38,10 @@ interface Caller {
   transcript(): AsyncIterable<TranscriptEntry[]>;
 }
 
-/** A subagent in a transcript. */
+/** A stint of a subagent in a transcript. */
 interface Unfolded {
   subagent: Subagent;
-  callId: string | undefined;
+  stint: Stint;
   /** What stands in the place of its messages, if it cannot be shown. */
   refusal?: string;
   inner: Places;
@@ -177,7 +178,7 @@ export class Subagents {
   plan(): Promise<SubagentPlan> {
     this.#plan ??= (async () => {
       const plan: SubagentPlan = { fates: new Map(), places: new Map() };
-      await this.#place(plan, undefined, plan.places, new Set(), 1);
+      await this.#place(plan, undefined, plan.places, new Set(), 1, []);
       return plan;
     })();
     return this.#plan;
@@ -210,7 +211,7 @@ export class Subagents {
 
   /**
    * Finds the calls of one caller's subagents. `strays` name a call that their parent does not have: Claude Code files
-   * the subagents of a subagent under the main conversation.
+   * the subagents of a subagent under the main conversation. `undone` are the caller's own stints that were undone.
    */
   async #place(
     plan: SubagentPlan,
@@ -218,6 +219,7 @@ export class Subagents {
     places: Places,
     strays: Set<Subagent>,
     depth: number,
+    undone: Stint[],
   ): Promise<void> {
     const starts: (Start & { subagent: Subagent })[] = [];
     for (const subagent of this.#children.get(caller) ?? [])
@@ -235,6 +237,9 @@ export class Subagents {
     if (starts.length === 0) return;
     const named = new Set(starts.map(({ callId }) => callId));
     const sites = await sitesOf(caller ? await callerOf(caller) : this.main, named);
+    for (const site of sites)
+      if (undone.some(({ from, to }) => (site.after ?? -1) >= from && (site.after ?? -1) < to)) site.after = undefined;
+    const resuming = new Set(sites.filter((site) => site.addressees).sort((a, b) => a.calledAt - b.calledAt));
     const [matches, called] = [matchSites(starts, sites), new Set(sites.map(({ callId }) => callId))];
     for (const { subagent, callId } of starts) {
       if (callId !== undefined && !called.has(callId)) strays.add(subagent);
@@ -249,11 +254,17 @@ export class Subagents {
       }
       const refusal = await this.#refusalOf(subagent, depth);
       const inner: Places = new Map();
-      listUnder(places, site.after, { subagent, callId: site.callId, refusal, inner });
+      const cut = async (): Promise<Stint[]> =>
+        stintsOf((await callerOf(subagent)).transcript(), subagent.ids, site, resuming);
+      const mayBeResumed = refusal === undefined && resuming.size > 0;
+      const stints = (mayBeResumed && (await cut().catch(this.#warn))) || [wholeStint(site)];
+      for (const stint of stints)
+        if (stint.site.after !== undefined) listUnder(places, stint.site.after, { subagent, stint, refusal, inner });
       if (refusal !== undefined) this.warnings.add(refusal);
       else {
         plan.fates.set(subagent.root.id, "unfolded");
-        await this.#place(plan, subagent, inner, strays, depth + 1).catch(this.#warn);
+        const takenBack = stints.filter((stint) => stint.site.after === undefined);
+        await this.#place(plan, subagent, inner, strays, depth + 1, takenBack).catch(this.#warn);
       }
     }
   }
@@ -265,7 +276,8 @@ function noticeOf(text: string): TranscriptEntry {
 }
 
 async function* entriesOf(unfolded: Unfolded, warnings: Set<string>): AsyncGenerator<TranscriptEntry[]> {
-  const { subagent, callId, inner } = unfolded;
+  const { subagent, stint, inner } = unfolded;
+  const { callId } = stint.site;
   const title = titleOf(subagent.sessions);
   const titled: SubagentEntry = { type: "subagent", id: subagent.ids.at(-1) ?? "", callId, title: title ?? "" };
   const openingOf = (task = ""): SubagentEntry => (title ? titled : withTask(titled, task));
@@ -277,7 +289,7 @@ async function* entriesOf(unfolded: Unfolded, warnings: Set<string>): AsyncGener
       if (caller.projected.projection.counts.messages === 0) return;
       yield [openingOf(title ? undefined : await firstTextOf(caller))];
       isOpen = true;
-      yield* unfold(caller, inner, warnings);
+      yield* unfold(caller, inner, warnings, stint);
     }
   } catch (error) {
     lack = damageIn(error);
@@ -292,9 +304,23 @@ async function firstTextOf({ transcript }: Caller): Promise<string | undefined> 
   return undefined;
 }
 
-async function* unfold(caller: Caller, places: Places, warnings: Set<string>): AsyncGenerator<TranscriptEntry[]> {
+async function* pagesOf(caller: Caller, { from, to }: Stint): AsyncGenerator<TranscriptEntry[]> {
   let number = 0;
   for await (const page of caller.transcript()) {
+    if (number + page.length > from) yield page.slice(Math.max(0, from - number), to - number);
+    number += page.length;
+    if (number >= to) return;
+  }
+}
+
+async function* unfold(
+  caller: Caller,
+  places: Places,
+  warnings: Set<string>,
+  stint?: Stint,
+): AsyncGenerator<TranscriptEntry[]> {
+  let number = stint?.from ?? 0;
+  for await (const page of stint ? pagesOf(caller, stint) : caller.transcript()) {
     let from = 0;
     for (let at = 0; at < page.length; at++) {
       const following = places.get(number++);
