@@ -17,9 +17,10 @@ const STAND_INS: [opening: RegExp, outcome: Outcome][] = [
 const VERDICT = /"(?:error|exit_code|success|status)":/;
 const EDGE = 400;
 
-/** Most results are files, and need not be parsed. Only a command's verdict may stand between two long texts. */
+/** Most results are files, and need not be parsed. Only an error, or a command's verdict, may stand between two long texts. */
 function mayHaveVerdict(json: string): boolean {
-  return json.startsWith('{"output"') || VERDICT.test(json.slice(0, EDGE)) || VERDICT.test(json.slice(-EDGE));
+  if (json.startsWith('{"output"') || json.includes('"error":')) return true;
+  return VERDICT.test(json.slice(0, EDGE)) || VERDICT.test(json.slice(-EDGE));
 }
 
 function outcomeOfFields({ error, exit_code, exit_code_meaning, success, status, output }: JsonObject): Outcome {
@@ -31,13 +32,25 @@ function outcomeOfFields({ error, exit_code, exit_code_meaning, success, status,
   return hasBadStatus || error || success === false || status === "error" || status === "timeout" ? "failed" : "done";
 }
 
+/** A call for several subagents or web pages has a verdict for each. It has failed if none of them succeeded. */
+function outcomeOfBatch({ results }: JsonObject): Outcome {
+  const outcomes = (Array.isArray(results) ? results : []).map((one): Outcome => {
+    if (!isObject(one)) return "done";
+    if ("task_index" in one) return one.status === "failed" ? "failed" : outcomeOfFields(one);
+    return one.url && one.error && !one.content ? "failed" : "done";
+  });
+  return outcomes.includes("done") ? "done" : (outcomes[0] ?? "done");
+}
+
 /** Hermes' tools answer with a JSON object, to which it may add a hint for the model after an empty line. */
 function hermesOutcome(text: string): Outcome | undefined {
   if (!text.startsWith("{")) return STAND_INS.find(([opening]) => opening.test(text))?.[1];
   const json = text.endsWith("}") ? text : text.slice(0, text.indexOf("}\n\n") + 1 || undefined);
   if (!mayHaveVerdict(json)) return "done";
   const fields = parseJson(json);
-  return isObject(fields) ? outcomeOfFields(fields) : undefined;
+  if (!isObject(fields)) return undefined;
+  const outcome = outcomeOfFields(fields);
+  return outcome === "done" ? outcomeOfBatch(fields) : outcome;
 }
 
 /** The readers of other agents' logs state the outcome on the row. It is undefined where nothing records it. */

@@ -15,6 +15,20 @@ it.each([
   ["failed", { output: "", exit_code: 2, error: null }],
   ["failed", { error: "File not found" }],
   ["failed", { success: false }],
+  ["failed", { before: "x".repeat(500), error: "no", after: "x".repeat(500) }],
+  ["failed", { results: [{ task_index: 0, status: "failed" }] }],
+  ["interrupted", { results: [{ task_index: 0, status: "interrupted" }] }],
+  ["failed", { results: [{ url: "https://example.com", content: "", error: "Not found" }] }],
+  [
+    "done",
+    {
+      results: [
+        { task_index: 0, status: "error" },
+        { task_index: 1, status: "completed" },
+      ],
+    },
+  ],
+  ["done", { results: [{ job: "nightly", status: "error" }] }],
   ["failed", '{"exit_code": 1}\n\n[A hint for the model]'],
   ["failed", "Error executing tool 'terminal': boom"],
   ["rejected", { output: "", exit_code: -1, error: "BLOCKED: User denied.", status: "blocked" }],
