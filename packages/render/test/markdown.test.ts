@@ -57,6 +57,7 @@ it.each([
   "**/node_modules/** and src/**/*.ts",
   "C:\\Users\\me\\.ssh\\*.pub matches \\d+\\.\\d+ on \\\\host",
   "Promise<Response> &amp; <!-- note --> %% ![a](https://example.com/a.png) [b](javascript:c)",
+  "grep 'a\\|b' x",
   "[x]: https://example.com",
   "[![x]: y and calls[0](x)",
   "[REDACTED jwt 1](https://example.com)",
@@ -71,6 +72,8 @@ it.each([
   ["It returns Promise<Response>, **so** wait.", "It returns Promise\\<Response>, **so** wait."],
   ["See pkg/__main__.py.", "See `pkg/__main__.py`."],
   ["## Steps\n\nTitle\n---", "#### Steps\n\n#### Title"],
+  ["So:\n\n|a|\n|-|\n|`x|y`|\n\n**Done**", "So:\n\n```text\n|a|\n|-|\n|`x|y`|\n```\n\n**Done**"],
+  ["|a|\n|-|\n|x\\|y `x\\|y`|", "|a|\n|-|\n|x\\|y `x\\|y`|"],
   ["```js\nopen(<a>", "```js\nopen(<a>\n```"],
   ["With \\(x^2\\), $a_1<b_1$ and $5 or $6", "With $x^2$, $a_1< b_1$ and $5 or $6"],
   ["\\[\na\n- b\n\\]", "$$ a - b $$"],
@@ -83,6 +86,13 @@ it.each(["Why?\n# install\nrm *.o *.a", "Trace:\n  at a\n  at b", "1. one\n3. th
   "keeps the lines of the prompt %j in a block",
   async (text) => {
     expect(await bodyOf(user(text))).toBe(`\`\`\`text\n${text}\n\`\`\``);
+  },
+);
+
+it.each(["one\ntwo\r\nthree", "C:\\\n`a`\nb", "- one\ntwo\nthree"])(
+  "keeps the line breaks of the prompt %j",
+  async (text) => {
+    expect(viewer.render(await bodyOf(user(text))).match(/<br>/g)).toHaveLength(2);
   },
 );
 
@@ -161,6 +171,15 @@ it("gives a turn two headings, and folds a run of calls with its failures in sig
   ]);
   expect(text).toContain("- **Agent:** Claude Code\n- **Project:** /work\n");
   expect(text).toContain("```diff\n x\n-y\n+z\n```");
+});
+
+it("does not say that a file was edited if its edit failed", async () => {
+  const edit = (id, outcome) => [
+    call(id, "Write", { file_path: `${id}.ts`, content: "x" }),
+    result(id, "so", { display_metadata: { outcome } }),
+  ];
+  expect(await markdownOf([...edit("a", "done"), ...edit("b", "failed")])).toContain("Edited a.ts · <b>1 failed");
+  expect(await markdownOf([...edit("a", "rejected"), ...edit("b", "failed")])).toContain("Tried to edit 2 files ·");
 });
 
 it("puts the data of images at the end, once for each", async () => {

@@ -16,6 +16,7 @@ describe("an answer", () => {
     "2*3*4, 2**10 - 2**8, a * b * c and f(**a) + g(**b)",
     "**/node_modules/** and src/**/*.ts or lib/**/*.js",
     String.raw`C:\Users\me\.ssh\*.pub, \\host\_share, \d+\.\d+, \[1\] and s/\(a\)/\1/`,
+    String.raw`grep a\|b`,
     "It costs $5 or $6, $5-$10, US$5 or 6$, and 5$ to 7$.",
     "$HOME/$USER, $a,$b and $(pwd)/$(date), as echo $$ and $$ say",
   ])("keeps every character of %j", async (text) => {

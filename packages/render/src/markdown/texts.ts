@@ -53,15 +53,16 @@ function rewritten(token: Token, next: Token | undefined, lines: string[], isTyp
   const rowOf = (row: string): string =>
     row
       .split(BARS)
-      .map((cell) => escapeInline(cell, isTyped))
+      .map((cell) => escapeInline(cell.replaceAll("\\|", "|"), isTyped).replaceAll("|", "\\|"))
       .join("|");
   switch (token.type) {
     case "paragraph_open":
-      return escapeInline(text, isTyped);
+      // A viewer joins the lines of a paragraph, unless they end with two spaces.
+      return isTyped ? escapeInline(text, true).replaceAll("\n", "  \n") : escapeInline(text, false);
     case "heading_open":
       return headingOf(token, lines, next?.content ?? "");
     case "table_open":
-      return lines.map(rowOf).join("\n");
+      return dropsCells(lines) ? fenced(text).trimEnd() : lines.map(rowOf).join("\n");
     case "formula":
       return formulaOf(token, lines);
     default: {
@@ -92,7 +93,10 @@ function escapedBlocks(text: string, isTyped: boolean): string {
   const tokens = parser.parse(text, {});
   const lines: (string | undefined)[] = text.split(/\r\n?|\n/);
   const linesOf = ({ map }: Token): string[] => (map ? lines.slice(...map).map((line) => line ?? "") : []);
-  const dropsText = tokens.some((token) => token.type === "table_open" && dropsCells(linesOf(token)));
+  // A table at the margin can be fenced by itself.
+  const dropsText = tokens.some(
+    (token) => token.type === "table_open" && token.level > 0 && dropsCells(linesOf(token)),
+  );
   if (dropsText || !isWhole(tokens) || (isTyped && losesLayout(tokens))) return fenced(text);
   let isChanged = false;
   for (const [at, token] of tokens.entries()) {

@@ -60,10 +60,11 @@ export function addressAt(text: string, at: number): string | undefined {
 
 /**
  * Whether the backslash at `at` only disarms the next character. In a Windows path or a regular expression, which a
- * backslash before a letter gives away, it is a character like any other.
+ * backslash before a letter gives away, it is a character like any other. So is one before a bar, as in `grep 'a\|b'`:
+ * only a table needs that escape, and has taken it out by now.
  */
 export function isEscape(text: string, at: number): boolean {
-  if (!/^(?:[_`|$<>#~]|\*(?!\.\w))/.test(text.slice(at + 1, at + 4))) return false;
+  if (!/^(?:[_`$<>#~]|\*(?!\.\w))/.test(text.slice(at + 1, at + 4))) return false;
   const before = text
     .slice(Math.max(0, at - 80), at)
     .split(/\s/)

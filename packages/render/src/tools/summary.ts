@@ -1,6 +1,6 @@
 /** The line that sums up a run of calls. */
 import { formatCount, plural, preview } from "@turnkeep/core/internal";
-import type { ToolUse } from "./use.js";
+import { hasSucceeded, type ToolUse } from "./use.js";
 import type { ToolKind } from "./views.js";
 
 /** A file that was read or edited twice counts once, and a single one is named. */
@@ -13,10 +13,16 @@ function files(uses: ToolUse[]): string {
 
 const times = ({ length }: ToolUse[]): string => (length > 1 ? ` ${formatCount(length)} times` : "");
 
+/** Only the calls that succeeded have read or edited anything. */
+function onFiles(uses: ToolUse[], did: string, verb: string): string {
+  const done = uses.filter(hasSucceeded);
+  return done.length > 0 ? `${did} ${files(done)}` : `tried to ${verb} ${files(uses)}`;
+}
+
 const PHRASES: Record<ToolKind, (uses: ToolUse[]) => string> = {
   shell: ({ length }) => `ran ${plural(length, "command")}`,
-  read: (uses) => `read ${files(uses)}`,
-  edit: (uses) => `edited ${files(uses)}`,
+  read: (uses) => onFiles(uses, "read", "read"),
+  edit: (uses) => onFiles(uses, "edited", "edit"),
   search: (uses) => `searched${times(uses)}`,
   web: (uses) => `used the web${times(uses)}`,
   plan: () => "updated the plan",

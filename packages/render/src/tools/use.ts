@@ -118,7 +118,10 @@ export function describeUse(call: ToolCall | undefined, result: MessageEntry | u
   return { ...use, input: input.filter(({ type }) => type !== "diff"), output: output.slice(1) };
 }
 
+/** A result with no recorded outcome counts as a success. */
+export const hasSucceeded = ({ outcome = "done" }: ToolUse): boolean => outcome === "done";
+
 /** The files that a use has changed. */
-export function changedFilesOf({ kind, outcome = "done", paths }: ToolUse): string[] {
-  return kind === "edit" && outcome === "done" ? paths : [];
+export function changedFilesOf(use: ToolUse): string[] {
+  return use.kind === "edit" && hasSucceeded(use) ? use.paths : [];
 }
