@@ -446,12 +446,6 @@ importers:
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
         version: 1.32.3(zod@4.6.7)
-      '@turnkeep/bot':
-        specifier: workspace:^
-        version: link:../apps/bot
-      '@turnkeep/cli':
-        specifier: workspace:^
-        version: link:../apps/cli
       '@turnkeep/collect':
         specifier: workspace:^
         version: link:../packages/collect
@@ -461,9 +455,6 @@ importers:
       '@turnkeep/history':
         specifier: workspace:^
         version: link:../packages/history
-      '@turnkeep/rpc':
-        specifier: workspace:^
-        version: link:../apps/rpc
       pg:
         specifier: ^8.23.1
         version: 8.23.1
