@@ -145,7 +145,8 @@ async function examine(
   view?: SearchView,
 ): Promise<Shortlist | undefined> {
   const { ids, root } = candidate.conversation;
-  const places = await placesIn(reader, candidate, phrases);
+  const kept = view ? undefined : await Contents.kept(reader, candidate.conversation);
+  const places = kept ? "all" : await placesIn(reader, candidate, phrases);
   if (!places) return undefined;
   const isSubagent = await standsUnderParent(reader, root);
   const shortlist = new Shortlist(phrases, most);
@@ -154,7 +155,6 @@ async function examine(
     const shown = view ? await view.show(candidate.conversation, snapshot) : snapshot;
     return findingsIn(shown, phrases, places === "all" ? undefined : places);
   };
-  const kept = view ? undefined : await Contents.kept(reader, candidate.conversation);
   for await (const finding of kept?.findings(phrases, { subagents: false }) ?? (await projected()))
     shortlist.add(finding, isSubagent);
   return shortlist.messages.includes(0) ? undefined : shortlist;
