@@ -45,7 +45,11 @@ export class Terminal {
   async enter(line) {
     await this.tmux("set-buffer", line, ";", "paste-buffer", "-p");
     await sleep(KEY_PAUSE_MS);
-    await this.press("Enter");
+    // On a busy machine Gemini CLI drops an Enter that follows a paste, and its input, after a *, still holds the line.
+    await eventually("the line to be taken", async () => {
+      await this.press("Enter");
+      return !(await this.screen())?.includes(` * ${line}`);
+    });
   }
 
   ends() {
