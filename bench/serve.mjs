@@ -85,7 +85,7 @@ row("Conversations", count(few), count(many), "Ratio");
 row("---", "---", "---", "---");
 for (const [work, ...page] of [
   ["The list", "", "Older"],
-  ["The list, of half a year ago", "?to=2024-05-15", "Older"],
+  ["The list, of half a year ago", "?to=2024-05-15", "May 2024"],
   ["A search for a rare word", "?q=needle-big-7x", "Session 7<"],
   ["A conversation", "show?id=big-7", "needle-big-7x"],
 ])
