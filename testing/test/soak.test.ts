@@ -115,14 +115,14 @@ function inspect(home) {
 }
 
 /** Returns the number of steps that the backup has. */
-async function expectTrueBackup(folder) {
+async function expectTrueBackup(folder, isFinished) {
   if (!existsSync(join(folder, "manifest.json"))) return 0;
   const { conversations } = JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
   if (conversations.length === 0) return 0;
   expect(await turnkeep(undefined, ["verify", folder])).toMatchObject({ status: 0 });
   const steps = conversations.flatMap(({ id, file, earlier }) => {
-    // An earlier file would mean that an undo was taken for a loss.
-    expect(earlier).toEqual([]);
+    // An earlier file would mean that an undo was taken for a loss. A run that is locked out lists a killed one's beside it.
+    if (isFinished) expect(earlier).toEqual([]);
     const snapshot = JSON.parse(gunzipSync(readFileSync(join(folder, file))).toString());
     if (!id.startsWith("guest")) return [expectTrueSnapshot(snapshot)];
     expect(isWholeGuest(id, rowsOf(snapshot)), id).toBe(true);
@@ -239,7 +239,7 @@ it.each([
         const step = expectTrueFile(file, steps, now.steps);
         if (step > steps && step < now.steps) seenMidway.add(format);
       }
-      const inBackup = await expectTrueBackup(backup);
+      const inBackup = await expectTrueBackup(backup, isBackedUp);
       expect(inBackup).toBeGreaterThanOrEqual(isBackedUp ? steps : backedUp);
       const inHistory = await expectTrueHistory(history);
       expect(inHistory).toBeGreaterThanOrEqual(isSynced ? steps : synced);
@@ -263,7 +263,7 @@ it.each([
       ...["json", "md", "html"].map((format) => [restored, "save", format, out, "--session", ROOT_ID]),
     ])
       expect(await turnkeep(where, args, { env })).toMatchObject({ status: 0 });
-    expect(await expectTrueHistory(history)).toBe(steps);
+    expect([await expectTrueHistory(history), await expectTrueBackup(backup, true)]).toEqual([steps, steps]);
     expect(readdirSync(out)).toHaveLength(3);
     for (const file of readdirSync(out)) expectTrueFile(join(out, file), steps, steps);
     for (const { guests, grown } of [home, restored].map(inspect))
