@@ -30,6 +30,7 @@ process.on("exit", () => {
   if (!values.keep) rmSync(scratch, { recursive: true, force: true });
 });
 const postgres = values.postgres ? await startPostgres() : undefined;
+if (postgres) servers.push(postgres);
 
 /** Conversations of five messages, over a year and in 40 projects. Only big-7 has the word needle-big-7x. */
 function smallOnes(home, sessions) {
