@@ -128,6 +128,27 @@ describe.concurrent("install", () => {
     expect(existsSync(join(home, ".pi/agent/extensions/turnkeep/index.js"))).toBe(true);
   });
 
+  it("adds its lines once to a settings file that two profiles share", async () => {
+    const { run, home, read, tree } = userWith();
+    symlinkSync(join(home, ".hermes/config.yaml"), join(home, ".hermes/profiles/work/config.yaml"));
+    const before = tree();
+    await run(["install", "hermes", "--mcp", "--yes"]);
+    expect(read(".hermes/config.yaml").match(/turnkeep[,:]|command:/g)).toEqual(["turnkeep,", "turnkeep:", "command:"]);
+    expect(await run(["uninstall"])).toMatchObject({ status: 0 });
+    expect(tree()).toEqual(before);
+  });
+
+  it("leaves a link to a settings file that is not there", async () => {
+    const { run, home } = userWith();
+    const link = join(home, ".hermes/profiles/work/config.yaml");
+    symlinkSync(join(home, "dotfiles/hermes.yaml"), link);
+    expect(await run(["install", "hermes", "--yes"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("is a link to a file that is not there"),
+    });
+    expect(lstatSync(link).isSymbolicLink()).toBe(true);
+  });
+
   it("follows a turnkeep that has moved, and until then the status says so", async () => {
     const { run, home, read, tree } = userWith();
     await run(["install", "hermes", "--mcp", "--yes", "--profile", "default"]);

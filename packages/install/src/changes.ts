@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ConfigError, TurnkeepError } from "@turnkeep/core/internal";
 import { readTextFile, writeTextFile } from "@turnkeep/store";
-import { missing, removeIfEmpty, settingsText } from "./files.js";
+import { missing, refuseBrokenLink, removeIfEmpty, settingsText } from "./files.js";
 import { findProgram, run } from "./programs.js";
 import { dropReceipt, keepReceipt, type Receipt } from "./receipts.js";
 import type { Host, Program, Setting, Setup, Surroundings } from "./setup.js";
@@ -24,6 +24,7 @@ const isAt = (a: Setting, b: Setting): boolean => a.file === b.file && isDeepStr
 
 /** Undefined if all is in place. Whatever would stop the install is found here, before anything is changed. */
 export function stepFor(setup: Setup, earlier: Receipt | undefined, surroundings: Surroundings): Step | undefined {
+  for (const path of [...setup.files.keys(), ...setup.settings.map(({ file }) => file)]) refuseBrokenLink(path);
   const files = [...setup.files].flatMap(([path, text]) => {
     const found = readTextFile(path);
     if (found === text) return [];
@@ -71,6 +72,8 @@ export function carryOut(
     for (const path of receipt.files) if (!setup.files.has(path)) rmSync(path, { force: true });
     for (const setting of settings) {
       receipt.settings.filter((ours) => isAt(ours, setting)).forEach(takeOut);
+      // Profiles can share one file through a link, so an earlier step may have added it since the plan was made.
+      if (hasSetting(settingsText(setting.file), setting)) continue;
       const { text, splice } = addSetting(settingsText(setting.file), setting);
       receipt.settings = [...receipt.settings.filter((ours) => !isAt(ours, setting)), { ...setting, splice }];
       keepReceipt(receipt, surroundings);
