@@ -38,14 +38,19 @@ describe("--review", () => {
     expect(stdout).toContain("npm-token, 2 times");
   });
 
-  it.each(["CLAUDECODE", "CODEX_THREAD_ID", "HERMES_SESSION_ID", "PI_CODING_AGENT", "GEMINI_CLI", "OPENCODE"])(
-    "is refused where %s shows an agent",
-    async (name) => {
-      const { status, stdout, stderr } = await turnkeep(home(), ["save", "md", "--review"], { env: { [name]: "1" } });
-      expect([status, stdout]).toEqual([2, ""]);
-      expect(stderr).toContain("inside an agent");
-    },
-  );
+  it.each([
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "HERMES_AGENT",
+    "HERMES_SESSION_ID",
+    "PI_CODING_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+  ])("is refused where %s shows an agent", async (name) => {
+    const { status, stdout, stderr } = await turnkeep(home(), ["save", "md", "--review"], { env: { [name]: "1" } });
+    expect([status, stdout]).toEqual([2, ""]);
+    expect(stderr).toContain("inside an agent");
+  });
 });
 
 describe("images", () => {

@@ -25,7 +25,8 @@ export interface Review {
 /** Agents set these for the commands that they run, and record what those print. */
 const AGENT_VARIABLES: readonly string[] = [
   ...["CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"],
-  ...["HERMES_SESSION_ID", "PI_CODING_AGENT", "GEMINI_CLI", "OPENCODE", "OPENCODE_SESSION_ID", "OPENCLAW_SHELL"],
+  ...["HERMES_AGENT", "HERMES_SESSION_ID"],
+  ...["PI_CODING_AGENT", "GEMINI_CLI", "OPENCODE", "OPENCODE_SESSION_ID", "OPENCLAW_SHELL"],
 ];
 
 /** `where` completes "It is refused …". */

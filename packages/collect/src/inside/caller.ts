@@ -2,13 +2,14 @@
 import { UnknownSessionError, UsageError } from "@turnkeep/core";
 
 /** `session` holds the id, and `marker` only shows that the agent runs. turnkeep's integrations set those with its name. */
-const VARIABLES: Record<string, { session: string[]; marker?: string }> = {
-  hermes: { session: ["HERMES_SESSION_ID"] },
-  claude: { session: ["CLAUDE_CODE_SESSION_ID"] },
-  codex: { session: ["CODEX_THREAD_ID", "CODEX_SESSION_ID"] },
+const VARIABLES: Record<string, { session: string[]; marker: string }> = {
+  hermes: { session: ["HERMES_SESSION_ID"], marker: "HERMES_AGENT" },
+  claude: { session: ["CLAUDE_CODE_SESSION_ID"], marker: "CLAUDECODE" },
+  codex: { session: ["CODEX_THREAD_ID", "CODEX_SESSION_ID"], marker: "CODEX_SANDBOX" },
   pi: { session: ["TURNKEEP_PI_SESSION"], marker: "PI_CODING_AGENT" },
   opencode: { session: ["TURNKEEP_OPENCODE_SESSION"], marker: "OPENCODE" },
   gemini: { session: [], marker: "GEMINI_CLI" },
+  openclaw: { session: [], marker: "OPENCLAW_SHELL" },
 };
 
 export interface Caller {
@@ -20,7 +21,7 @@ export interface Caller {
 /** Undefined outside any agent, or outside `only`. It never guesses, since another conversation may be private. */
 export function callerOf(env: NodeJS.ProcessEnv, only?: string): Caller | undefined {
   const running = Object.entries(VARIABLES).flatMap(([agent, { session, marker }]) => {
-    const variable = [...session, marker].find((name) => name && env[name]?.trim());
+    const variable = [...session, marker].find((name) => env[name]?.trim());
     return variable && agent === (only ?? agent) ? [{ agent, variable, hasId: variable !== marker }] : [];
   });
   const [first, second] = running;
@@ -31,7 +32,8 @@ export function callerOf(env: NodeJS.ProcessEnv, only?: string): Caller | undefi
     );
   const { agent, variable, hasId } = first;
   if (hasId) return { agent, variable, session: String(env[variable]).trim() };
+  const plugin = agent === "openclaw" ? "" : `, or use the save command that \`turnkeep install ${agent}\` adds`;
   throw new UnknownSessionError(
-    `This runs inside ${agent} (${variable} is set), which does not say in which conversation. Run \`turnkeep install ${agent}\` and type /save there, or pass --agent ${agent} --session ID.`,
+    `This runs inside ${agent} (${variable} is set), which does not say in which conversation. Pass --agent ${agent} --session ID${plugin}.`,
   );
 }
