@@ -51,6 +51,12 @@ describe("a server", () => {
     server = await serving(owner.home);
   });
 
+  it("takes a body that comes without its length, up to the limit", async () => {
+    const headers = { origin: server.url.origin, "transfer-encoding": "chunked" };
+    const post = (body) => server.ask("forget?id=absent", { method: "POST", headers, body });
+    expect([(await post("{}")).status, (await post(" ".repeat(2 ** 20 + 1))).status]).toEqual([404, 413]);
+  });
+
   it("turns the token into another secret, in a cookie that only its own path gets", async () => {
     const { status, headers } = await server.send(server.url);
     expect([status, headers.location]).toEqual([303, "/turnkeep/"]);

@@ -39,7 +39,7 @@ function cannotListen(error: unknown, port: number): TurnkeepError {
 /** Resolves once it listens. It then serves and syncs until the process ends. */
 export async function serve({ port, onWarning, ...settings }: ServeOptions): Promise<Serving> {
   const [app, token] = [new Hono<Door>(), newSecret()];
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false });
+  const server = createAdaptorServer({ fetch: app.fetch });
   await once(server.listen(port, HOST), "listening").catch((error) => Promise.reject(cannotListen(error, port)));
   const pool = new Pool();
   const watcher = new Watcher(settings, pool, onWarning);
