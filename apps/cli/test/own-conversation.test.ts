@@ -87,6 +87,14 @@ it("takes the latest conversation of any agent where there is no Hermes, preferr
   expect(await saved(user)).toEqual(["Qhermes"]);
 });
 
+it("takes no repository of dotfiles for the project of every folder in the home", async () => {
+  const user = new User();
+  for (const folder of [".git", "work", "diary"]) mkdirSync(join(user.home, folder));
+  user.talk("pi", 1, ["Qwork"], join(user.home, "work"));
+  user.talk("claude", 2, ["Qdiary"], join(user.home, "diary"));
+  expect(await saved(user, [], {}, { cwd: join(user.home, "work") })).toEqual(["Qwork"]);
+});
+
 describe.concurrent.each(["claude", "pi"])("an undo that only the running %s knows", (agent) => {
   function undone() {
     const user = new User();

@@ -1,7 +1,6 @@
 /** Which conversations an agent may see: those of its own project on this machine. */
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import {
   asText,
   type Conversation,
@@ -15,29 +14,12 @@ import {
   UsageError,
 } from "@turnkeep/core/internal";
 import { type HistoryReader, provenanceOf, standsUnderParent } from "@turnkeep/history";
+import { projectOf, realFolder } from "@turnkeep/store";
 
 /** Where an agent works. */
 export interface Place {
   folder: string;
   machine: string;
-}
-
-/** A folder may have been deleted since, so links are followed in as much of its path as still exists. */
-function realFolder(path: string): string {
-  let existing = resolve(path);
-  while (!existsSync(existing) && existing !== dirname(existing)) existing = dirname(existing);
-  return join(realpathSync.native(existing), resolve(path).slice(existing.length));
-}
-
-/**
- * The nearest folder that has `.git`, or else the folder itself. So a worktree, a submodule and a nested repository
- * are projects of their own. A repository of dotfiles in the home folder does not make one project of all that is in it.
- */
-function projectOf(path: string, home: string): string {
-  const folder = realFolder(path);
-  for (let above = folder; above !== dirname(above) && !isBelow(home, above); above = dirname(above))
-    if (existsSync(join(above, ".git"))) return above;
-  return folder;
 }
 
 /** The conversation that a stored session belongs to. */

@@ -1,6 +1,7 @@
 export { Config, readConfig } from "./config.js";
 export { readEnvFile } from "./env-file.js";
 export * from "./home.js";
+export { projectOf, realFolder } from "./project.js";
 export { ChatRoutes } from "./sqlite/chat-routes.js";
 export { explainFailure, whenUnlocked } from "./sqlite/failures.js";
 export { tryLock } from "./sqlite/file-lock.js";

@@ -1,10 +1,9 @@
 /** Which conversation `turnkeep save` takes, when no store has been named for it. */
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { isAbsolute } from "node:path";
 import {
   asText,
-  isBelow,
   lastActiveOf,
   latestConversation,
   orEmpty,
@@ -12,7 +11,16 @@ import {
   UsageError,
 } from "@turnkeep/core/internal";
 import { AGENTS, type Agent, type Position, type Positions } from "@turnkeep/readers";
-import { hermesFolder, listProfiles, openStore, type Profile, resolveHome, resolveProfile } from "@turnkeep/store";
+import {
+  hermesFolder,
+  listProfiles,
+  openStore,
+  type Profile,
+  projectOf,
+  realFolder,
+  resolveHome,
+  resolveProfile,
+} from "@turnkeep/store";
 import { parseAgent } from "../sources/find.js";
 import { HERMES } from "../sources/hermes.js";
 import { type Caller, callerOf } from "./caller.js";
@@ -70,13 +78,6 @@ async function inHermes({ session, variable }: Caller, { env, userHome }: Option
   throw unknown(HERMES, session, variable);
 }
 
-/** The root of the git repository around a folder, else that folder. */
-function projectOf(cwd: string): { folder: string; isRepository: boolean } {
-  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder))
-    if (existsSync(join(folder, ".git"))) return { folder, isRepository: true };
-  return { folder: cwd, isRepository: false };
-}
-
 /** The latest of turnkeep's own chats. */
 function latestChat({ env }: Options): Promise<{ activeAt: number; cwd: string | undefined } | undefined> {
   return orEmpty(openStore(resolveProfile({ env }))).read(async (reader) => {
@@ -87,8 +88,9 @@ function latestChat({ env }: Options): Promise<{ activeAt: number; cwd: string |
 }
 
 async function latestOf(agents: readonly Agent[], options: Options): Promise<Choice> {
-  const { folder, isRepository } = projectOf(options.cwd);
-  const isHere = (cwd: string): boolean => isBelow(cwd, folder) && (isRepository || isBelow(folder, cwd));
+  const home = realFolder(options.userHome);
+  const project = projectOf(options.cwd, home);
+  const isHere = (cwd: string): boolean => isAbsolute(cwd) && projectOf(cwd, home) === project;
   const chat = options.agent === undefined ? await latestChat(options) : undefined;
   for (const isWanted of [isHere, undefined]) {
     const logged = await latestLogged(agents, options, isWanted);
