@@ -31,7 +31,8 @@ export function itemsIn(markdown) {
       if (!speaker && !isNotice) continue;
       if (!item || line.startsWith("> **")) items.push({ role: isNotice ? "notice" : speaker, text: "" });
       item = items.at(-1);
-      item.text += `${isNotice ? line.slice(2) : line}\n`;
+      // Two spaces at the end of a line are Markdown's line break.
+      item.text += `${(isNotice ? line.slice(2) : line).replace(fence ? "" : / {2}$/, "")}\n`;
     }
     if (isMarkup) item = undefined;
   }
