@@ -32,6 +32,8 @@ export interface FileOptions extends Omit<SaveOptions, "format"> {
   terminal?: TerminalOptions;
 }
 
+type RenderOptions = FileOptions & Pick<TranscriptOptions, "index">;
+
 /** Whether the file holds rows, and not a transcript or its prompts. */
 export const isSnapshot = ({ format, only }: FileOptions): boolean => format.startsWith("json") && !only;
 
@@ -69,13 +71,14 @@ async function* promptLines(snapshot: SaveSnapshot): AsyncGenerator<string> {
   }
 }
 
-export async function* renderSnapshot(
-  snapshot: SaveSnapshot,
-  options: FileOptions & Pick<TranscriptOptions, "index">,
-): AsyncGenerator<Chunk> {
-  if (options.format === "json") return yield* snapshotJson(snapshot);
-  if (options.format === "jsonl") return yield* options.only ? promptLines(snapshot) : snapshotJsonLines(snapshot);
+async function* renderTranscript(snapshot: SaveSnapshot, options: RenderOptions): AsyncGenerator<Chunk> {
   const { renderHtml, renderMarkdown, renderTerminal } = await import("@turnkeep/render");
   if (options.format === "terminal") return yield* renderTerminal(snapshot, options, options.terminal);
   yield* options.format === "md" ? renderMarkdown(snapshot, options) : renderHtml(snapshot, options);
+}
+
+export function renderSnapshot(snapshot: SaveSnapshot, options: RenderOptions): AsyncGenerator<Chunk> {
+  if (options.format === "json") return snapshotJson(snapshot);
+  if (options.format === "jsonl") return options.only ? promptLines(snapshot) : snapshotJsonLines(snapshot);
+  return renderTranscript(snapshot, options);
 }

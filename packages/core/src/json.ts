@@ -47,7 +47,8 @@ export function isShallow(value: Json | undefined, depth: number): boolean {
 export function weightOf(value: Json | undefined): number {
   if (typeof value === "string") return value.length;
   let weight = 8;
-  if (typeof value === "object" && value !== null) for (const inner of Object.values(value)) weight += weightOf(inner);
+  if (Array.isArray(value)) for (const inner of value) weight += weightOf(inner);
+  else if (isObject(value)) for (const key in value) weight += weightOf(value[key]);
   return weight;
 }
 

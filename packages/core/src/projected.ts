@@ -7,7 +7,7 @@ import { Marking, type TakenBack } from "./projection/marking.js";
 import { Outline } from "./projection/outline.js";
 import { type InheritedRows, Projection, type UndoTime } from "./projection/project.js";
 import { isFromOtherAgent, modelConfigOf, type Row, rowState, type SessionRecord, STATE_FLAGS } from "./rows.js";
-import type { RowDetail } from "./store.js";
+import { decodedRow, type RowDetail } from "./store.js";
 import { Transcriber, type TranscriptEntry } from "./transcript.js";
 import { type UndoMark, withUndoMarks } from "./undo-marks.js";
 
@@ -100,7 +100,7 @@ export class Projected {
   }
 
   #rowAt(at: number, row: Row): Row {
-    return this.projection.isBlanked(at) ? blankSummary(row) : row;
+    return this.projection.isBlanked(at) ? blankSummary(decodedRow(row)) : row;
   }
 
   async *rows(index: number, detail: "full" | "encoded" = "full"): AsyncGenerator<Row[]> {
@@ -112,9 +112,9 @@ export class Projected {
         const row = this.#rowAt(at, stored);
         const state = projection.state(at++);
         if (state === "undone") continue;
-        row.active = STATE_FLAGS[state].active;
-        row.compacted = STATE_FLAGS[state].compacted;
-        kept.push(row);
+        const flags = STATE_FLAGS[state];
+        const isSame = row.active === flags.active && row.compacted === flags.compacted;
+        kept.push(isSame ? row : Object.assign(decodedRow(row), flags));
       }
       yield kept;
     }

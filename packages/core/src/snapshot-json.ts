@@ -1,11 +1,10 @@
 /** The canonical snapshot as text. docs/snapshot-format.md describes it. */
-import { randomUUID } from "node:crypto";
 import { type FieldTable, ODD_TAG, SESSION_FIELDS, USAGE_FIELDS } from "./hermes/fields.js";
 import { isObject, isShallow, type Json, type JsonObject, withoutField } from "./json.js";
 import { fieldSizeOf, MAX_NESTING, MAX_RECORD_SIZE, RecordLimitError } from "./limits.js";
 import { FROM_MEMORY_WARNING } from "./marks.js";
-import type { SaveSnapshot } from "./snapshot.js";
-import { CONTENT_JSON, type EncodedRow } from "./store.js";
+import type { InheritedPart, SaveSnapshot } from "./snapshot.js";
+import { type EncodedRow, ROW_JSON } from "./store.js";
 import { formatCount } from "./text.js";
 import { USAGE_FIELD } from "./usage.js";
 
@@ -57,6 +56,9 @@ function headOf(snapshot: SaveSnapshot, index: number, withNotes: boolean): Json
   return head;
 }
 
+/** Most of a session's sixty fields are null, and spelling those anew would be much of an export's work. */
+const KNOWN_NULLS = new Map([...SESSION_FIELDS.keys()].map((key) => [key, `"${key}":null,`]));
+
 /** `newline` is what breaks and indents a line at this depth; empty for JSONL. */
 function openSession(head: JsonObject, newline: string): string {
   const colon = newline ? ": " : ":";
@@ -65,62 +67,35 @@ function openSession(head: JsonObject, newline: string): string {
   for (const key in head) {
     const value = head[key];
     if (value === undefined) continue;
-    // Most of a session's sixty fields are null or a number.
     const json = value === null || Number.isFinite(value) ? String(value) : stringify(value, name);
     size += fieldSizeOf(key, json.length);
     if (size > MAX_RECORD_SIZE) throw refusal(name(), TOO_LARGE);
-    text += `${newline}${SESSION_FIELDS.has(key) ? `"${key}"` : JSON.stringify(key)}${colon}${json},`;
+    const known = value === null && !newline ? KNOWN_NULLS.get(key) : undefined;
+    text += known ?? `${newline}${JSON.stringify(key)}${colon}${json},`;
   }
   return text;
 }
 
-/** Stands where a row's encoded content goes. No stored text can know it. */
-const GAP = `\0${randomUUID()}`;
-const GAP_JSON = JSON.stringify(GAP);
-
-/** The length that the UTF-8 has as a string. A character of four bytes takes two units. */
-function lengthAsText(bytes: Uint8Array): number {
-  let length = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at] ?? 0;
-    if (byte < 0x80 || byte >= 0xc0) length += byte >= 0xf0 ? 2 : 1;
-  }
-  return length;
-}
-
-function isTooLarge(json: string, content: Uint8Array | undefined): boolean {
-  if (!content) return json.length > MAX_RECORD_SIZE;
-  const room = MAX_RECORD_SIZE - json.length + GAP_JSON.length;
-  return content.length > room && lengthAsText(content) > room;
-}
-
 /** A page of rows as UTF-8, each after `lead`, and all but the session's first after a comma. `before` counts those so far. */
 function encodePage(rows: EncodedRow[], lead: string, id: string, before: number): Uint8Array {
-  let number = before;
-  const name = (): string => `Message ${formatCount(number)} of session '${id}'`;
-  const pieces: (string | Uint8Array)[] = [];
-  let [text, room] = ["", 0];
-  for (const row of rows) {
-    const content = row[CONTENT_JSON];
-    if (content) row.content = GAP;
-    number++;
-    const json = stringify(row, name);
-    if (isTooLarge(json, content)) throw refusal(name(), TOO_LARGE);
-    text += (number === 1 ? "" : ",") + lead;
-    room += 3 * (json.length + lead.length + 1) + (content?.length ?? 0);
-    if (content) {
-      const gap = json.indexOf(GAP_JSON);
-      pieces.push(text + json.slice(0, gap), content);
-      text = json.slice(gap + GAP_JSON.length);
-    } else text += json;
-  }
+  const between = Buffer.from(`,${lead}`);
+  let room = rows.length * between.length;
+  const spelled = rows.map((row, at) => {
+    const name = (): string => `Message ${formatCount(before + at + 1)} of session '${id}'`;
+    const json = row[ROW_JSON] ?? stringify(row, name);
+    if (json.length > MAX_RECORD_SIZE) throw refusal(name(), TOO_LARGE);
+    room += typeof json === "string" ? 3 * json.length : json.length;
+    return json;
+  });
   const bytes = Buffer.allocUnsafe(room);
   let length = 0;
-  for (const piece of [...pieces, text]) {
-    if (typeof piece !== "string") bytes.set(piece, length);
-    length += typeof piece === "string" ? bytes.write(piece, length) : piece.length;
+  for (const json of spelled) {
+    bytes.set(between, length);
+    length += between.length;
+    if (typeof json !== "string") bytes.set(json, length);
+    length += typeof json === "string" ? bytes.write(json, length) : json.length;
   }
-  return bytes.subarray(0, length);
+  return bytes.subarray(before === 0 ? 1 : 0, length);
 }
 
 /** The list of messages, which is an object's last key, and the object's end. */
@@ -134,17 +109,26 @@ async function* closeWithRows(pages: AsyncIterable<EncodedRow[]>, id: string, ne
   yield `${count === 0 ? "" : newline}]${newline.slice(0, -2)}}`;
 }
 
+async function* afterInherited(
+  inherited: InheritedPart,
+  id: string,
+  newline: string,
+  own: AsyncGenerator<Chunk>,
+): AsyncGenerator<Chunk> {
+  const { from, until } = inherited;
+  const inner = newline && `${newline}  `;
+  yield `${newline}"inherited":${newline && " "}${openSession({ from, until }, inner)}`;
+  yield* closeWithRows(inherited.rows(), from ?? id, inner);
+  yield ",";
+  yield* own;
+}
+
 /** A branch's first session carries the parent's part before its own rows. */
-async function* messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
+function messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
   const { inherited } = snapshot;
   const id = snapshot.sessions[index]?.id ?? "";
-  if (inherited && index === 0) {
-    const inner = newline && `${newline}  `;
-    yield `${newline}"inherited":${newline && " "}${openSession({ from: inherited.from, until: inherited.until }, inner)}`;
-    yield* closeWithRows(inherited.rows(), inherited.from ?? id, inner);
-    yield ",";
-  }
-  yield* closeWithRows(snapshot.rows(index, "encoded"), id, newline);
+  const own = closeWithRows(snapshot.rows(index, "encoded"), id, newline);
+  return inherited && index === 0 ? afterInherited(inherited, id, newline, own) : own;
 }
 
 /** One object, with a field or a message on each line. */

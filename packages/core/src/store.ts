@@ -1,5 +1,6 @@
 /** What a store implements. `@turnkeep/core/contract` tests an implementation. */
 import type { ConversationFilter } from "./filter.js";
+import { STEER_END } from "./hermes/machine-text.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Row, RowState, SessionRecord } from "./rows.js";
 import type { OnUnreadable } from "./unreadable.js";
@@ -32,16 +33,25 @@ export interface RowCounts extends Record<RowState, number> {
  */
 export type RowDetail = "outline" | "transcript" | "full" | "encoded";
 
+/** Whether an outline does without the row's content. */
+export const isPlainResult = ({ role, content }: Row): boolean =>
+  role === "tool" && !(typeof content === "string" && content.endsWith(STEER_END));
+
 /** Some of a session's rows: those at these places, which count from 0 and ascend, or those with a higher id. */
 export type RowChoice = number[] | { after: number };
 
-export const CONTENT_JSON = Symbol("content as JSON");
+export const ROW_JSON = Symbol("row as JSON");
 
 /**
- * A row on its way into a JSON file. It may have its `content` as UTF-8 JSON under `CONTENT_JSON` instead. Text is the
- * bulk of a file, and decoding it only to escape and encode it again would double the time of a save.
+ * A row on its way into a JSON file. It may have only its two flags, and under `ROW_JSON` the UTF-8 that
+ * `JSON.stringify` makes of the whole. Decoding a row only to spell it again would double the time of a save.
  */
-export type EncodedRow = Row & { [CONTENT_JSON]?: Uint8Array };
+export type EncodedRow = Row & { [ROW_JSON]?: Uint8Array };
+
+export function decodedRow(row: EncodedRow): Row {
+  const json = row[ROW_JSON];
+  return json ? (JSON.parse(new TextDecoder().decode(json)) as Row) : row;
+}
 
 const MESSAGE_PARTS = [
   "role",

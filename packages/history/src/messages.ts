@@ -1,12 +1,12 @@
 /** A row as the table `messages` has it. It comes back with the same fields in the same order. */
 import {
   asNumber,
+  isPlainResult,
   type Json,
   type Row,
   type RowState,
   rowState,
   STATE_FLAGS,
-  STEER_END,
 } from "@turnkeep/core/internal";
 import type { Value } from "./database/database.js";
 import type { Head } from "./heads.js";
@@ -40,13 +40,12 @@ export class RowCodec {
     const shape = JSON.stringify(names);
     if (!this.#numbers.has(shape)) this.#numbers.set(shape, this.shapes.push(names) - 1);
     const fields = JSON.stringify([...names.map((name) => row[name]), this.#numbers.get(shape)]);
-    const isResult = row.role === "tool" && !text?.endsWith(STEER_END);
     return [
       key,
       id,
       STATES.indexOf(rowState(given)),
       fields.length + (text?.length ?? 0),
-      Number(isResult),
+      Number(isPlainResult(given)),
       fields,
       text,
     ];

@@ -7,15 +7,12 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   asText,
-  CONTENT_JSON,
   codeOf,
-  type EncodedRow,
   FileError,
   isCached,
   isObject,
   type Json,
   messageOf,
-  PREVIEW_START,
   type Row,
   unwrapJson,
   wholeContentOf,
@@ -28,7 +25,6 @@ const LARGEST_FILE = 20 * 1024 * 1024;
 const SAVED_TO = /^Full output saved to: (?:.*[\\/])?([\w-][\w.-]*)\r?$/m;
 const STATED_SIZE = /\(([\d,]+) characters/;
 const PREVIEW = /^Preview \(first \d+ chars\):\n(.*?)(?:\n\.\.\.)?\n<\/persisted-output>/ms;
-const ENCODED_START = Buffer.from(`"${PREVIEW_START}`);
 
 /** Some providers give every call one id, and a later result then replaces the file of an earlier one. */
 function belongsTo(stub: string, output: string): boolean {
@@ -45,14 +41,6 @@ function fill(content: Json, path: Json[], value: string): boolean {
   if (rest.length > 0) return fill(container[String(key)] ?? null, rest, value);
   container[String(key)] = value;
   return true;
-}
-
-function decoded(row: EncodedRow): Row {
-  const json = row[CONTENT_JSON];
-  if (!json || ENCODED_START.compare(json.subarray(0, ENCODED_START.length)) !== 0) return row;
-  const plain: EncodedRow = { ...row, content: JSON.parse(Buffer.from(json).toString()) as string };
-  plain[CONTENT_JSON] = undefined;
-  return plain;
 }
 
 export class HermesCache {
@@ -104,9 +92,7 @@ export class HermesCache {
   /** Each completed row ends a page, so that none grows large. */
   *#completePage(page: Row[]): Generator<Row[]> {
     let from = 0;
-    for (const [at, given] of page.entries()) {
-      if (given.role !== "tool" && !given.media_content) continue;
-      const row = decoded(given);
+    for (const [at, row] of page.entries()) {
       if (!isCached(row) || wholeContentOf(row) !== undefined) continue;
       const whole = row.media_content ? this.#media(row.media_content) : this.#output(String(row.content));
       if (whole === undefined) continue;

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { loadSaveSnapshot } from "@turnkeep/core";
+import { ROW_JSON } from "@turnkeep/core/internal";
 import Database from "better-sqlite3";
+import fc from "fast-check";
 import { expect, it, onTestFinished } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
 import { assistant, hermesHome, result, user, withDatabase } from "../../../testing/homes.js";
@@ -35,3 +37,57 @@ it.each(["content", "reasoning", "tool_calls", "api_content"])(
     expect(pages).toEqual([[true], [true], [true]]);
   },
 );
+
+it("spells a row in SQLite with the bytes that JavaScript gives it, whatever its columns hold", async () => {
+  const text = fc.oneof(
+    fc.string({ unit: "binary" }),
+    fc.string({ unit: "binary-ascii" }),
+    fc.json(),
+    fc.json().map((json) => `\0json:${json}`),
+    fc.constantFrom("1", '[{"b": 1.0, "2": "\\u00e9"}]', "<persisted-output>", "x".repeat(70_000)),
+  );
+  const bytes = fc.oneof(fc.uint8Array(), text).map((given) => Buffer.from(given));
+  const value = fc.oneof(
+    text,
+    bytes,
+    fc.double({ noNaN: true }),
+    fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
+    fc.bigInt(0n, 2n),
+  );
+  const column = fc.constantFrom(
+    "role",
+    "content",
+    "tool_calls",
+    "timestamp",
+    "token_count",
+    "active",
+    "compacted",
+    "7",
+    `"it's"`,
+  );
+  const change = fc.record({ id: fc.integer({ min: 1, max: 12 }), column, value, isText: fc.boolean() });
+  let spelled = 0;
+  const property = fc.asyncProperty(fc.array(change, { size: "+1", maxLength: 30 }), async (changes) => {
+    const home = hermesHome([{ id: "s", rows: Array.from({ length: 12 }, (_, at) => user(`${at}`)) }]);
+    withDatabase(home, (db) => {
+      db.exec(`ALTER TABLE messages ADD COLUMN "7"; ALTER TABLE messages ADD COLUMN """it's""" INTEGER`);
+      for (const { id, column, value, isText } of changes) {
+        const sql = `UPDATE messages SET "${column.replaceAll('"', '""')}" = ${isText ? "CAST(? AS TEXT)" : "?"} WHERE id = ?`;
+        db.prepare(sql).run(value, id);
+      }
+    });
+    await storeIn(home).read(async (reader) => {
+      const lines = async (detail) => {
+        const rows = [];
+        for await (const page of reader.rows("s", detail)) rows.push(...page);
+        spelled += rows.filter((row) => row[ROW_JSON]).length;
+        return rows.map((row) => Buffer.from(row[ROW_JSON] ?? JSON.stringify(row)).toString("latin1"));
+      };
+      const expected = await lines("full");
+      // The first reading finds out which columns are in use.
+      expect([await lines("encoded"), await lines("encoded")]).toEqual([expected, expected]);
+    });
+  });
+  await fc.assert(property, { seed: 21, numRuns: 150 });
+  expect(spelled).toBeGreaterThan(500);
+});

@@ -38,3 +38,16 @@ export class Batches {
     return batch;
   }
 }
+
+/** The same bytes in few chunks, for a stream that hands each one to another thread. */
+export async function* joined(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  let [waiting, length]: [Uint8Array[], number] = [[], 0];
+  for await (const chunk of chunks) {
+    waiting.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
+    length += chunk.length;
+    if (length < LARGEST_BATCH) continue;
+    yield Buffer.concat(waiting);
+    [waiting, length] = [[], 0];
+  }
+  yield Buffer.concat(waiting);
+}

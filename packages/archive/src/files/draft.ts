@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readSync, rmSync } from "node:fs";
 import { type FileHandle, link, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { codeOf } from "@turnkeep/core/internal";
+import { inTurns } from "@turnkeep/store";
 import { Batches, type Chunks } from "./chunks.js";
 
 /** After so many bytes the disk is told to catch up, so that the sync at the end has little left to wait for. */
@@ -93,13 +94,18 @@ export class Draft {
   }
 
   /** What has been flushed, from the start. */
-  async *read(): AsyncGenerator<Uint8Array> {
-    // A stream on the handle would close it when its reader stops early.
+  read(): AsyncGenerator<Uint8Array> {
+    return inTurns(this.#chunks());
+  }
+
+  *#chunks(): Generator<Uint8Array> {
+    // A stream on the handle would close it when its reader stops early. The bytes were just written, so they are at hand.
     for (let position = 0; position < this.#size; ) {
-      const { buffer, bytesRead } = await this.handle.read({ buffer: Buffer.allocUnsafe(READ_BYTES), position });
-      if (bytesRead === 0) return;
-      position += bytesRead;
-      yield buffer.subarray(0, bytesRead);
+      const buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, this.#size - position));
+      const length = readSync(this.handle.fd, buffer, { position });
+      if (length === 0) return;
+      position += length;
+      yield buffer.subarray(0, length);
     }
   }
 
@@ -111,6 +117,7 @@ export class Draft {
   /** Starts to write the batch, once the one before it is written. */
   async #handOver(): Promise<void> {
     await this.#written;
+    if (this.#batches.length === 0) return;
     const bytes = this.#batches.take();
     this.#written = metLater(this.#writeAt(this.#size, bytes));
     this.#size += bytes.length;
@@ -159,6 +166,7 @@ export class Draft {
   async moveTo(target: string): Promise<void> {
     await this.#sync();
     await rename(this.path, target);
+    unfinished.delete(this.path);
   }
 
   async replace(target: string): Promise<void> {
@@ -185,7 +193,7 @@ export class Draft {
   async discard(): Promise<void> {
     await Promise.allSettled([this.#written, this.#synced]);
     await this.handle.close();
-    await rm(this.path, { force: true });
+    if (unfinished.has(this.path)) await rm(this.path, { force: true });
     unfinished.delete(this.path);
   }
 }

@@ -8,7 +8,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { codeOf, UsageError } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
-import type { Chunks } from "./chunks.js";
+import { type Chunks, joined } from "./chunks.js";
 import { Draft, removeAbandoned } from "./draft.js";
 import { cannotWrite, writing } from "./failures.js";
 
@@ -26,10 +26,13 @@ function isFolderTarget(target: Target): target is string {
 
 export const asFolder = (path: string): string => `${path}/`;
 
+/** The default level takes up to twice as long, for a file that is 3 to 6% smaller. */
+const GZIP = { level: 4, chunkSize: 128 * 1024 };
+
 export async function writeGzipped(draft: Draft, chunks: Chunks): Promise<void> {
-  const zipped = createGzip({ chunkSize: 128 * 1024 });
+  const zipped = createGzip(GZIP);
   // A failure on either side reaches `write`. Waiting for the source to end lets go of the database that it reads.
-  const fed = pipeline(chunks, zipped).catch(() => {});
+  const fed = pipeline(joined(chunks), zipped).catch(() => {});
   await draft.write(zipped).finally(() => fed);
 }
 

@@ -22,6 +22,8 @@ const APPLICATION_ID = 0x746b6869;
 const PATIENCE_MS = 10 * 60_000;
 const SCRUB_PATIENCE_MS = 30_000;
 const KEPT_STATEMENTS = 300;
+/** A sync touches most pages once, so a larger cache would only take memory. */
+const SMALL_CACHE = "PRAGMA cache_size = -2000";
 
 const DIALECT: Dialect = {
   text: "TEXT",
@@ -136,7 +138,9 @@ export class SqliteDatabase implements Database {
     try {
       await whenUnlocked(PATIENCE_MS, () => {
         this.#versionIn(connection);
-        db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
+        db.exec(
+          `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; ${SMALL_CACHE}`,
+        );
       });
       return connection;
     } catch (error) {

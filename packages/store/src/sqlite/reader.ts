@@ -17,6 +17,7 @@ import {
 import type { Database, Statement } from "better-sqlite3";
 
 import type { HermesCache } from "../hermes-cache.js";
+import { EncodedPages } from "./encoded-pages.js";
 import { isDamage } from "./failures.js";
 import { columnOrNull, type Layout, type Table } from "./layout.js";
 import { linkColumns, linkOf, recentSessionsQuery } from "./links.js";
@@ -35,7 +36,7 @@ const SEARCHED = ["content", "tool_calls", "reasoning", "reasoning_content", "di
 /** Reads inside a transaction that its owner has begun. */
 export class SqliteReader implements StoreReader {
   readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
-  readonly #pages = new Map<RowDetail, MessagePages>();
+  readonly #pages = new Map<RowDetail, MessagePages | EncodedPages>();
   readonly #decoders = new Map<Table, Decode>();
 
   constructor(
@@ -188,17 +189,24 @@ export class SqliteReader implements StoreReader {
     }
   }
 
-  async *rows(id: string, detail: RowDetail, only?: RowChoice): AsyncGenerator<Row[]> {
+  *#rowPages(id: string, detail: RowDetail, only?: RowChoice): Generator<Row[]> {
     const [places, after] = Array.isArray(only) ? [only, undefined] : [undefined, only?.after];
-    const pages = this.#pages.get(detail) ?? new MessagePages(this.db, this.layout.messages, detail);
+    const { db, layout } = this;
+    const pages =
+      this.#pages.get(detail) ??
+      (detail === "encoded" ? new EncodedPages(db, layout.messages) : new MessagePages(db, layout.messages, detail));
     this.#pages.set(detail, pages);
     let start = 0;
     for (const batch of after === undefined ? this.#rowIds(id) : this.#rowIds(id, "id > ?", after)) {
       const wanted = places?.filter((place) => place >= start && place < start + batch.length);
       const stored = pages.read(wanted?.map((place) => batch[place - start] ?? 0) ?? batch);
-      yield* inTurns(this.cache && detail !== "outline" ? this.cache.complete(stored) : stored);
+      yield* this.cache && detail !== "outline" ? this.cache.complete(stored) : stored;
       start += batch.length;
     }
+  }
+
+  rows(id: string, detail: RowDetail, only?: RowChoice): AsyncGenerator<Row[]> {
+    return inTurns(this.#rowPages(id, detail, only));
   }
 
   async placesContaining(id: string, wanted: Needle[]): Promise<number[]> {

@@ -22,15 +22,11 @@ export function columnsFor(table: Table, fields?: readonly string[]): string[] {
 
 export type Decode = (values: SqlValue[]) => JsonObject;
 
-/**
- * Makes records that have all of `columns`, from the values of those that were `selected`. The others are null.
- * `later` are keys that the caller will fill in: adding one to each record is slow.
- */
-export function decoderOf(table: Table, columns: string[], selected: string[], later: symbol[] = []): Decode {
-  const blank: JsonObject = Object.fromEntries([
-    ...columns.flatMap((name) => (name === EXTRA_COLUMN ? [] : [[name, null]])),
-    ...later.map((key) => [key, undefined]),
-  ]);
+/** Makes records that have all of `columns`, from the values of those that were `selected`. The others are null. */
+export function decoderOf(table: Table, columns: string[], selected: string[]): Decode {
+  const blank: JsonObject = Object.fromEntries(
+    columns.flatMap((name) => (name === EXTRA_COLUMN ? [] : [[name, null]])),
+  );
   const types: (FieldType | undefined)[] = selected.map((name) => table.fields.get(name));
   const extraAt = selected.indexOf(EXTRA_COLUMN);
   return (values) => {

@@ -1,3 +1,4 @@
+import { asText, isPlainResult, listUnder, type Row, weightOf } from "@turnkeep/core/internal";
 import type { Database, Statement } from "better-sqlite3";
 import { openScratch } from "./scratch.js";
 
@@ -5,11 +6,27 @@ import { openScratch } from "./scratch.js";
 const IN_MEMORY = 2 ** 20;
 
 /** A row as JSON, its text, and whether that is a tool's result, which an outline skips. */
-export type StagedRow = [record: string, text: string | null, isResult: 0 | 1];
+type SpelledRow = [record: string, text: string | null, isResult: 0 | 1];
+
+/** Text is the bulk of a file. Kept apart, it needs no escaping, and an outline can skip it. */
+function spelled(row: Row): SpelledRow {
+  const text = asText(row.content) ?? null;
+  return [JSON.stringify(text ? { ...row, content: "" } : row), text, isPlainResult(row) ? 1 : 0];
+}
+
+/** As it would come back from the disk. */
+function storable(given: Row): Row {
+  const hasGaps = Object.values(given).includes(undefined);
+  const row = hasGaps
+    ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+    : { ...given };
+  if (typeof row.content === "string") row.content = row.content.toWellFormed();
+  return row;
+}
 
 class OnDisk {
   readonly db: Database = openScratch();
-  readonly insertRow: Statement<[number, ...StagedRow]>;
+  readonly insertRow: Statement<[number, ...SpelledRow]>;
   readonly insertSession: Statement<[number, string]>;
   readonly selectSession: Statement<[number], string>;
 
@@ -28,7 +45,7 @@ class OnDisk {
 
 /** The records of staged sessions, each under a number: the first in memory, and all further ones in a scratch database. */
 export class StagedRecords {
-  readonly #rows = new Map<number, StagedRow[]>();
+  readonly #rows = new Map<number, [row: Row, size: number][]>();
   readonly #sessions = new Map<number, string>();
   #room = IN_MEMORY;
   #disk: OnDisk | undefined;
@@ -40,10 +57,11 @@ export class StagedRecords {
     return this.#disk;
   }
 
-  addRow(slot: number, row: StagedRow): void {
-    const disk = this.#diskFor(row[0].length + (row[1]?.length ?? 0));
-    if (disk) disk.insertRow.run(slot, ...row);
-    else if (!this.#rows.get(slot)?.push(row)) this.#rows.set(slot, [row]);
+  addRow(slot: number, given: Row): void {
+    const [row, size] = [storable(given), weightOf(given)];
+    const disk = this.#diskFor(size);
+    if (disk) disk.insertRow.run(slot, ...spelled(row));
+    else listUnder(this.#rows, slot, [row, size]);
   }
 
   addSession(slot: number, record: string): void {
@@ -56,12 +74,16 @@ export class StagedRecords {
     return this.#sessions.get(slot) ?? this.#disk?.selectSession.get(slot);
   }
 
-  *rows(slot: number, { withResults }: { withResults: boolean }): Generator<[record: string, text: string | null]> {
-    for (const [record, text, isResult] of this.#rows.get(slot) ?? [])
-      yield [record, isResult && !withResults ? null : text];
+  /** Each row comes with about how many characters it holds. The caller may set its fields. */
+  *rows(slot: number, { withResults }: { withResults: boolean }): Generator<[row: Row, size: number]> {
+    for (const [row, size] of this.#rows.get(slot) ?? []) yield [{ ...row }, size];
     if (!this.#disk) return;
     const sql = `SELECT record, ${withResults ? "text" : "iif(is_result, NULL, text)"} FROM rows WHERE slot = ? ORDER BY rowid`;
-    yield* this.#disk.db.prepare<[number], [string, string | null]>(sql).raw().iterate(slot);
+    for (const [record, text] of this.#disk.db.prepare<[number], [string, string | null]>(sql).raw().iterate(slot)) {
+      const row = JSON.parse(record) as Row;
+      if (text !== null) row.content = text;
+      yield [row, record.length + (text?.length ?? 0)];
+    }
   }
 
   close(): void {

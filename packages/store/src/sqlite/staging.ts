@@ -13,7 +13,6 @@ import {
   type SessionLink,
   type SessionRecord,
   type SessionSource,
-  STEER_END,
   type StoreReader,
 } from "@turnkeep/core/internal";
 import { explainFailure } from "./failures.js";
@@ -65,10 +64,7 @@ export class StagedFile implements StoreReader, SessionSource {
       if (time !== undefined) tally.lastMessageAt = Math.max(time, tally.lastMessageAt ?? time);
       tally.hasTimelessRows ||= (row.timestamp ?? null) === null;
       noteFields(row, this.usedFields.messages);
-      // Text is the bulk of a file. Kept apart, it needs no escaping, and an outline can skip it.
-      const text = asText(row.content)?.toWellFormed() ?? null;
-      const isResult = row.role === "tool" && !text?.endsWith(STEER_END);
-      this.records.addRow(tally.slot, [JSON.stringify(text ? { ...row, content: "" } : row), text, isResult ? 1 : 0]);
+      this.records.addRow(tally.slot, row);
     }
   }
 
@@ -155,15 +151,13 @@ export class StagedFile implements StoreReader, SessionSource {
   *#pages({ link, tally }: { link: SessionLink; tally: Tally }, detail: RowDetail, only?: RowChoice): Generator<Row[]> {
     const [places, after] = Array.isArray(only) ? [new Set(only), undefined] : [undefined, only?.after];
     let [page, size, number]: [Row[], number, number] = [[], 0, 0];
-    for (const [record, content] of this.records.rows(tally.slot, { withResults: detail !== "outline" })) {
+    for (const [row, weight] of this.records.rows(tally.slot, { withResults: detail !== "outline" })) {
       number++;
       if (places && !places.has(number - 1)) continue;
-      const row = JSON.parse(record) as Row;
       if (after !== undefined && (asNumber(row.id) ?? number) <= after) continue;
-      if (content !== null) row.content = content;
       row.timestamp ??= madeUpTime(link.startedAt, number);
       page.push(row);
-      size += record.length + (content?.length ?? 0);
+      size += weight;
       if (size < PAGE_SIZE) continue;
       yield page;
       [page, size] = [[], 0];

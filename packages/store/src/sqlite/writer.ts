@@ -56,7 +56,8 @@ function extraText(table: Table, record: JsonObject): string | null {
 
 /** Writes inside a transaction that its owner has begun, using the columns that the database has. */
 export class SqliteWriter extends SqliteTarget implements StoreWriter {
-  #lastInsert: Statement | undefined;
+  /** Each batch may have other columns or another size, so only the last statement for each table is kept. */
+  readonly #lastInserts = new Map<Table, Statement>();
 
   constructor(
     db: Database,
@@ -89,8 +90,8 @@ export class SqliteWriter extends SqliteTarget implements StoreWriter {
         if (table.hasExtra) values.push(extraText(table, record));
       }
       const sql = `INSERT INTO ${table.name} (${names.join(",")}) VALUES ${batch.map(() => tuple).join(",")}`;
-      if (this.#lastInsert?.source !== sql) this.#lastInsert = this.db.prepare(sql);
-      this.#lastInsert.run(values);
+      if (this.#lastInserts.get(table)?.source !== sql) this.#lastInserts.set(table, this.db.prepare(sql));
+      this.#lastInserts.get(table)?.run(values);
       this.checkTime();
     }
   }

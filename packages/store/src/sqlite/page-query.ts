@@ -1,0 +1,47 @@
+/** One query over a page of messages, which are given by their ids in ascending order. */
+import type { Database, Statement } from "better-sqlite3";
+import { quoted, type Table } from "./layout.js";
+import type { SqlValue } from "./values.js";
+
+export const PAGE_ROWS = 128;
+
+const RANGE = "id BETWEEN ? AND ?";
+/** `json_each` counts as a table of the main database, and would need its lock again after `narrowTo` has let go. */
+const LIST = `id IN (${Array(PAGE_ROWS).fill("?")})`;
+
+/** A row with more bytes than this in one field is a page of its own, so that no page is large. */
+const LARGE = 64 * 1024;
+/** These hold names, and measuring them in every row would slow a save. */
+const NAMES = ["session_id", "role", "tool_call_id", "tool_name", "finish_reason", "display_kind"];
+
+export const holdsNumbers = (table: Table, name: string): boolean =>
+  ["integer", "real", "flag"].includes(table.fields.get(name) ?? "");
+
+/** The condition that a field is large, which does not load it. Undefined for a field that is always short. */
+export function isLargeIn(table: Table, name: string): string | undefined {
+  return NAMES.includes(name) || holdsNumbers(table, name) ? undefined : `octet_length(${quoted(name)}) > ${LARGE}`;
+}
+
+export const anyOf = (conditions: (string | undefined)[]): string => conditions.filter(Boolean).join(" OR ") || "0";
+
+export const hasAnyOf = (columns: string[]): string =>
+  `coalesce(${[...columns.map(quoted), "NULL", "NULL"]}) IS NOT NULL`;
+
+export class PageQuery {
+  readonly #statements = new Map<string, Statement<unknown[], SqlValue[]>>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly spell: (where: string) => string,
+  ) {}
+
+  all(ids: number[]): SqlValue[][] {
+    const [first = 0, last = 0] = [ids[0], ids.at(-1)];
+    const where = last - first < ids.length ? RANGE : LIST;
+    const statement = this.#statements.get(where) ?? this.db.prepare<unknown[], SqlValue[]>(this.spell(where)).raw();
+    this.#statements.set(where, statement);
+    return statement.all(
+      where === RANGE ? [first, last] : Array.from({ length: PAGE_ROWS }, (_, at) => ids[at] ?? last),
+    );
+  }
+}
