@@ -9,6 +9,8 @@ export const IMAGE_NOTE = "[Image left out]";
 const SIGNATURE = String.raw`(?:iVBORw0KGgo|\\?/9j\\?/|R0lGOD|UklGR)`;
 const URL_START = String.raw`data:image\\?/[\w.+-]{1,30}(?:;[\w=.-]{1,40}){0,4};base64,`;
 const IMAGE_START = new RegExp(`${URL_START}|(?<![A-Za-z0-9+/])${SIGNATURE}(?=[A-Za-z0-9+/\\\\]{40})`, "g");
+/** One of these is in every start. Each begins with a rare character, and is far quicker to look for. */
+const HINTS = [";base64,", "VBORw0", "9j", "R0lGOD", "UklGR"];
 /** Base64 may be wrapped, and JSON may escape its slashes and those line breaks. */
 const BASE64_PIECE = /[A-Za-z0-9+/]+|\\\/|(?:\r?\n|(?:\\r)?\\n)(?=[A-Za-z0-9+/]{60}|[A-Za-z0-9+/]+=)/y;
 
@@ -23,6 +25,7 @@ export class ImageRemover {
 
   /** For the images that are spelled inside a text, be it Markdown or a tool's JSON. */
   fromText(text: string): string {
+    if (!HINTS.some((hint) => text.includes(hint))) return text;
     let [kept, done] = ["", 0];
     IMAGE_START.lastIndex = 0;
     for (let found = IMAGE_START.exec(text); found; found = IMAGE_START.exec(text)) {

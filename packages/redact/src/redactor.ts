@@ -103,11 +103,12 @@ export class Redactor {
     this.#walk(value, name, (text, key) => {
       this.#catalogue.noteMasksIn(text);
       const plain = withoutCodes(text);
-      const reading = decoded(searchable(plain))?.text;
+      const searched = searchable(plain);
+      const reading = decoded(searched)?.text;
       isEncoded ||= reading !== undefined;
       for (const view of [text, plain === text ? undefined : plain, reading]) {
         if (view === undefined) continue;
-        const findings = this.#find(view, view === reading ? undefined : key);
+        const findings = this.#find(view, view === reading ? undefined : key, view === plain ? searched : undefined);
         for (const finding of findings) this.#catalogue.learn(view.slice(finding.start, finding.end), finding);
         this.#accounts?.learn(view);
         isClean &&= findings.length === 0 && plain === text;
@@ -216,9 +217,8 @@ export class Redactor {
     return rewritten === json ? value : JSON.parse(rewritten);
   }
 
-  #find(text: string, key: string | undefined): Finding[] {
+  #find(text: string, key: string | undefined, searched: string = searchable(text)): Finding[] {
     const found: Finding[] = [];
-    const searched = searchable(text);
     if (text.length >= SHORTEST_SEARCHED) for (const finder of FINDERS) finder(searched, found);
     for (const finder of this.ownFinders) finder(searched, found);
     const name = key === undefined ? undefined : judgeName(key);
@@ -227,8 +227,8 @@ export class Redactor {
   }
 
   #spansIn(text: string, key: string | undefined, isClean: boolean): Span[] {
-    const found = isClean ? [] : this.#find(text, key);
     const searched = searchable(text);
+    const found = isClean ? [] : this.#find(text, key, searched);
     const answer =
       this.#answers.size > 0 && text.length <= LONGEST_KEPT ? text.replace(/^[\s"'`]+|[\s"'`.]+$/g, "") : "";
     const kind = this.#answers.get(answer);

@@ -30,9 +30,12 @@ const plain = (run: string): string =>
     .replaceAll("ς", "σ")
     .replace(/\s/g, " ");
 
+/** Most texts are folded in here, since a buffer for each would pile up until the next collection. */
+const SCRATCH = Buffer.allocUnsafe(256 * 1024);
+
 export function fold(given: string): string {
   const text = given.replace(/[^\0-\x7f]+/g, plain);
-  const folded = Buffer.allocUnsafe(text.length * 2);
+  const folded = text.length * 2 <= SCRATCH.length ? SCRATCH : Buffer.allocUnsafe(text.length * 2);
   let length = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);

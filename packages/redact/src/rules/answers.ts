@@ -51,20 +51,25 @@ const REPLY =
 /** The secrets in `answer`. `question` is the text of the message before it, or the arguments of its tool call. */
 export function secretsInAnswer(question: string, answer: string): { secret: string; kind: Kind }[] {
   if (answer.length > LONGEST_ANSWER) return [];
+  const commands = fieldsOf(question, /^(?:command|cmd|code|path|file_?path)$/i);
+  // Most answers are results, and their call is quicker to judge than they are.
+  const ofCommand = commands?.length ? kindOfCommand(commands.join(" ")) : undefined;
+  if (commands?.length && !ofCommand) return [];
+
   const said = (fieldsOf(answer, /^(?:output|stdout|content|text|result|value|\w*response|answer)$/) ?? [answer]).join(
     " ",
   );
   const words = said
-    .replace(/^ *1[|→\t]|```\w*/g, "")
+    .replace(/^ *1[|→\t]/, "")
+    .replace(/```\w*/g, "")
     .trim()
     .split(/[\s，。：]+/, MOST_WORDS + 1);
-  if (words.length > MOST_WORDS) return [];
+  if (words.length > (ofCommand ? 1 : MOST_WORDS)) return [];
 
-  const commands = fieldsOf(question, /^(?:command|cmd|code|path|file_?path)$/i);
   const asked = commands ? (fieldsOf(question, /^(?:question|prompt)$/) ?? []).join(" ") : question;
   const sentences = asked.slice(-600).split(/(?<=[.?!]\s|[\n。？])/);
   const request = sentences.filter((each) => /[?？؟请]|ください/.test(each) || REQUEST.test(each)).join(" ");
-  const kind = commands?.length ? words.length === 1 && kindOfCommand(commands.join(" ")) : kindNamedIn(request);
+  const kind = ofCommand ?? kindNamedIn(request);
   if (!kind) return [];
 
   const isSecret = (word: string): boolean => {

@@ -5,19 +5,24 @@ import { AT_WORD_START, UNMISTAKABLE } from "./shapes.js";
 const IN_RUN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.~+/=:%$\\-]/.test(String.fromCharCode(code))));
 const SHORTEST_RUN = 16;
 
+/** Two rules ask for the runs of each text, one after the other. */
+let last: { text: string; runs: [start: number, end: number][] } = { text: "", runs: [] };
+
 /** Looks back from where a run would end, and so skips most characters. A pattern would try each one. */
-export function runsIn(text: string, shortest = SHORTEST_RUN): [start: number, end: number][] {
+export function runsIn(text: string): [start: number, end: number][] {
+  if (text === last.text) return last.runs;
   const runs: [number, number][] = [];
   const isIn = (code: number): boolean => code < 128 && IN_RUN[code] === 1;
-  for (let start = 0; start + shortest <= text.length; ) {
-    let at = start + shortest - 1;
+  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
+    let at = start + SHORTEST_RUN - 1;
     while (at >= start && isIn(text.charCodeAt(at))) at--;
     if (at < start) {
-      for (at = start + shortest; at < text.length && isIn(text.charCodeAt(at)); ) at++;
+      for (at = start + SHORTEST_RUN; at < text.length && isIn(text.charCodeAt(at)); ) at++;
       runs.push([start, at]);
     }
     start = at + 1;
   }
+  last = { text, runs };
   return runs;
 }
 

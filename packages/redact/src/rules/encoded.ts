@@ -7,7 +7,8 @@ const BASE64 = /(?<![\w+/-])[A-Za-z0-9+/]{24}[\w+/-]*={0,2}/g;
 
 export function encodedFinder(finders: Finder[]): Finder {
   return (text, found) => {
-    for (const [from, to] of runsIn(text, 24)) {
+    for (const [from, to] of runsIn(text)) {
+      if (to - from < 24) continue;
       for (const { 0: word, index } of text.slice(from, to).matchAll(BASE64)) {
         const inner = fromBase64(word);
         if (!inner) continue;
