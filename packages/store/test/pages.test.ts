@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { loadSaveSnapshot } from "@turnkeep/core";
-import { ROW_JSON } from "@turnkeep/core/internal";
+import { ROW_JSON, STEER_END } from "@turnkeep/core/internal";
 import Database from "better-sqlite3";
 import fc from "fast-check";
 import { expect, it, onTestFinished } from "vitest";
 import { linesOf } from "../../../testing/histories.js";
-import { assistant, hermesHome, result, user, withDatabase } from "../../../testing/homes.js";
+import { assistant, hermesHome, result, tempDir, user, withDatabase } from "../../../testing/homes.js";
 import { openStore, resolveProfile } from "../src/index.js";
 
 const storeIn = (home) => openStore(resolveProfile({ home }));
@@ -90,4 +90,20 @@ it("spells a row in SQLite with the bytes that JavaScript gives it, whatever its
   });
   await fc.assert(property, { seed: 21, numRuns: 150 });
   expect(spelled).toBeGreaterThan(500);
+});
+
+it.each(["UTF-16le", "UTF-16be"])("reads a database in %s as it does one in UTF-8", async (encoding) => {
+  const rows = [user("go"), result("c", `steered${STEER_END}`), assistant("long ".repeat(100))];
+  const readIn = (home) =>
+    storeIn(hermesHome([{ id: "s", rows }], { home })).read(async (reader) => {
+      const lines = [];
+      for (const detail of ["outline", "encoded", "encoded"] as const)
+        for await (const page of reader.rows("s", detail))
+          lines.push(...page.map((row) => Buffer.from(row[ROW_JSON] ?? JSON.stringify(row)).toString()));
+      return lines;
+    });
+  const home = tempDir();
+  // The first table fixes the encoding.
+  withDatabase(home, (db) => db.exec(`PRAGMA encoding = '${encoding}'; CREATE TABLE first (id)`));
+  expect(await readIn(home)).toEqual(await readIn(tempDir()));
 });

@@ -75,6 +75,8 @@ function rowsIn(bytes: SqlValue | undefined): (EncodedRow | undefined)[] {
 export class EncodedPages {
   /** It reads the unusual rows, among them each that is the first to use a column. */
   readonly #whole: MessagePages;
+  /** SQLite hands text over in the database's own encoding, which may be UTF-16. */
+  readonly #isUtf8: boolean;
   #query: { used: readonly string[]; page: PageQuery } | undefined;
 
   constructor(
@@ -82,6 +84,7 @@ export class EncodedPages {
     private readonly table: Table,
   ) {
     this.#whole = new MessagePages(db, table, "full");
+    this.#isUtf8 = db.pragma("encoding", { simple: true }) === "UTF-8";
     for (const type of new Set([undefined, ...table.fields.values()]))
       db.function(callbackFor(type), (value) => JSON.stringify(decodeValue(value as SqlValue, type)));
   }
@@ -96,6 +99,7 @@ export class EncodedPages {
 
   /** `ids` are in ascending order. */
   *read(ids: number[]): Generator<EncodedRow[]> {
+    if (!this.#isUtf8) return yield* this.#whole.read(ids);
     for (let from = 0; from < ids.length; from += PAGE_ROWS) {
       const rows = this.#select(ids.slice(from, from + PAGE_ROWS));
       for (let start = 0, end = 0; start < rows.length; start = end) {

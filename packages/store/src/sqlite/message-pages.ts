@@ -19,7 +19,7 @@ const FIELDS: Partial<Record<RowDetail, readonly string[]>> = {
   transcript: TRANSCRIPT_FIELDS,
 };
 /** Bytes, since counting characters would go through the whole text. */
-const IS_PLAIN_RESULT = `role = 'tool' AND substr(CAST(content AS BLOB), -${STEER_END.length}) IS NOT CAST('${STEER_END}' AS BLOB)`;
+const IS_PLAIN_RESULT = `role = 'tool' AND substr(CAST(content AS BLOB), -octet_length('${STEER_END}')) IS NOT CAST('${STEER_END}' AS BLOB)`;
 
 /** The columns that have had a value so far, and what reads them. */
 interface Selection {
