@@ -42,6 +42,15 @@ it("gives the same rows and transcript after export and import, for random histo
   );
 });
 
+it.each(["-0.0", "1e400"])("knows a file again that has %s inside a message", async (number) => {
+  const [file, home] = [join(tempDir(), "chat.json"), newHome()];
+  const message = `{"role":"user","content":[{"type":"text","text":"hi","score":${number}}],"timestamp":2}`;
+  writeFileSync(file, `{"id":"s","source":"cli","started_at":1,"messages":[${message}]}`);
+  expect(await verifyFiles(file, {})).toMatchObject({ ok: true });
+  expect(await importInto(home, file)).toMatchObject({ added: 1 });
+  expect(await importInto(home, file)).toMatchObject({ skipped: 1 });
+});
+
 it("carries unknown fields and odd values through our own database", async () => {
   const rows = [
     user("a", { timestamp: "noon", token_count: 2n ** 60n, newer: Buffer.from([255]), tool_calls: "[cut" }),

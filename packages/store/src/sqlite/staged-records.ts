@@ -1,4 +1,4 @@
-import { asText, isPlainResult, listUnder, type Row, weightOf } from "@turnkeep/core/internal";
+import { asText, isPlainResult, type Json, listUnder, type Row, weightOf } from "@turnkeep/core/internal";
 import type { Database, Statement } from "better-sqlite3";
 import { openScratch } from "./scratch.js";
 
@@ -14,12 +14,19 @@ function spelled(row: Row): SpelledRow {
   return [JSON.stringify(text ? { ...row, content: "" } : row), text, isPlainResult(row) ? 1 : 0];
 }
 
-/** As it would come back from the disk. */
+/** `JSON.stringify` has no spelling for undefined, infinity or negative zero. */
+function survivesJson(value: Json | undefined): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  return typeof value === "object" ? value === null || Object.values(value).every(survivesJson) : value !== undefined;
+}
+
+/** As it would come back from the disk, or from any store that it is later compared with. */
 function storable(given: Row): Row {
   const hasGaps = Object.values(given).includes(undefined);
   const row = hasGaps
     ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
     : { ...given };
+  for (const name in row) if (!survivesJson(row[name])) row[name] = JSON.parse(JSON.stringify(row[name])) as Json;
   if (typeof row.content === "string") row.content = row.content.toWellFormed();
   return row;
 }
