@@ -149,6 +149,22 @@ describe.concurrent("install", () => {
     expect(lstatSync(link).isSymbolicLink()).toBe(true);
   });
 
+  it.each([false, true])("says that Hermes will not run a disabled plugin (installed before: %s)", async (isThere) => {
+    const { run, home, read, tree } = userWith();
+    const install = () => run(["install", "hermes", "--yes", "--profile", "default"]);
+    if (isThere) await install();
+    const [file, allowing] = [join(home, ".hermes/config.yaml"), read(".hermes/config.yaml")];
+    fileAt(file, `${allowing}  disabled: [turnkeep]\n`);
+    const before = tree();
+    expect(await install()).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("turnkeep in plugins.disabled, so Hermes will not run the plugin. Take it out"),
+    });
+    expect(tree()).toEqual(before);
+    fileAt(file, `${allowing}  disabled: [another]\n`);
+    expect((await install()).status).toBe(0);
+  });
+
   it("follows a turnkeep that has moved, and until then the status says so", async () => {
     const { run, home, read, tree } = userWith();
     await run(["install", "hermes", "--mcp", "--yes", "--profile", "default"]);

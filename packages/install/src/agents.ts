@@ -104,10 +104,15 @@ export function agentHost(name: AgentName, folder: string): Host {
   };
 }
 
-function hermesSettings(folder: string, { node, script }: Program, hasMcp: boolean): Setting[] {
+function hermesSettings(
+  folder: string,
+  { node, script }: Program,
+  hasMcp: boolean,
+): Pick<Setup, "settings" | "vetoes"> {
   const file = join(folder, "config.yaml");
   const server = { file, keys: ["mcp_servers", "turnkeep"], value: { command: node, args: [script, "mcp"] } };
-  return [{ file, keys: ["plugins", "enabled"], value: "turnkeep", isItem: true }, ...(hasMcp ? [server] : [])];
+  const listedIn = (list: string): Setting => ({ file, keys: ["plugins", list], value: "turnkeep", isItem: true });
+  return { settings: [listedIn("enabled"), ...(hasMcp ? [server] : [])], vetoes: [listedIn("disabled")] };
 }
 
 export function agentSetup(name: AgentName, folder: string, program: Program, wantsMcp: boolean): Setup {
@@ -124,6 +129,6 @@ export function agentSetup(name: AgentName, folder: string, program: Program, wa
     ...{ title, next, hasMcp },
     gives: `${command}, a sync after each turn${wantsMcp ? server : ""}`,
     files: filesOf(templates, name, join(folder, inside), program),
-    settings: name === "hermes" ? hermesSettings(folder, program, hasMcp) : [],
+    ...(name === "hermes" ? hermesSettings(folder, program, hasMcp) : { settings: [] }),
   };
 }

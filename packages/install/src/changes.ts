@@ -8,7 +8,7 @@ import { missing, refuseBrokenLink, removeIfEmpty, settingsText } from "./files.
 import { findProgram, run } from "./programs.js";
 import { dropReceipt, keepReceipt, type Receipt } from "./receipts.js";
 import type { Host, Program, Setting, Setup, Surroundings } from "./setup.js";
-import { addSetting, hasSetting, removeSetting } from "./yaml-edit.js";
+import { addSetting, describeSetting, hasSetting, removeSetting } from "./yaml-edit.js";
 
 export interface Step {
   setup: Setup;
@@ -25,6 +25,11 @@ const isAt = (a: Setting, b: Setting): boolean => a.file === b.file && isDeepStr
 /** Undefined if all is in place. Whatever would stop the install is found here, before anything is changed. */
 export function stepFor(setup: Setup, earlier: Receipt | undefined, surroundings: Surroundings): Step | undefined {
   for (const path of [...setup.files.keys(), ...setup.settings.map(({ file }) => file)]) refuseBrokenLink(path);
+  const veto = setup.vetoes?.find((setting) => hasSetting(settingsText(setting.file), setting));
+  if (veto)
+    throw new ConfigError(
+      `${veto.file} has ${describeSetting(veto)}, so ${setup.title} will not run the plugin. Take it out of that list, and try again.`,
+    );
   const files = [...setup.files].flatMap(([path, text]) => {
     const found = readTextFile(path);
     if (found === text) return [];

@@ -53,4 +53,6 @@ export interface Setup extends Host {
   /** Absolute paths → their texts. */
   files: Map<string, string>;
   settings: Setting[];
+  /** With any of these, the host would not run the files. They are the user's choice, so they stop the install. */
+  vetoes?: Setting[];
 }
