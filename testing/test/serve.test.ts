@@ -170,6 +170,20 @@ describe("a server", () => {
   });
 });
 
+it("shares the bytes of `turnkeep save` in every format, masked or not", async () => {
+  const owner = new User();
+  owner.hermes({ s: `use ${KEYS["github-token"]()}\r\nin ${owner.home}, says ann@mailbox.org` });
+  const server = await serving(owner.home);
+  for (const format of ["json", "md", "html"]) {
+    for (const [redact, flags] of Object.entries({ on: ["--redact"], off: [] })) {
+      const { headers, text } = await server.post(`file?id=s&format=${format}&redact=${redact}`);
+      const form = await new Response(text, { headers: { "content-type": headers["content-type"] } }).formData();
+      const { stdout } = await owner.run(["save", format, "-", "--history", "--session", "s", ...flags]);
+      expect(await form.get("file").text()).toBe(stdout);
+    }
+  }
+});
+
 it("lists no mask's original if it was started inside an agent", async () => {
   const [owner, key] = [new User(), KEYS["github-token"]()];
   owner.hermes({ s: `use ${key}` });
