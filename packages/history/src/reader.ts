@@ -3,6 +3,7 @@ import {
   type ConversationFilter,
   matchesRecords,
   type Needle,
+  needsRecords,
   type Row,
   type RowChoice,
   type RowCounts,
@@ -13,6 +14,7 @@ import {
   type TargetReader,
 } from "@turnkeep/core/internal";
 import { inTurns } from "@turnkeep/store";
+import { among, isFrom, type Query, recentSessions, type Scanned, titledSo } from "./browse/recent.js";
 import { marksFor, type Transaction, type Value } from "./database/database.js";
 import {
   HEAD_COLUMNS,
@@ -28,7 +30,6 @@ import { keyOf, rangeOf } from "./keys.js";
 import { RowCodec } from "./messages.js";
 import { fold } from "./search/fold.js";
 
-const LINKS_PER_PAGE = 128;
 /** A page is small enough for flat memory, and large enough that a distant server costs few round trips. */
 const PAGE = { rows: 1000, weight: 512 * 1024 };
 const KEYS_PER_QUERY = 8192;
@@ -39,17 +40,16 @@ const LAST_CHARACTER = "\u{10ffff}";
 export const sizeOf = ({ live, archived, undone }: RowCounts): number => live + archived + undone;
 
 /** The conditions that only a history can check, and those that spare reading a session's whole record. */
-export function passes(
-  { link, origins, project }: Listed,
-  { agent, machine, profile, cwd, workspace }: ConversationFilter,
-): boolean {
+export function passes(listed: Listed, filter: ConversationFilter): boolean {
+  const [{ link, project }, { agent, cwd, workspace }] = [listed, filter];
   return (
     (agent === undefined || agentOfSource(link.source) === agent) &&
-    (machine === undefined || origins.some((origin) => origin.machine.toLowerCase() === machine.toLowerCase())) &&
-    (profile === undefined || origins.some((origin) => origin.profile === profile)) &&
+    isFrom(listed, filter) &&
     ((cwd ?? workspace) === undefined || matchesRecords({ cwd, workspace }, [{ id: link.id, cwd: project }]))
   );
 }
+
+const mayBeCut = (title: string): boolean => startOfTitle(`${title}.`) === title;
 
 /** Reads inside one transaction. */
 export class HistoryReader implements TargetReader {
@@ -92,17 +92,17 @@ export class HistoryReader implements TargetReader {
   }
 
   async *recentLinks(filter: ConversationFilter = {}): AsyncGenerator<SessionLink[]> {
-    const sql = `SELECT ${LISTED_COLUMNS} FROM sessions WHERE (active_at, number) < (?, ?) AND active_at >= ?
-      ORDER BY active_at DESC, number DESC LIMIT ${LINKS_PER_PAGE}`;
-    // A conversation is as recent as its latest session, so no earlier one can make it pass.
-    const oldest = filter.newerThan ?? Number.NEGATIVE_INFINITY;
-    for (let before = [Number.POSITIVE_INFINITY, 0]; ; ) {
-      const page = (await this.amongSessions(sql, [...before, oldest])).map(listedOf);
-      yield* inTurns([page.filter((listed) => passes(listed, filter)).map(({ link }) => link)]);
-      const last = page[LINKS_PER_PAGE - 1];
-      if (!last) return;
-      before = [last.link.lastMessageAt ?? last.link.startedAt, last.number];
-    }
+    const query: Query = (sql, values) => this.amongSessions(sql, values);
+    const { title } = filter;
+    const mayMatch = (own: string): boolean => mayBeCut(own) || matchesRecords({ title }, [{ id: "", title: own }]);
+    const conditions = title ? [among(await titledSo(query, mayMatch))] : [];
+    // A record that comes with its page spares the queries that would find its conversation.
+    const columns = needsRecords(filter) ? "record" : undefined;
+    const mayPass = (one: Scanned): boolean =>
+      passes(one, filter) &&
+      (!columns || !one.isAlone || matchesRecords(filter, [JSON.parse(String(one.values.at(-1))) as SessionRecord]));
+    for await (const page of recentSessions(query, filter, { columns, conditions }))
+      yield* inTurns([page.filter(mayPass).map(({ link }) => link)]);
   }
 
   async idsStartingWith(prefix: string): Promise<string[]> {

@@ -7,16 +7,18 @@ import {
   matchesTimes,
   OTHER_AGENTS,
   phrasesOf,
-  ROTATED,
 } from "@turnkeep/core/internal";
 import { conversationAt } from "../contents/contents.js";
-import type { Value } from "../database/database.js";
 import { standsUnderParent } from "../family.js";
-import { HEAD_COLUMNS, type Head, headOf } from "../heads.js";
-import { type HistoryReader, passes, sizeOf } from "../reader.js";
+import { type Head, headOf } from "../heads.js";
+import { type HistoryReader, passes } from "../reader.js";
 import { candidatesFor } from "../search/candidates.js";
 import { type Found, searchHistory } from "../search/search.js";
 import { type Card, cardOf } from "./cards.js";
+import { among, type Condition, type Cursor, joined, type Query, recentSessions, titledSo } from "./recent.js";
+import { hasRowsFor, tooSmall } from "./sizes.js";
+
+export type { Cursor };
 
 export interface BrowseFilter
   extends Pick<ConversationFilter, "agent" | "machine" | "cwd" | "newerThan" | "olderThan"> {
@@ -25,53 +27,52 @@ export interface BrowseFilter
   fewestMessages?: number;
 }
 
-/** The time and the number of the last session that a page has dealt with. */
-export type Cursor = [activeAt: number, number: number];
-
-const SESSIONS_PER_QUERY = 64;
-/** A row can also hold a notice or a prompt, so a transcript may have more messages than rows. */
-const MESSAGES_PER_ROW = 2;
-
 function fits({ title, messages }: Card, { heading, fewestMessages = 0 }: BrowseFilter): boolean {
   return (
     messages >= fewestMessages && (!heading || phrasesOf(heading).every(({ pattern }) => pattern.test(title ?? "")))
   );
 }
 
-/** Conditions that spare reading most sessions that cannot pass. Those of a rotation chain are judged together later. */
-function narrowing({ agent, cwd }: BrowseFilter): [condition: string, values: Value[]] {
+/** Only a session with no parent is sure to show nothing but its own rows. */
+const unlessInheriting = (condition: Condition): Condition => joined("OR", [["parent_id IS NOT NULL", []], condition]);
+
+/** The sessions whose own title or first prompt may have the text. */
+async function headedBy(reader: HistoryReader, query: Query, heading: string): Promise<Set<number>> {
+  const phrases = phrasesOf(heading);
+  const titled = await titledSo(query, (title) => phrases.every(({ pattern }) => pattern.test(title)));
+  // A conversation without a title is called after its first prompt, which is in the index.
+  const hasUntitled = (await query("SELECT 1 FROM sessions WHERE title IS NULL OR title = ? LIMIT 1", [""])).length > 0;
+  const candidates = hasUntitled ? await candidatesFor(reader, phrases) : [];
+  const untitled = candidates.flatMap(({ sessions }) => sessions.filter(({ title }) => !title));
+  return new Set([...titled, ...untitled.map(({ number }) => number)]);
+}
+
+function conditionsFor({ agent, cwd, fewestMessages }: BrowseFilter, headed: Set<number> | undefined): Condition[] {
   const source = OTHER_AGENTS.find((known) => agentOfSource(known) === agent);
   const folder = cwd?.replace(/[\\/]$/, "");
-  const conditions = ["1 = 1", ...(source ? ["source = ?"] : []), ...(folder ? ["project BETWEEN ? AND ?"] : [])];
-  const values = [ROTATED, ...(source ? [source] : []), ...(folder ? [folder, `${folder}\u{10ffff}`] : [])];
-  return [`(parent_id IS NOT NULL OR end_reason = ? OR (${conditions.join(" AND ")}))`, values];
+  const conditions: Condition[] = [];
+  if (source) conditions.push(["source = ?", [source]]);
+  if (folder) conditions.push(["project BETWEEN ? AND ?", [folder, `${folder}\u{10ffff}`]]);
+  if (headed) conditions.push(unlessInheriting(among([...headed])));
+  if (fewestMessages) conditions.push(unlessInheriting(hasRowsFor(fewestMessages)));
+  return conditions;
 }
 
-async function* headsFrom(reader: HistoryReader, filter: BrowseFilter, cursor?: Cursor): AsyncGenerator<Head> {
-  const [condition, values] = narrowing(filter);
-  const sql = `SELECT ${HEAD_COLUMNS} FROM sessions WHERE (active_at, number) < (?, ?) AND active_at >= ? AND ${condition}
-    ORDER BY active_at DESC, number DESC LIMIT ${SESSIONS_PER_QUERY}`;
-  const { newerThan = Number.NEGATIVE_INFINITY, olderThan = Number.POSITIVE_INFINITY } = filter;
-  for (let before = cursor ?? [olderThan, 0]; ; ) {
-    const page = (await reader.transaction.all(sql, [...before, newerThan, ...values])).map(headOf);
-    yield* page;
-    const last = page[SESSIONS_PER_QUERY - 1];
-    if (!last) return;
-    before = [lastActiveOf(last.link), last.number];
+/** The sessions whose conversations may pass. Those of a rotation chain are judged together later. */
+async function* headsFrom(reader: HistoryReader, filter: BrowseFilter, from?: Cursor): AsyncGenerator<Head> {
+  const { heading, fewestMessages = 0, olderThan = Number.POSITIVE_INFINITY } = filter;
+  const query: Query = (sql, values) => reader.transaction.all(sql, values);
+  const headed = heading ? await headedBy(reader, query, heading) : undefined;
+  const [conditions, cursor]: [Condition[], Cursor] = [conditionsFor(filter, headed), from ?? [olderThan, 0]];
+  for await (const page of recentSessions(query, filter, { columns: "tally, record", conditions, cursor })) {
+    const heads = page
+      .filter((one) => !one.isAlone || passes(one, filter))
+      .map(({ values, isAlone, link }) => ({ ...headOf(values), isPlain: isAlone && link.parentId === undefined }))
+      .filter(({ isPlain, number }) => !isPlain || (headed?.has(number) ?? true));
+    const plain = heads.filter(({ isPlain }) => isPlain);
+    const small = await tooSmall(reader, plain, fewestMessages);
+    yield* heads.filter(({ number }) => !small.has(number));
   }
-}
-
-/** Whether a session that has no kin can pass, as far as can be told without reading a row. */
-async function quickTestFor(reader: HistoryReader, filter: BrowseFilter): Promise<(head: Head) => boolean> {
-  const { heading, fewestMessages = 0 } = filter;
-  const phrases = heading ? phrasesOf(heading) : [];
-  // A conversation without a title is called after its first prompt, which is in the index.
-  const candidates = heading ? await candidatesFor(reader, phrases) : [];
-  const untitled = new Set(candidates.flatMap(({ conversation }) => conversation.ids));
-  return (head) =>
-    passes(head, filter) &&
-    sizeOf(head.tally) * MESSAGES_PER_ROW >= fewestMessages &&
-    phrases.every(({ pattern }) => (head.title ? pattern.test(head.title) : untitled.has(head.link.id)));
 }
 
 /** A conversation is listed at its most recently active session. */
@@ -92,12 +93,10 @@ export async function cardsOf(
   filter: BrowseFilter,
   { limit, cursor }: { limit: number; cursor?: Cursor },
 ): Promise<{ cards: Card[]; next?: Cursor }> {
-  const mayPass = await quickTestFor(reader, filter);
   const cards: Card[] = [];
   let next: Cursor | undefined;
   for await (const head of headsFrom(reader, filter, cursor)) {
     const { link, number } = head;
-    if (link.parentId === undefined && link.endReason !== ROTATED && !mayPass(head)) continue;
     const found = await conversationAt(reader, link.id);
     const card = found && (await isListedAt(reader, found, head, filter)) && (await cardOf(reader, found));
     if (!card || !fits(card, filter)) continue;
