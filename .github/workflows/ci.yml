@@ -113,3 +113,8 @@ jobs:
           npx --no turnkeep demo
           npx --no -- turnkeep-rpc --version
           npx --no -- turnkeep-bot --version
+      - name: Install as the README says
+        run: |
+          export npm_config_prefix="$RUNNER_TEMP/global"
+          eval "$(grep '^npm install -g' README.md)"
+          "$npm_config_prefix/bin/turnkeep" demo "$RUNNER_TEMP/demo"
