@@ -80,6 +80,6 @@ export async function resolveConversation(
   const tip = await findConversation(reader, reference, options);
   if (tip !== undefined) return tip;
   throw new UnknownSessionError(
-    `No conversation has the id, id prefix or title '${reference}'. \`turnkeep sessions list\` shows what there is.`,
+    `No conversation has the id, id prefix or title '${reference}'. \`turnkeep sessions list\` shows those of the home, and \`turnkeep list\` those that --history takes.`,
   );
 }
