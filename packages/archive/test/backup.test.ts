@@ -32,6 +32,10 @@ async function backedUp(sessions = TWO) {
   return { home, folder };
 }
 
+it("backs up a message that holds a negative zero, which Python writes and JSON.stringify does not", async () => {
+  await backedUp([{ id: "a", rows: [user("one", { display_metadata: '{"offset": -0.0}' })] }]);
+});
+
 it("restores the right transcripts after any mix of turns, undo, compaction, pruning and backups", async () => {
   const step = fc.oneof(
     { weight: 5, arbitrary: historyStep },

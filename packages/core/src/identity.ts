@@ -15,7 +15,9 @@ export const PLACE_FIELDS: readonly string[] = ["id", "session_id", "active", "c
 
 /** Schemas differ in whether an unset field is missing, null, 0 or empty. */
 export function sameValue(a: JsonObject[string], b: JsonObject[string]): boolean {
-  return a === b || (!a && !b) || isDeepStrictEqual(a, b);
+  if (a === b || (!a && !b) || isDeepStrictEqual(a, b)) return true;
+  // A file spells a nested -0 as 0.
+  return typeof a === "object" && typeof b === "object" && JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** The first field of `expected` that `actual` does not have alike. With `ignoreUnset`, a null matches anything. */
