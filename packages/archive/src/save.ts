@@ -11,6 +11,7 @@ import {
   headingOf,
   latestConversation,
   loadSaveSnapshot,
+  UndoneSubagents,
   parseTurns,
   plural,
   RecordLimitError,
@@ -146,7 +147,8 @@ export function withPrepared<T extends Written>(
   use: (snapshot: SaveSnapshot, written: Written, loaded: SaveSnapshot) => Promise<T>,
 ): Promise<T> {
   const subagents = request.subagents ?? needsSubagents(options);
-  return loadSaveSnapshot(source, { ...request, subagents }, async (loaded) => {
+  const undone = options.format.startsWith("json") ? undefined : new UndoneSubagents();
+  return loadSaveSnapshot(source, { ...request, subagents, undone }, async (loaded) => {
     const snapshot = await prepare(loaded, options);
     const result = await use(snapshot, describeSnapshot(snapshot, options), loaded);
     if (unfoldsSubagents(options)) await loaded.subagents?.plan();

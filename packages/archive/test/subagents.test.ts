@@ -88,6 +88,15 @@ describe.each([
     const plan = await loadSaveSnapshot(openStore(at(hermesHome(sessions))), request, (one) => one.subagents.plan());
     expect(Object.fromEntries(plan.fates)).toEqual({ a: "unfolded", b: "undone" });
   });
+
+  it.each([true, false])("leaves that out of a search and of its own transcript too (WAL: %s)", async (wal) => {
+    const rows = [...turn(0, "c", "look"), ...again(30).map(undone), ...again(60)];
+    const home = hermesHome([main(rows), ...children], { wal });
+    const hits = await searchMessages(openStore(at(home)), "work");
+    expect(hits.map(({ excerpt, turn }) => `${turn}: ${excerpt}`)).toEqual(["1: work 0", "2: work 60"]);
+    for (const subagents of [true, false])
+      expect((await savedText(home, "md", { session: "a", subagents })).match(/work \w+/g)).toEqual(["work 0", "work 60"]);
+  });
 });
 
 describe("a subagent of Hermes", () => {

@@ -12,7 +12,9 @@ import type { MarksApplied, ReadRows } from "./projected.js";
 import type { ConversationCounts } from "./projection/project.js";
 import { rememberingRows } from "./remembered-rows.js";
 import type { Row, SessionRecord } from "./rows.js";
+import type { UndoneSubagents } from "./search/undone-subagents.js";
 import type { SessionSource, StoreReader } from "./store.js";
+import { entriesOutside, type Stretch } from "./subagent-stints.js";
 import { findSubagents, Subagents } from "./subagents.js";
 import { titleFromPrompt } from "./titles.js";
 import type { TranscriptEntry } from "./transcript.js";
@@ -76,6 +78,8 @@ export interface SnapshotRequest {
   unstored?: Row[];
   /** Look for the conversation's subagents too: in its store, and in any readers that are given here. */
   subagents?: boolean | StoreReader[];
+  /** With this, a subagent's transcript leaves out what it did for its caller's undone turns. Its rows keep that. */
+  undone?: UndoneSubagents;
   /** Called with the rows read so far, and those that an ordinary save reads in all. */
   onProgress?: (done: number, total: number) => void;
 }
@@ -87,6 +91,8 @@ export interface ReadOptions extends Partial<Omit<SnapshotRequest, "memory">> {
   undo?: UndoMark[][];
   /** The caller will go through the whole rows many times. */
   rereads?: boolean;
+  /** Further sessions whose rows the caller will read in this transaction. */
+  alsoReads?: string[];
 }
 
 /** What a list, a heading and an index call a conversation: its title, or else the start of its first prompt. */
@@ -140,6 +146,22 @@ async function snapshotOf(whole: Whole): Promise<SaveSnapshot> {
     storedRows: (index) => own.storedRows(index),
     transcript: (places) => transcriptOf(whole, places),
   };
+}
+
+/** Stints are told by the numbers of their entries, so this transcript is whole even where only some places are asked for. */
+async function withoutStints(snapshot: SaveSnapshot, stints: Stretch[]): Promise<SaveSnapshot> {
+  if (stints.length === 0) return snapshot;
+  const transcript = (): AsyncIterable<TranscriptEntry[]> => entriesOutside(snapshot.transcript(), stints);
+  const counts: ConversationCounts = { ...snapshot.counts, messages: 0, prompts: 0, compactions: 0 };
+  for await (const page of transcript()) {
+    for (const entry of page) {
+      counts[entry.type === "message" ? "messages" : "compactions"]++;
+      if (entry.type !== "message") continue;
+      if (entry.role === "user") counts.prompts++;
+      counts.lastMessageAt = entry.time ?? counts.lastMessageAt;
+    }
+  }
+  return { ...snapshot, counts, transcript };
 }
 
 function shelfOf(reader: StoreReader): Shelf {
@@ -199,17 +221,20 @@ export async function readSnapshot(
   const callers = [...ids, ...lenders.flatMap((found) => found.ids)];
   const warnings = new Set<string>();
   const subagents = options.subagents ? await findSubagents(readers, callers, warnings) : [];
-  await lender.narrowTo([...callers, ...subagents.flatMap((found) => found.ids)]);
+  const needed = [...callers, ...subagents.flatMap((found) => found.ids), ...(options.alsoReads ?? [])];
+  // A branch is nobody's subagent.
+  const stints = (lenders.length === 0 && (await options.undone?.stintsOf(reader, ids[0] ?? "", needed))) || [];
+  await lender.narrowTo(needed);
   const read = options.rereads ? rememberingRows(own.read) : own.read;
   const shelf: Shelf = {
     size: async () => rowCount,
     read: onProgress ? withProgress(read, rowCount, onProgress) : read,
   };
   const whole = await projectWhole(sessions, shelf, lenders, shelfOf(lender), options.undo);
-  const snapshot = await snapshotOf(whole);
+  const snapshot = await withoutStints(await snapshotOf(whole), stints);
   if (subagents.length + warnings.size === 0) return snapshot;
   const main = { projected: whole.own, transcript: () => transcriptOf(whole) };
-  return { ...snapshot, subagents: new Subagents(subagents, main, cap, warnings) };
+  return { ...snapshot, subagents: new Subagents(subagents, main, cap, warnings, stints) };
 }
 
 /** For a list, which goes on to other conversations in the same transaction. */

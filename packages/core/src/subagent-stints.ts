@@ -4,10 +4,31 @@ import { SAME_WRITE, type Site } from "./subagent-calls.js";
 import type { MessageEntry, TranscriptEntry } from "./transcript.js";
 
 /** The subagent's entries from the number `from` up to, and without, `to`. */
-export interface Stint {
-  site: Site;
+export interface Stretch {
   from: number;
   to: number;
+}
+
+export interface Stint extends Stretch {
+  site: Site;
+}
+
+export const isAmong = (stretches: Stretch[], number: number): boolean =>
+  stretches.some(({ from, to }) => number >= from && number < to);
+
+/** What is left of a transcript without these stretches, which are in order. */
+export function stretchesAround(gaps: Stretch[]): Stretch[] {
+  return [0, ...gaps.map(({ to }) => to)]
+    .map((from, at) => ({ from, to: gaps[at]?.from ?? Number.POSITIVE_INFINITY }))
+    .filter(({ from, to }) => from < to);
+}
+
+export async function* entriesOutside(
+  transcript: AsyncIterable<TranscriptEntry[]>,
+  gaps: Stretch[],
+): AsyncGenerator<TranscriptEntry[]> {
+  let number = 0;
+  for await (const page of transcript) yield page.filter(() => !isAmong(gaps, number++));
 }
 
 export const wholeStint = (site: Site): Stint => ({ site, from: 0, to: Number.POSITIVE_INFINITY });

@@ -12,7 +12,7 @@ import { modelConfigOf, type SessionRecord } from "./rows.js";
 import type { SaveSnapshot } from "./snapshot.js";
 import type { SessionLink, StoreReader } from "./store.js";
 import { matchSites, type Site, SiteFinder, type Start } from "./subagent-calls.js";
-import { type Stint, stintsOf, wholeStint } from "./subagent-stints.js";
+import { isAmong, type Stint, type Stretch, stintsOf, stretchesAround, wholeStint } from "./subagent-stints.js";
 import { titleFromPrompt } from "./titles.js";
 import { type SubagentEntry, Transcriber, type TranscriptEntry } from "./transcript.js";
 
@@ -53,6 +53,8 @@ type Places = Map<number, Unfolded[]>;
 export interface SubagentPlan {
   /** By the id of each one's first session. A subagent that is not here has no known call, or could not be shown. */
   fates: Map<string, "unfolded" | "undone">;
+  /** By the same ids: what an unfolded subagent did for later calls that were undone. */
+  undoneStints: Map<string, Stretch[]>;
   places: Places;
 }
 
@@ -149,6 +151,8 @@ export class Subagents {
     private readonly cap: Cap | undefined,
     /** Why one may be missing. It grows while they are read. */
     readonly warnings: Set<string>,
+    /** The undone stints of the conversation, if it is a subagent itself. */
+    private readonly undone: Stretch[] = [],
   ) {
     for (const subagent of all) listUnder(this.#children, subagent.parent, subagent);
   }
@@ -177,15 +181,17 @@ export class Subagents {
 
   plan(): Promise<SubagentPlan> {
     this.#plan ??= (async () => {
-      const plan: SubagentPlan = { fates: new Map(), places: new Map() };
-      await this.#place(plan, undefined, plan.places, new Set(), 1, []);
+      const plan: SubagentPlan = { fates: new Map(), undoneStints: new Map(), places: new Map() };
+      await this.#place(plan, undefined, plan.places, new Set(), 1, this.undone);
       return plan;
     })();
     return this.#plan;
   }
 
   async *transcript(): AsyncGenerator<TranscriptEntry[]> {
-    yield* unfold(this.main, (await this.plan()).places, this.warnings);
+    const { places } = await this.plan();
+    if (this.undone.length === 0) return yield* unfold(this.main, places, this.warnings);
+    for (const kept of stretchesAround(this.undone)) yield* unfold(this.main, places, this.warnings, kept);
   }
 
   readonly #warn = (error: unknown): undefined => void this.warnings.add(damageIn(error));
@@ -219,7 +225,7 @@ export class Subagents {
     places: Places,
     strays: Set<Subagent>,
     depth: number,
-    undone: Stint[],
+    undone: Stretch[],
   ): Promise<void> {
     const starts: (Start & { subagent: Subagent })[] = [];
     for (const subagent of this.#children.get(caller) ?? [])
@@ -238,7 +244,7 @@ export class Subagents {
     const named = new Set(starts.map(({ callId }) => callId));
     const sites = await sitesOf(caller ? await callerOf(caller) : this.main, named);
     for (const site of sites)
-      if (undone.some(({ from, to }) => (site.after ?? -1) >= from && (site.after ?? -1) < to)) site.after = undefined;
+      if (isAmong(undone, site.after ?? -1)) site.after = undefined;
     const resuming = new Set(sites.filter((site) => site.addressees).sort((a, b) => a.calledAt - b.calledAt));
     const [matches, called] = [matchSites(starts, sites), new Set(sites.map(({ callId }) => callId))];
     for (const { subagent, callId } of starts) {
@@ -264,6 +270,7 @@ export class Subagents {
       else {
         plan.fates.set(subagent.root.id, "unfolded");
         const takenBack = stints.filter((stint) => stint.site.after === undefined);
+        plan.undoneStints.set(subagent.root.id, takenBack);
         await this.#place(plan, subagent, inner, strays, depth + 1, takenBack).catch(this.#warn);
       }
     }
@@ -304,7 +311,7 @@ async function firstTextOf({ transcript }: Caller): Promise<string | undefined> 
   return undefined;
 }
 
-async function* pagesOf(caller: Caller, { from, to }: Stint): AsyncGenerator<TranscriptEntry[]> {
+async function* pagesOf(caller: Caller, { from, to }: Stretch): AsyncGenerator<TranscriptEntry[]> {
   let number = 0;
   for await (const page of caller.transcript()) {
     if (number + page.length > from) yield page.slice(Math.max(0, from - number), to - number);
@@ -317,7 +324,7 @@ async function* unfold(
   caller: Caller,
   places: Places,
   warnings: Set<string>,
-  stint?: Stint,
+  stint?: Stretch,
 ): AsyncGenerator<TranscriptEntry[]> {
   let number = stint?.from ?? 0;
   for await (const page of stint ? pagesOf(caller, stint) : caller.transcript()) {

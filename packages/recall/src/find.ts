@@ -7,7 +7,6 @@ import {
   phrasesOf,
   plural,
   preview,
-  readSnapshot,
   type SearchHit,
   UsageError,
 } from "@turnkeep/core/internal";
@@ -99,7 +98,7 @@ export async function searchConversations(view: View, request: SearchRequest): P
     );
   }
   const conversation = await view.resolve(request.id);
-  const snapshot = await view.show(conversation, await readSnapshot(view.reader, conversation.ids));
+  const snapshot = await view.show(conversation, await view.read(conversation));
   let heading = `${await view.describe(conversation)}\n`;
   const textOf = ({ hit }: { hit: SearchHit }): string => {
     const text = heading + lineOf(hit);

@@ -1,7 +1,6 @@
 import {
   parseTurns,
   plural,
-  readSnapshot,
   type SaveSnapshot,
   type TranscriptEntry,
   TurnCounter,
@@ -39,7 +38,7 @@ async function* ownEntries(view: View, snapshot: SaveSnapshot): AsyncGenerator<[
 export async function readConversation(view: View, { id, turns, offset = 0, tools }: ReadRequest): Promise<string> {
   const { from, to } = parseTurns(turns?.trim() || "1-");
   const conversation = await view.resolve(id);
-  const snapshot = await readSnapshot(view.reader, conversation.ids, { subagents: true });
+  const snapshot = await view.read(conversation, { subagents: true });
   const total = snapshot.counts.prompts;
   if (from > Math.max(1, total))
     throw new UsageError(`This conversation has ${plural(total, "turn")}, so there is no turn ${from}.`);

@@ -38,7 +38,7 @@ export class Scope {
   readonly #home = realFolder(homedir());
   readonly #projects = new Map<string, string>();
   readonly #verdicts = new Map<string, boolean>();
-  readonly #undone = new UndoneSubagents();
+  readonly undone = new UndoneSubagents();
 
   /** Without a place, it has every conversation. */
   constructor(
@@ -54,7 +54,7 @@ export class Scope {
   }
 
   async admits(conversation: Conversation): Promise<boolean> {
-    return (await this.#isHere(conversation)) && !(await this.#undone.has(this.reader, conversation.root));
+    return (await this.#isHere(conversation)) && !(await this.undone.has(this.reader, conversation.root));
   }
 
   #projectOf(folder: string): string {

@@ -31,6 +31,11 @@ export class View implements SearchView {
     return this.scope.admits(conversation);
   }
 
+  /** A conversation without what was undone, and not yet masked. */
+  read({ ids }: Conversation, { subagents = false } = {}): Promise<SaveSnapshot> {
+    return readSnapshot(this.reader, ids, { subagents, undone: this.scope.undone });
+  }
+
   async show(conversation: Conversation, snapshot: SaveSnapshot): Promise<SaveSnapshot> {
     return (await this.masksOf(conversation)).searchable(snapshot);
   }
@@ -77,7 +82,7 @@ export class View implements SearchView {
   /** Two lines that name a conversation. */
   async describe(conversation: Conversation): Promise<string> {
     const { reader } = this;
-    const [masks, snapshot] = [await this.masksOf(conversation), await readSnapshot(reader, conversation.ids)];
+    const [masks, snapshot] = [await this.masksOf(conversation), await this.read(conversation)];
     const { agent, project } = await provenanceOf(reader, conversation);
     const caller = await callerOf(reader, conversation);
     const shown = (text: string, length: number): string => preview(masks.text(text), length);

@@ -1,8 +1,9 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { syncHistory } from "@turnkeep/collect";
-import { searchHistory } from "@turnkeep/history";
+import { Contents, searchHistory } from "@turnkeep/history";
 import { describe, expect, it } from "vitest";
+import { conversationAt } from "../src/scope.js";
 import { assistant, call, result, undone, user } from "../../../testing/homes.js";
 import { historyAt, Machine } from "../../../testing/machines.js";
 import { databaseKinds } from "../../../testing/postgres.js";
@@ -37,6 +38,38 @@ describe.each(databaseKinds())("on $name", ({ newPlace }) => {
       });
     return { history, recall: recallIn("shop"), recallIn, path };
   }
+
+  it.each([0, 600])("follows the undo and redo of a turn that resumed a subagent with %i more rows", async (more) => {
+    const on = (second, row) => ({ ...row, timestamp: 1_780_000_000 + second });
+    const turn = (second, input) => [user("ask"), call(`c${second}`, "task", input), result(`c${second}`, "ok")].map((row, at) => on(second + at * 5, row));
+    const filler = Array.from({ length: more }, (_, at) => on(7, assistant(`step ${at}`)));
+    const rows = [on(6, user("look")), on(7, assistant("seal")), ...filler, on(36, user("go on")), on(37, assistant("walrus"))];
+    const machine = new Machine();
+    const { history, recall } = await setUp(
+      [
+        { id: "main", rows: [...turn(0, { prompt: "look" }), ...turn(30, { prompt: "go on", task_id: "sub" })] },
+        { id: "sub", ...childOf("main", "_delegate_from"), started_at: 1_780_000_006, rows },
+      ],
+      machine,
+    );
+    const onPage = async (reader) => {
+      const contents = await Contents.of(reader, await conversationAt(reader, "sub"));
+      return contents.entries(contents.parts.length - 1);
+    };
+    for (const active of [0, 1]) {
+      machine.sql(`UPDATE messages SET active = ${active} WHERE session_id = 'main' AND timestamp >= 1780000030`);
+      await syncInto(history, machine);
+      const answers = [
+        await history.read((reader) => searchHistory(reader, "walrus")),
+        await history.read(onPage),
+        await recall.search({ query: "walrus" }),
+        await recall.search({ query: "walrus", id: "sub" }),
+        await recall.read({ id: "sub", turns: String(1 + active) }),
+      ];
+      expect(answers.map((answer) => JSON.stringify(answer).includes("walrus"))).toEqual(Array(5).fill(active === 1));
+      expect(await recall.search({ query: "seal" })).toContain(active ? "2 turns" : "1 turn");
+    }
+  });
 
   it.runIf(hasPosix())("keeps to the git root, or else the exact folder, on this machine", async () => {
     const machine = new Machine();

@@ -13,6 +13,7 @@ import {
   type SnapshotHead,
   Transcriber,
   type TranscriptEntry,
+  UndoneSubagents,
 } from "@turnkeep/core/internal";
 import { inBatches } from "../database/database.js";
 import type { Head } from "../heads.js";
@@ -61,8 +62,10 @@ export class Contents {
   ) {}
 
   /** Only if a sync has kept them, and they are still true. */
-  static async kept(reader: HistoryReader, { ids }: Conversation): Promise<Contents | undefined> {
+  static async kept(reader: HistoryReader, { ids, root }: Conversation, undone = new UndoneSubagents()): Promise<Contents | undefined> {
     const brief = await keptBrief(reader, ids);
+    // An undo in a subagent's caller changes none of the sessions that its contents draw on.
+    if (brief && (await undone.stintsOf(reader, root.id)).length > 0) return undefined;
     const parts = brief && (await keptParts(reader, ids));
     return brief && parts && new Contents(reader, ids, await headsDrawnOn(reader, ids), brief, parts);
   }

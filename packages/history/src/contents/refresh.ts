@@ -1,5 +1,6 @@
 /** Keeps the contents of large conversations current. Any other is quick enough to project whenever it is read. */
 import { TurnkeepError } from "@turnkeep/core";
+import { UndoneSubagents } from "@turnkeep/core/internal";
 import { allAmong } from "../database/database.js";
 import { familyOf, standsUnderParent } from "../family.js";
 import type { Tally } from "../heads.js";
@@ -39,6 +40,8 @@ async function refresh(history: History, id: string): Promise<void> {
     const found = await conversationAt(reader, id);
     const heads = found ? await headsDrawnOn(reader, found.ids) : [];
     if (!found || !isLarge(heads.map(({ tally }) => tally)) || (await keptBrief(reader, found.ids))) return undefined;
+    // Contents that lack an undone stint would still pass for true after a redo.
+    if ((await new UndoneSubagents().stintsOf(reader, found.root.id)).length > 0) return undefined;
     return { heads, survey: await surveyOf(reader, found) };
   });
   if (fresh) await history.write(({ transaction }) => keepContents(transaction, fresh.heads, fresh.survey));

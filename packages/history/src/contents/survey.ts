@@ -14,6 +14,7 @@ import {
   TRACED_ROWS,
   type TranscriptEntry,
   TurnCounter,
+  UndoneSubagents,
   withSubagents,
 } from "@turnkeep/core/internal";
 import { keyOf } from "../keys.js";
@@ -124,7 +125,7 @@ function keysOf(pieces: Piece[]): PartHead["keys"] {
 /** Reads the whole conversation. */
 export async function surveyOf({ transaction }: HistoryReader, found: Conversation): Promise<Survey> {
   const reader = new Tracer(transaction);
-  const snapshot = await readSnapshot(reader, found.ids, { subagents: true });
+  const snapshot = await readSnapshot(reader, found.ids, { subagents: true, undone: new UndoneSubagents() });
   const [turns, anchors] = [new TurnCounter(), new Anchors()];
   const next = { message: 1, turn: 1 };
   let part: PartHead = { firstTurn: 1, lastTurn: 1, start: { ...next } };

@@ -142,16 +142,17 @@ async function examine(
   candidate: Candidate,
   phrases: Phrase[],
   most: number,
+  undone: UndoneSubagents,
   view?: SearchView,
 ): Promise<Shortlist | undefined> {
   const { ids, root } = candidate.conversation;
-  const kept = view ? undefined : await Contents.kept(reader, candidate.conversation);
+  const kept = view ? undefined : await Contents.kept(reader, candidate.conversation, undone);
   const places = kept ? "all" : await placesIn(reader, candidate, phrases);
   if (!places) return undefined;
   const isSubagent = await standsUnderParent(reader, root);
   const shortlist = new Shortlist(phrases, most);
   const projected = async (): Promise<AsyncIterable<Finding>> => {
-    const snapshot = await readSnapshot(reader, ids);
+    const snapshot = await readSnapshot(reader, ids, { undone });
     const shown = view ? await view.show(candidate.conversation, snapshot) : snapshot;
     return findingsIn(shown, phrases, places === "all" ? undefined : places);
   };
@@ -186,7 +187,7 @@ async function* ranked(
     if (needsRecords(filter) && !matchesRecords(filter, await recordsOf(reader, candidate.conversation.ids))) continue;
     if (filter.admits && !(await filter.admits(candidate.conversation))) continue;
     if (view && !(await view.admits(candidate.conversation))) continue;
-    const shortlist = await examine(reader, candidate, phrases, most, view);
+    const shortlist = await examine(reader, candidate, phrases, most, undone, view);
     if (!shortlist || (await undone.has(reader, candidate.conversation.root))) continue;
     const read = { candidate, shortlist, rank: rankOf(candidate, phrases, shortlist.talk, view) };
     examined.splice(examined.findLastIndex((other) => order(other, read) < 0) + 1, 0, read);
