@@ -140,8 +140,18 @@ export class Pass {
       if (report.changes.at(-1)?.beside && report.changes.at(-1)?.file === file) stamps.clear();
       if (hasPieces) this.#advance();
     }
+    if (parts) await this.#noteOrphans(place, report);
     if (report.failed.length === failures) await this.#stamp(place, "", place.stamp, census);
     return census;
+  }
+
+  /** They fail only the proof. A failed sync would open the file again each time, and could never make it good. */
+  async #noteOrphans({ path: file, orphans }: Place, report: SourceReport): Promise<void> {
+    const found = await orphans?.().catch((error) => void report.failed.push(failureOf(error, file, null)));
+    for (const { id, reason } of found ?? []) {
+      if (this.options.trustsStamps) report.warnings.push(`'${id}' in ${file} is left out. ${reason}`);
+      else report.failed.push({ file, id, reason });
+    }
   }
 
   async #neighbourhoodOf(place: Place): Promise<Neighbourhood> {

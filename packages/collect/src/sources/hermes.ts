@@ -61,9 +61,10 @@ function placeOf(profile: Profile, surroundings: Surroundings): Place[] {
       const all = await partsOfStore(openStore(profile), { name: path, rewritesSessions: true }, onUnreadable, session);
       return all.map((part) => ({ ...part, stamp: part.stamp && `${VERSION} ${part.stamp}` }));
     };
+    const orphans: Place["orphans"] = () => openStore(profile).read(async (reader) => (await reader.orphans?.()) ?? []);
     const stamp = `${VERSION} ${stampOfDatabase(path)}`;
     const origin = { machine, profile: profile.name };
-    return [{ path, key: keyOf(surroundings, path), origin, stamp: isUnsettled(path) ? undefined : stamp, parts }];
+    return [{ path, key: keyOf(surroundings, path), origin, stamp: isUnsettled(path) ? undefined : stamp, parts, orphans }];
   } catch (error) {
     return codeOf(error) === "ENOENT" ? [] : [refusing(given, error, surroundings)];
   }

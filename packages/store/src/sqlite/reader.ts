@@ -4,6 +4,7 @@ import {
   type JsonObject,
   type Needle,
   type OnUnreadable,
+  type Orphans,
   PREVIEW_START,
   type Row,
   type RowChoice,
@@ -22,6 +23,7 @@ import { isDamage } from "./failures.js";
 import { columnOrNull, type Layout, type Table } from "./layout.js";
 import { linkColumns, linkOf, recentSessionsQuery } from "./links.js";
 import { MessagePages } from "./message-pages.js";
+import { orphansIn } from "./orphans.js";
 import { inTurns } from "./pages.js";
 import { revisionOf } from "./revision.js";
 import { salvageLinks } from "./salvage.js";
@@ -140,6 +142,10 @@ export class SqliteReader implements StoreReader {
 
   async idsTitled(title: string): Promise<string[]> {
     return this.#ids(`${columnOrNull(this.layout.sessions, "title")} = ?`, title);
+  }
+
+  async orphans(): Promise<Orphans[]> {
+    return orphansIn(this.db, this.layout.name);
   }
 
   async size(id: string): Promise<number> {
