@@ -81,6 +81,10 @@ export interface Orphans {
 
 /** One consistent view of a store: no writer changes what it returns. */
 export interface StoreReader {
+  /** What messages call the store, if not "home". */
+  readonly noun?: string;
+  /** Whether the user has erased this session here, and does not want it back. */
+  isForgotten?(session: SessionRecord): Promise<boolean>;
   session(id: string): Promise<SessionRecord | undefined>;
   link(id: string): Promise<SessionLink | undefined>;
   children(id: string): Promise<SessionLink[]>;
@@ -116,6 +120,8 @@ export interface StoreReader {
   orphans?(): Promise<Orphans[]>;
 }
 
+export const nounOf = ({ noun = "home" }: Pick<StoreReader, "noun">): string => noun;
+
 /** A reader that can also tell what a write would run into, for a dry run. */
 export interface TargetReader extends StoreReader {
   /** Those of the fields that the store has no place for. */
@@ -128,8 +134,6 @@ export interface TargetReader extends StoreReader {
   isClaimed(id: string): Promise<boolean>;
   /** No agent goes on with these sessions, so each record is kept as it came, whoever else has its title. */
   readonly keepsAll?: boolean;
-  /** Whether the user has erased this session here, and does not want it back. */
-  isForgotten?(session: SessionRecord): Promise<boolean>;
 }
 
 /** One transaction. It reads its own writes. */

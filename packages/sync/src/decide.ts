@@ -5,6 +5,7 @@ import {
   cursorOf,
   headingOf,
   type JsonObject,
+  nounOf,
   readSnapshot,
   type SaveSnapshot,
   type SessionStore,
@@ -57,17 +58,17 @@ export function refusal(error: unknown, { id, title }: Pick<Result, "id" | "titl
   };
 }
 
-function explain(relation: Relation, snapshot: SaveSnapshot): Result {
+function explain(relation: Relation, snapshot: SaveSnapshot, noun: string): Result {
   if (!("where" in relation)) {
     // Nothing says which of two titles is the newer, so the home keeps its own.
     const title = relation.kind === "same" && relation.title !== titleOf(snapshot.sessions) && relation.title;
-    const note = `The home has it already${title ? `, under the title '${title}'` : ""}.`;
+    const note = `The ${noun} has it already${title ? `, under the title '${title}'` : ""}.`;
     return resultFor(snapshot, { outcome: "skipped", messages: 0, notes: [note] });
   }
   const conflict = snapshot.notes.redacted
-    ? "The file is redacted, and never replaces what the home has"
-    : "The file and the home differ";
-  const verdict = relation.kind === "behind" ? "The home has all of this file and more" : conflict;
+    ? `The file is redacted, and never replaces what the ${noun} has`
+    : `The file and the ${noun} differ`;
+  const verdict = relation.kind === "behind" ? `The ${noun} has all of this file and more` : conflict;
   const note = `${verdict}: ${relation.where}. Nothing was changed; --as-copy keeps both.`;
   return resultFor(snapshot, {
     outcome: relation.kind === "behind" ? "skipped" : "refused",
@@ -80,7 +81,7 @@ function relate(
   target: SessionStore,
   { source, ids, root, following }: Offer,
   snapshot: SaveSnapshot,
-): Promise<{ relation: Relation; revision: string }> {
+): Promise<{ relation: Relation; revision: string; noun: string }> {
   // A copy has other ids than the source knows, so sessions are told by their places.
   const isTimeless = (index: number): boolean => source.hasTimelessRows?.(ids[index] ?? "") ?? false;
   const without = async (undo: UndoMark[][]): Promise<SaveSnapshot> => {
@@ -96,6 +97,7 @@ function relate(
   return target.read(async (reader) => ({
     revision: await revisionOf(reader, snapshot),
     relation: await compare(reader),
+    noun: nounOf(reader),
   }));
 }
 
@@ -110,13 +112,13 @@ async function hasParentsPart(target: SessionStore, { source, ids }: Offer, snap
 export async function decide(target: SessionStore, offer: Offer, options: CopyOptions): Promise<Decision> {
   let snapshot = await snapshotOf(offer);
   try {
-    let { relation, revision } = await relate(target, offer, snapshot);
+    let { relation, revision, noun } = await relate(target, offer, snapshot);
     if (options.asCopy && relation.kind !== "new" && relation.kind !== "same") {
       snapshot = await asCopy(snapshot, offer.root);
       ({ relation, revision } = await relate(target, offer, snapshot));
     }
     if (relation.kind !== "new" && relation.kind !== "ahead")
-      return { expected: explain(relation, snapshot), relation };
+      return { expected: explain(relation, snapshot, noun), relation };
     const update = relation.kind === "ahead" ? relation : undefined;
     snapshot = update?.snapshot ?? snapshot;
     if (await hasParentsPart(target, offer, snapshot)) snapshot = { ...snapshot, inherited: undefined };

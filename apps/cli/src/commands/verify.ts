@@ -1,5 +1,5 @@
 import { isBackup, type VerifyReport, verifyBackupAgainst, verifyFilesAgainst } from "@turnkeep/archive";
-import { oneLine, plural } from "@turnkeep/core/internal";
+import { formatCount, oneLine, plural } from "@turnkeep/core/internal";
 import { expandPath } from "@turnkeep/store";
 import type { Command } from "commander";
 import { homeOptionsOf, identityOption, sourceOf } from "../options.js";
@@ -10,6 +10,13 @@ interface Flags {
   againstHome?: boolean;
   identity?: string[];
   json?: boolean;
+}
+
+function agreementOf(store: string, { conversations }: VerifyReport): string {
+  const absent = conversations.filter((verdict) => verdict.absent).length;
+  if (absent === 0) return `, and the ${store} agrees`;
+  const hasOthers = conversations.some((verdict) => !verdict.absent && !verdict.earlier);
+  return `. The ${store} lacks ${formatCount(absent)} of them${hasOthers ? ", and agrees with the rest" : ""}`;
 }
 
 function show(report: VerifyReport, { json }: Flags, against: string | false | undefined): void {
@@ -28,7 +35,7 @@ function show(report: VerifyReport, { json }: Flags, against: string | false | u
   if (json) printJson(report);
   else if (report.ok)
     print(
-      `OK: ${plural(latest.length, "conversation")} with ${messages} came back whole from an import${against ? `, and the ${against} agrees` : ""}.`,
+      `OK: ${plural(latest.length, "conversation")} with ${messages} came back whole from an import${against ? agreementOf(against, report) : ""}.`,
     );
   else if (report.conversations.some(({ id }) => id !== null))
     print(`FAILED: ${report.conversations.length - sound.length} of ${report.conversations.length}.`);

@@ -33,9 +33,10 @@ async function matchWithHome(
   folder: string,
   entries: Entry[],
   stores: NamedStore[],
-): Promise<{ homes: Map<BackupFile, SessionSource>; lacking: Verdict[] }> {
+): Promise<{ homes: Map<BackupFile, SessionSource>; lacking: Verdict[]; unmatched: Set<Entry> }> {
   const homes = new Map<BackupFile, SessionSource>();
   const lacking: Verdict[] = [];
+  const unmatched = new Set(entries);
   const bySession = new Map(entries.flatMap((entry) => entry.flatMap(keysOf).map((key) => [key, entry] as const)));
   for (const { name, store } of stores) {
     // One profile among several may have no store yet. If the only one has none, reading it gives the error.
@@ -43,6 +44,7 @@ async function matchWithHome(
     const fingerprints = await fingerprintsOf(store, conversations);
     for (const conversation of conversations) {
       const entry = conversation.ids.map((id) => bySession.get(keyOf(name, id))).findLast(Boolean);
+      if (entry) unmatched.delete(entry);
       const fingerprint = fingerprints.get(conversation);
       const holder = entry?.findLast((file) => holdsState(file, fingerprint));
       const file = holder ?? entry?.at(-1);
@@ -52,7 +54,7 @@ async function matchWithHome(
       } else if (!holder || holder.fingerprint === fingerprint) homes.set(file, store);
     }
   }
-  return { homes, lacking };
+  return { homes, lacking, unmatched };
 }
 
 /** Checks every hash, and imports every file, the earlier ones too. Given stores, it also compares it with them. */
@@ -67,7 +69,9 @@ export async function verifyBackupAgainst(
   const files = inProfile(catalogue.files, request.profile);
   const entries = byConversation(files);
   const earlier = new Set(entries.flatMap((entry) => entry.slice(0, -1)));
-  const { homes, lacking } = await matchWithHome(folder, entries, against ?? []);
+  const { homes, lacking, unmatched } = await matchWithHome(folder, entries, against ?? []);
+  // A backup keeps what the store has lost or forgotten. That is no fault, but no agreement either.
+  const absent = new Set([...unmatched].map((entry) => entry.at(-1)));
   const conversations = inProfile(damaged, request.profile).map(
     ({ file, id, reason }): Verdict => ({ ...failedVerdict(join(folder, file), reason), id }),
   );
@@ -83,11 +87,13 @@ export async function verifyBackupAgainst(
         continue;
       }
       const home = homes.get(file);
+      const owner = absent.has(file) ? (against?.find(({ name }) => name === file.profile) ?? against?.[0]) : undefined;
+      const absentFrom = owner && orEmpty(owner.store);
       const verdict = await withBackupFile(
         folder,
         file,
         decrypt,
-        (staged, found) => verifyConversation(trials, staged, found, home, { rowsOnly: true }),
+        (staged, found) => verifyConversation(trials, staged, found, home, { rowsOnly: true, absentFrom }),
         fail,
       );
       if (earlier.has(file)) verdict.earlier = true;

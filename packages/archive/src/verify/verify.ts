@@ -2,10 +2,12 @@ import {
   type Conversation,
   chainOf,
   headingOf,
+  nounOf,
   plural,
   readSnapshot,
   type SaveSnapshot,
   type SessionSource,
+  type StoreReader,
   UNDO_MARKS_FIELD,
   USAGE_AMOUNTS,
   USAGE_FIELD,
@@ -36,6 +38,8 @@ export interface Verdict {
   notes: string[];
   /** In a backup: the conversation has a later file too. */
   earlier?: true;
+  /** In a backup: the store that it was compared with does not have the conversation. */
+  absent?: true;
 }
 
 export interface VerifyReport {
@@ -72,6 +76,11 @@ const BOOKKEEPING = [
 /** Releases that kept no usage by model counted a log's tokens in another way, and found fewer of its titles. */
 const READ_ANEW = [USAGE_FIELD, ...USAGE_AMOUNTS, "title"];
 
+async function absenceOf(reader: StoreReader, { tip }: SaveSnapshot): Promise<string> {
+  const reason = (await reader.isForgotten?.(tip)) ? ": it was forgotten" : "";
+  return `The ${nounOf(reader)} has no session '${tip.id}'${reason}.`;
+}
+
 function compareWithHome(
   home: SessionSource,
   { reader: staged, owns }: Staged,
@@ -80,12 +89,12 @@ function compareWithHome(
 ): Promise<string | undefined> {
   return home.read(async (reader) => {
     const ids = await chainOf(reader, file.tip.id);
-    if (ids.length === 0) return `The home has no session '${file.tip.id}'.`;
+    if (ids.length === 0) return absenceOf(reader, file);
     const stored = await readSnapshot(reader, ids, { rereads: true });
     const ignoreTime = file.sessions.some(({ id }) => staged.hasTimelessRows(id));
     const isEarlyImport = owns && usageEntriesOf(stored.tip).length === 0;
     const difference = await firstDifference(file, stored, {
-      other: "the home",
+      other: `the ${nounOf(reader)}`,
       ignoredInSessions: isEarlyImport ? [...BOOKKEEPING, ...READ_ANEW] : BOOKKEEPING,
       ignoreTime,
       ignoreBorrowed: true,
@@ -95,7 +104,7 @@ function compareWithHome(
     const missing = stored.counts.messages - file.counts.messages;
     const lacksArchived = file.counts.archived === 0 && stored.counts.compactions > 0 && missing > 0;
     return lacksArchived
-      ? `${difference} The file lacks archived turns: the home has ${plural(missing, "more message")}.`
+      ? `${difference} The file lacks archived turns: the ${nounOf(reader)} has ${plural(missing, "more message")}.`
       : difference;
   });
 }
@@ -105,12 +114,13 @@ export async function verifyConversation(
   staged: Staged,
   conversation: Conversation,
   against?: SessionSource,
-  { rowsOnly = false } = {},
+  { rowsOnly = false, absentFrom }: { rowsOnly?: boolean; absentFrom?: SessionSource } = {},
 ): Promise<Verdict> {
   const file = await readSnapshot(staged.reader, conversation.ids);
   const problem =
     (await roundTrip(trials, staged, conversation, file)) ??
     (against && (await compareWithHome(against, staged, file, rowsOnly)));
+  const absence = await absentFrom?.read((reader) => absenceOf(reader, file));
   const messages = file.counts.live + file.counts.archived;
   return {
     id: file.tip.id,
@@ -118,7 +128,8 @@ export async function verifyConversation(
     file: staged.name,
     messages,
     problem: problem ?? null,
-    notes: notesOn(file),
+    notes: [...notesOn(file), ...(absence ? [absence] : [])],
+    ...(absence && { absent: true }),
   };
 }
 

@@ -10,6 +10,7 @@ import {
   type Json,
   metadataOf,
   modelConfigOf,
+  nounOf,
   ROTATED,
   type Row,
   type SaveSnapshot,
@@ -26,7 +27,7 @@ import { replacedTail } from "./replaced.js";
 import { chooseTitle, logTitlesOf } from "./title.js";
 
 /** Why the log cannot update the home, if it cannot. A row that has merely vanished from its middle is no obstacle. */
-function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
+function obstacleOf({ id, home, log, facts }: Sides, noun: string): Relation | undefined {
   const unpaired = log.filter((theirs) => !theirs.home && theirs.state !== "undone");
   const slots = new Set(home.flatMap(({ isPaired, slot }) => (isPaired ? [] : [slot])));
   const changed = unpaired.find(({ slot }) => slots.has(slot));
@@ -51,7 +52,7 @@ function obstacleOf({ id, home, log, facts }: Sides): Relation | undefined {
     ({ home, state, place, isMarked }) =>
       (isMarked || home?.state === "undone") && state !== "undone" && !proven.has(place),
   );
-  return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the home` };
+  return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the ${noun}` };
 }
 
 /** An earlier reading may not have known how a call ended. The stored row gains only that, as its output may be the fuller one. */
@@ -93,7 +94,7 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     const remembered = undoMarksOf(ours);
     const marked = new Set(remembered.map(slotOf));
     for (const theirs of sides.log) theirs.isMarked = !theirs.home && marked.has(theirs.slot);
-    const obstacle = obstacleOf(sides);
+    const obstacle = obstacleOf(sides, nounOf(reader));
     if (obstacle) return obstacle;
     const lastPair = sides.log.findLastIndex((theirs) => theirs.home);
     // A home that got the conversation through a snapshot never had its undone rows.
@@ -107,7 +108,7 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
     turnsUndone += turnsUndoneIn(sides);
     if (ours?.end_reason === ROTATED && session.end_reason !== ROTATED)
-      return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the home has rotated session '${id}'` };
+      return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the ${nounOf(reader)} has rotated session '${id}'` };
     // An agent may write a turn's tokens, its cost and a title after the last row.
     const { title } = chooseTitle(logTitlesOf(session, facts, catchup), ours);
     const isRetitled = session === log.tip && title !== asText(ours?.title);

@@ -13,6 +13,7 @@ import {
   madeUpTime,
   marksBeyond,
   messageKeyOf,
+  nounOf,
   placeOf,
   plural,
   type Row,
@@ -55,13 +56,14 @@ interface Side {
 }
 
 const wentOn = ({ rows, beforeUndo }: Side): boolean => rows.taken > beforeUndo;
-const FILE_WENT_ON = "the file goes on from a turn that was undone in the home";
-const HOME_WENT_ON = "the home goes on from a turn that was undone in the file";
+const fileWentOn = (noun: string): string => `the file goes on from a turn that was undone in the ${noun}`;
+const storeWentOn = (noun: string): string => `the ${noun} goes on from a turn that was undone in the file`;
 
 async function compareRows(
   id: string,
   file: Side,
   home: Side,
+  noun: string,
   ignoreTime: (stored: Row, number: number) => boolean,
 ): Promise<Catchup & Signs> {
   const found: Catchup & Signs = noChanges();
@@ -72,7 +74,7 @@ async function compareRows(
     if (!ours && found.behind) return { ...found, apart: found.behind };
     if (!ours) {
       while (!wentOn(file) && file.beforeUndo < Number.POSITIVE_INFINITY && (await file.rows.next()));
-      return { ...found, ahead: `the file goes on at ${place()}`, apart: wentOn(file) ? FILE_WENT_ON : undefined };
+      return { ...found, ahead: `the file goes on at ${place()}`, apart: wentOn(file) ? fileWentOn(noun) : undefined };
     }
     // Hermes' own saves skip archived rows, so the row may still come.
     while (!isSameRow(theirs, ours, { ignoreTime: ignoreTime(ours, home.rows.taken) })) {
@@ -82,16 +84,16 @@ async function compareRows(
     }
     found.held++;
     if (rowState(ours) === rowState(theirs)) continue;
-    if (rowState(ours) === "archived") found.behind ??= `${place()} has been archived in the home`;
+    if (rowState(ours) === "archived") found.behind ??= `${place()} has been archived in the ${noun}`;
     else {
-      found.ahead ??= `${place()} is still live in the home`;
+      found.ahead ??= `${place()} is still live in the ${noun}`;
       found.states.archived.push(asNumber(ours.id) ?? 0);
     }
   }
   if (!(await home.rows.next())) return found;
-  found.behind ??= `the file ends after ${plural(file.rows.taken, "message")} of session '${id}', and the home goes on`;
+  found.behind ??= `the file ends after ${plural(file.rows.taken, "message")} of session '${id}', and the ${noun} goes on`;
   while (!wentOn(home) && home.beforeUndo < Number.POSITIVE_INFINITY && (await home.rows.next()));
-  return { ...found, apart: wentOn(home) ? HOME_WENT_ON : undefined };
+  return { ...found, apart: wentOn(home) ? storeWentOn(noun) : undefined };
 }
 
 /** The first of the file's further rows that the user took back in the store, where no mark can name it. */
@@ -100,6 +102,7 @@ async function findUnmarkedUndo(
   file: SaveSnapshot,
   ignoreTime: boolean,
   catchups: Map<string, Catchup>,
+  noun: string,
 ): Promise<string | undefined> {
   if (stored.counts.undone === 0) return undefined;
   const undone = new Set<number>();
@@ -114,7 +117,7 @@ async function findUnmarkedUndo(
     for await (const page of file.rows(index)) {
       for (const row of page) {
         if (++number > (catchups.get(id)?.held ?? 0) && undone.has(messageKeyOf(row, { ignoreTime })))
-          return `${placeOf(id, number, row)} was undone in the home`;
+          return `${placeOf(id, number, row)} was undone in the ${noun}`;
       }
     }
   }
@@ -135,6 +138,7 @@ async function noteUndone(reader: StoreReader, stored: SaveSnapshot, catchups: M
 
 export async function relateSaved(reader: StoreReader, incoming: Incoming): Promise<Relation> {
   const ids = incoming.snapshot.sessions.map(({ id }) => id);
+  const noun = nounOf(reader);
   const starts = new Map<string, number>();
   for (const id of ids) {
     const link = await reader.link(id);
@@ -162,6 +166,7 @@ export async function relateSaved(reader: StoreReader, incoming: Incoming): Prom
         id,
         { rows: a, beforeUndo: rowsBeforeUndo(file, theirs) },
         { rows: b, beforeUndo: rowsBeforeUndo(stored, ours) },
+        noun,
         (row, number) => incoming.isTimeless(theirs) || row.timestamp === madeUpTime(startedAt, number),
       ),
     );
@@ -171,10 +176,10 @@ export async function relateSaved(reader: StoreReader, incoming: Incoming): Prom
     catchups.set(id, catchup);
   }
   if (!ids.includes(chain.at(-1) ?? "")) {
-    if (stored.takenBack) return { kind: "apart", where: HOME_WENT_ON };
-    all.behind ??= `the home goes on in session '${chain.at(-1)}'`;
+    if (stored.takenBack) return { kind: "apart", where: storeWentOn(noun) };
+    all.behind ??= `the ${noun} goes on in session '${chain.at(-1)}'`;
   }
-  if (file.takenBack && !starts.has(file.tip.id)) return { kind: "apart", where: FILE_WENT_ON };
+  if (file.takenBack && !starts.has(file.tip.id)) return { kind: "apart", where: fileWentOn(noun) };
   if (unlinked.length > 0) all.ahead ??= `the file links session '${unlinked[0]}' to its parent`;
   if (shared.length < ids.length)
     all.ahead ??= `the file has ${formatCount(ids.length - shared.length)} more of its sessions`;
@@ -183,12 +188,12 @@ export async function relateSaved(reader: StoreReader, incoming: Incoming): Prom
   // The store's marks now include those that took back one of its rows.
   const isNews = (id: string): boolean => marksBeyond(marksIn(stored, id), marksIn(incoming.snapshot, id)).length > 0;
   if (!all.ahead && !stored.takenBack && !shared.some(isNews)) {
-    const where = all.behind ?? (file.takenBack && "the file has turns that were undone in the home");
+    const where = all.behind ?? (file.takenBack && `the file has turns that were undone in the ${noun}`);
     return where ? { kind: "behind", where } : { kind: "same", title: titleOf(stored.sessions) };
   }
   if (all.ahead && file.notes.redacted && !stored.notes.redacted) return { kind: "apart", where: all.ahead };
   const ignoreTime = ids.some((_, index) => incoming.isTimeless(index));
-  const undone = all.ahead && (await findUnmarkedUndo(stored, file, ignoreTime, catchups));
+  const undone = all.ahead && (await findUnmarkedUndo(stored, file, ignoreTime, catchups, noun));
   if (undone) return { kind: "apart", where: undone };
 
   await noteUndone(reader, stored, catchups);
