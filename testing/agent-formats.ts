@@ -81,7 +81,7 @@ export class OpencodeLog extends Log {
 }
 
 const OPENCODE_SCHEMA = `
-  CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, revert, time_created);
+  CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, revert, time_created, time_updated);
   CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
   CREATE TABLE part (id PRIMARY KEY, message_id, session_id, time_updated, data);
   CREATE TABLE event (aggregate_id, seq, type, data);`;
@@ -93,8 +93,8 @@ export function writeOpencode(home, lines, { withEvents = true } = {}) {
       const [{ info, part, messageID }, time] = [data, Date.parse(timestamp)];
       const created = (id) => born.get(id) ?? born.set(id, info.time?.created ?? time).get(id);
       if (type === "session.updated.1") {
-        const values = [session, info.parentID, info.title, JSON.stringify(info.revert), created(session)];
-        run("REPLACE INTO session VALUES (?, ?, '/app', ?, ?, ?)", ...values);
+        const values = [session, info.parentID, info.title, JSON.stringify(info.revert), created(session), time];
+        run("REPLACE INTO session VALUES (?, ?, '/app', ?, ?, ?, ?)", ...values);
       } else if (type === "message.updated.1") {
         info.time = { created: created(info.id) };
         run(

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { OpencodeLog, withAgentDatabase, writeGemini, writeOpencode } from "../../../testing/agent-formats.js";
+import { OpencodeLog, withAgentDatabase, writeGemini, writeOpenClaw, writeOpencode } from "../../../testing/agent-formats.js";
 import { fileAt } from "../../../testing/agent-homes.js";
-import { GeminiLog } from "../../../testing/agent-logs.js";
+import { GeminiLog, OpenClawLog } from "../../../testing/agent-logs.js";
 import { query, tempDir } from "../../../testing/homes.js";
 import { convertFile } from "../src/index.js";
 import { importInto, newHome } from "./helpers.js";
@@ -54,6 +54,19 @@ describe.each([true, false])("opencode's undo, with events: %s", (withEvents) =>
         "three",
       ]);
   });
+});
+
+it.each([
+  ["opencode", OpencodeLog, writeOpencode],
+  ["OpenClaw", OpenClawLog, writeOpenClaw],
+])("takes a copy of %s's database from before an undo for no redo", async (_name, Writer, write) => {
+  const [log, home] = [turns(new Writer(), "one", "two"), newHome()];
+  const older = write(tempDir(), log.lines);
+  await importInto(home, older);
+  log.rewind();
+  await importInto(home, write(tempDir(), log.lines));
+  expect(await importInto(home, older)).toMatchObject({ skipped: 1 });
+  expect(promptsIn(home)).toEqual(["one", "-two"]);
 });
 
 describe("a database with several conversations", () => {

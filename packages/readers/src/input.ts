@@ -27,6 +27,8 @@ export interface LogFacts {
   titles: string[];
   /** The agent can bring back what was undone, so a row that it keeps is kept, whatever an earlier reading said. */
   canRedo?: boolean;
+  /** With `canRedo`: a time, by the agent's clock, that every undo and every redo moves on. It tells a redo from an old copy. */
+  revisedAt?: number;
   /** An undo may have deleted rows without a trace. So turns at the end that a later prompt has replaced were undone. */
   deletesUndone?: boolean;
 }

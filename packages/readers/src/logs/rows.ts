@@ -146,6 +146,7 @@ export class SessionOut {
   readonly fields: JsonObject = {};
   readonly facts: LogFacts = { provenKept: [], isRestarted: false, titles: [] };
   #lastTime: number | undefined;
+  #hasUndone = false;
   readonly #seen = new Map<number, number>();
   readonly #usage = new Map<string | undefined, ModelUsage>();
 
@@ -154,6 +155,7 @@ export class SessionOut {
   row(given: Row, state: RowState, givenTime: number | undefined): ReadEvent {
     const row = asTyped(sendable(given));
     this.count++;
+    this.#hasUndone ||= state === "undone";
     const time = givenTime ?? this.#lastTime ?? asNumber(this.fields.started_at) ?? 0;
     this.#lastTime = time;
     this.fields.started_at ??= time;
@@ -202,6 +204,7 @@ export class SessionOut {
   /** Nothing, for a log in which nothing was said. */
   end(id: string | undefined, source: string): ReadEvent[] {
     if (!id || this.count === 0) return [];
+    if (this.#hasUndone && this.facts.revisedAt) this.configure({ _undone_as_of: this.facts.revisedAt });
     return [
       { type: "session", key: this.key, session: { id, source, ...this.fields } },
       { type: "facts", id, facts: this.facts },

@@ -4,6 +4,7 @@
  * reading can find more in its earlier part. So it can mark rows as undone, complete them, and add rows between them.
  */
 import {
+  asNumber,
   asText,
   hasForeignRoute,
   hasMoreUsage,
@@ -55,6 +56,14 @@ function obstacleOf({ id, home, log, facts }: Sides, noun: string): Relation | u
   return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the ${noun}` };
 }
 
+/** An agent that can redo has the last word on an undone row, unless this copy of its files is from before the undo. */
+function undoneSince({ id, log, facts }: Sides, stored: SessionRecord | undefined): Relation | undefined {
+  const undoneAsOf = asNumber(modelConfigOf(stored ?? {})._undone_as_of);
+  if (undoneAsOf === undefined || facts.revisedAt === undefined || facts.revisedAt >= undoneAsOf) return undefined;
+  const revived = log.find(({ home, state, isMarked }) => (isMarked || home?.state === "undone") && state !== "undone");
+  return revived && { kind: "behind", where: `${nameOf(id, revived)} was undone after this copy was made` };
+}
+
 /** An earlier reading may not have known how a call ended. The stored row gains only that, as its output may be the fuller one. */
 async function addOutcomes(
   { log }: Sides,
@@ -94,7 +103,7 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     const remembered = undoMarksOf(ours);
     const marked = new Set(remembered.map(slotOf));
     for (const theirs of sides.log) theirs.isMarked = !theirs.home && marked.has(theirs.slot);
-    const obstacle = obstacleOf(sides, nounOf(reader));
+    const obstacle = obstacleOf(sides, nounOf(reader)) ?? undoneSince(sides, ours);
     if (obstacle) return obstacle;
     const lastPair = sides.log.findLastIndex((theirs) => theirs.home);
     // A home that got the conversation through a snapshot never had its undone rows.

@@ -28,6 +28,9 @@ async function lineOf(db: Database, id: string, cache: ReadCache): Promise<Line 
   return (await cache.once(`lines of ${state} in ${db.path}`, () => linesIn(db))).get(id);
 }
 
+/** An undo and a redo both begin a window. For a subagent, that is a window of one of its callers. */
+const revisedAt = ({ newest, parent }: Line): number => Math.max(newest.created / 1000, parent ? revisedAt(parent) : 0);
+
 async function* read(db: Database, id: string, cache: ReadCache): AsyncGenerator<ReadEvent> {
   const line = await lineOf(db, id, cache);
   if (!line) return;
@@ -37,7 +40,7 @@ async function* read(db: Database, id: string, cache: ReadCache): AsyncGenerator
   if (out.count === 0 && log.isDamaged) throw log.damage;
   // The header of a copy has the time of the undo.
   out.fields.started_at = created / 1000;
-  out.facts.canRedo = true;
+  Object.assign(out.facts, { canRedo: true, revisedAt: revisedAt(line) });
   if (newest.isCurrent && newest.title) out.name(asText(newest.title));
   out.linkTo(parent?.id, "_delegate_from", origin?.call);
   if (newest.isCurrent && !origin) noteChat(out, newest.key);

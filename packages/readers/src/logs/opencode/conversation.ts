@@ -59,13 +59,21 @@ function name(out: SessionOut, { session, all, titles }: Messages): void {
   if (isMade && all[0]?.isUndone) out.name(undefined);
 }
 
+/** An undo and a redo both stamp the session. For a subagent, that is the session of one of its callers. */
+function revisedAt(db: Database, id: string): number | undefined {
+  if (!db.has("session", "time_updated")) return undefined;
+  const sql = `WITH RECURSIVE line(id) AS (SELECT ? UNION SELECT parent_id FROM session JOIN line USING (id))
+    SELECT max(time_updated) / 1000.0 AS time FROM session JOIN line USING (id)`;
+  return db.all<{ time: number | null }>(sql, id)[0]?.time ?? undefined;
+}
+
 export function* readConversation(db: Database, id: string, cache: ReadCache): Generator<ReadEvent> {
   const session = sessionIn(db, id);
   if (!session) return;
   const [messages, tasks] = [new Messages(db, session), tasksOf(db, session, cache)];
   const [out, omissions] = [new SessionOut(0), new Omissions()];
   Object.assign(out.fields, { started_at: session.time_created / 1000, cwd: asText(session.directory) });
-  Object.assign(out.facts, { canRedo: true, deletesUndone: !messages.areAllLogged });
+  Object.assign(out.facts, { canRedo: true, revisedAt: revisedAt(db, id), deletesUndone: !messages.areAllLogged });
   const original = session.parent_id ? undefined : forkedFrom(db, messages);
   if (session.parent_id) out.linkTo(session.parent_id, "_delegate_from", tasks[0]?.call);
   else out.linkTo(original, "_branched_from");
