@@ -4,7 +4,7 @@ import { metadataOf } from "./hermes/own-text.js";
 import { asText, isObject, type JsonObject, parseJson } from "./json.js";
 import type { Row } from "./rows.js";
 
-const OUTCOMES = ["done", "failed", "rejected", "interrupted"] as const;
+const OUTCOMES = ["done", "failed", "partly failed", "rejected", "interrupted"] as const;
 
 export type Outcome = (typeof OUTCOMES)[number];
 
@@ -32,14 +32,15 @@ function outcomeOfFields({ error, exit_code, exit_code_meaning, success, status,
   return hasBadStatus || error || success === false || status === "error" || status === "timeout" ? "failed" : "done";
 }
 
-/** A call for several subagents or web pages has a verdict for each. It has failed if none of them succeeded. */
+/** A call for several subagents or web pages has a verdict for each. It is done only if all of them are. */
 function outcomeOfBatch({ results }: JsonObject): Outcome {
   const outcomes = (Array.isArray(results) ? results : []).map((one): Outcome => {
     if (!isObject(one)) return "done";
     if ("task_index" in one) return one.status === "failed" ? "failed" : outcomeOfFields(one);
     return one.url && one.error && !one.content ? "failed" : "done";
   });
-  return outcomes.includes("done") ? "done" : (outcomes[0] ?? "done");
+  if (outcomes.includes("done") && outcomes.includes("failed")) return "partly failed";
+  return outcomes.find((outcome) => outcome !== "done") ?? "done";
 }
 
 /** Hermes' tools answer with a JSON object, to which it may add a hint for the model after an empty line. */

@@ -20,7 +20,7 @@ it.each([
   ["interrupted", { results: [{ task_index: 0, status: "interrupted" }] }],
   ["failed", { results: [{ url: "https://example.com", content: "", error: "Not found" }] }],
   [
-    "done",
+    "partly failed",
     {
       results: [
         { task_index: 0, status: "error" },
@@ -28,6 +28,8 @@ it.each([
       ],
     },
   ],
+  ["partly failed", { results: [{ url: "https://example.com", content: "text" }, { url: "https://example.org", error: "Not found" }] }],
+  ["interrupted", { results: ["completed", "interrupted"].map((status, task_index) => ({ task_index, status })) }],
   ["done", { results: [{ job: "nightly", status: "error" }] }],
   ["failed", '{"exit_code": 1}\n\n[A hint for the model]'],
   ["failed", "Error executing tool 'terminal': boom"],

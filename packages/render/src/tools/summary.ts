@@ -45,7 +45,7 @@ export interface RunSummary {
 export function summariseRun(uses: ToolUse[]): RunSummary {
   const kinds = [...new Set(uses.map(({ kind }) => kind))];
   const text = kinds.map((kind) => PHRASES[kind](uses.filter((use) => use.kind === kind))).join(", ");
-  const troubles = (["failed", "rejected", "interrupted", "no result"] as const).flatMap((outcome) => {
+  const troubles = (["failed", "partly failed", "rejected", "interrupted", "no result"] as const).flatMap((outcome) => {
     const count = uses.filter((use) => use.outcome === outcome).length;
     return count > 0 ? { outcome, text: `${count} ${outcome === "no result" ? "with no result" : outcome}` } : [];
   });
