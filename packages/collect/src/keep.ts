@@ -149,10 +149,14 @@ class Keeping {
     const sightingOf = (id: string): SessionSighting | undefined =>
       [around.sightings.get(id.slice(0, id.length - suffix.length))].find((sighting) => sighting?.id === id);
     const digests = new Map(this.#seen.map(({ ownId, digest }) => [ownId + suffix, digest]));
+    const hasChangedAtPath = (id: string): boolean => {
+      const former = lines.former.filter((sighting) => sighting.id === id);
+      return former.length > 0 && former.every(({ digest }) => digest !== digests.get(id));
+    };
     const offer: Offer = {
       ...this.offer,
       snapshot: inLine(this.snapshot, this.offer, suffix, lines.parent),
-      following: { sightingOf, hasNewRecord: (id) => sightingOf(id)?.digest !== digests.get(id) },
+      following: { sightingOf, hasChangedAtPath, hasNewRecord: (id) => sightingOf(id)?.digest !== digests.get(id) },
     };
     const decision = await decide(orEmpty(history), offer, {});
     if (!decision.relation) throw new StoreError(decision.expected.notes.join(" "));

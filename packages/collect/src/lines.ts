@@ -13,7 +13,7 @@ import {
 } from "@turnkeep/core/internal";
 import { type HistoryReader, Ledger, type SessionSighting, type Tombstone, Tombstones } from "@turnkeep/history";
 import type { Offer } from "@turnkeep/sync";
-import { digestOf, type Place } from "./sources/source.js";
+import { digestOf, keyOn, type Place } from "./sources/source.js";
 
 /** What the history has under the ids of one conversation. */
 export interface Lines {
@@ -23,6 +23,8 @@ export interface Lines {
   known: string[];
   /** The line in which this place was last seen. */
   sighted: string | undefined;
+  /** If it was never seen here: its sightings at the same path under other names, one of which this machine may have had. */
+  former: SessionSighting[];
   /** The line of its parent, for a subagent or a branch. */
   parent: string;
   tombstones: Map<string, Tombstone>;
@@ -34,6 +36,7 @@ export const NO_LINES: Lines = {
   suffixes: [""],
   known: [""],
   sighted: undefined,
+  former: [],
   parent: "",
   tombstones: new Map(),
   forgottenParent: undefined,
@@ -76,6 +79,15 @@ async function lineOfParent(
   return nearest ? suffixOf(nearest) : "";
 }
 
+async function formerSightings(reader: HistoryReader, ids: string[], { path }: Place): Promise<SessionSighting[]> {
+  const machines: string[] = [];
+  for (const id of ids) for (const { machine } of (await reader.head(id))?.origins ?? []) machines.push(machine);
+  if (machines.length === 0) return [];
+  // A machine that goes by its host name has the empty identity in a history of its own.
+  const keys = new Set(["", ...machines].map((identity) => keyOn(identity, path)));
+  return (await new Ledger(reader.transaction).sightingsOf(ids)).filter(({ place }) => keys.has(place));
+}
+
 export async function linesOf(
   reader: HistoryReader,
   { ids, root, source }: Offer,
@@ -101,6 +113,7 @@ export async function linesOf(
     suffixes,
     known,
     sighted,
+    former: sighting ? [] : await formerSightings(reader, named.slice(1), around.place),
     parent,
     tombstones,
     forgottenParent: isOrphaned ? tombstones.get(parentId) : undefined,

@@ -133,6 +133,16 @@ describe.each(databaseKinds())("$name", ({ newPlace }) => {
     expect(await listOf(history)).toMatchObject([{ title: "Second" }]);
   });
 
+  it("follows a title after the machine was renamed, and takes no old one from a new machine", async () => {
+    const laptop = new Machine().withHermes([{ id: "s", title: "Old", rows: turn("a") }]);
+    const server = laptop.copyTo(new Machine("server"));
+    const { sync, history } = await start(laptop);
+    laptop.sql("UPDATE sessions SET title = 'New'");
+    laptop.name = "renamed";
+    await sync(laptop, server);
+    expect(await listOf(history)).toMatchObject([{ title: "New" }]);
+  });
+
   it("keeps a lost tail until a new prompt replaces it", async () => {
     const laptop = withTurns("a", "b", "c");
     const { sync } = await start(laptop);

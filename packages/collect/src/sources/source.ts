@@ -39,8 +39,10 @@ export interface Part {
   open(use: (offers: Offer[], remarks?: Pick<Staged, "warnings" | "isDamaged">) => Promise<void>): Promise<void>;
 }
 
+export const keyOn = (identity: string, path: string): string => digestOf([identity, path]);
+
 export const keyOf = ({ machine, identity = machine }: Surroundings, path: string): string =>
-  digestOf([identity, path]);
+  keyOn(identity, path);
 
 export const digestOf = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 22);

@@ -100,7 +100,9 @@ class Comparison {
   hasNewRecord({ id, offered, stored }: Paired): boolean {
     const { following } = this.followed;
     if (!stored || following.sightingOf(id)) return !stored || following.hasNewRecord(id);
-    return hasMoreUsage(offered, stored) || Boolean(offered.title && !stored.title);
+    // A machine that is seen only now may have an old title. One that has only been renamed has the newest.
+    const isRetitled = offered.title !== stored.title && (!stored.title || following.hasChangedAtPath?.(id));
+    return hasMoreUsage(offered, stored) || Boolean(offered.title && isRetitled);
   }
 }
 
