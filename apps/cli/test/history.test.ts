@@ -123,6 +123,10 @@ it("asks before it forgets, takes no title with --yes, and lets no restore bring
   expect(await run(["forget", "log", "nothing", "--yes"])).toMatchObject({ status: 1 });
   expect(await json("list")).toHaveLength(2);
   expect(await run(["forget", "Proxy"], { input: "y\n" })).toMatchObject({ status: 0 });
+  expect((await run(["verify", "kept", "--history"])).stdout).toMatch(
+    /it was forgotten\.\n.*The history lacks 1 of them, and agrees with the rest/s,
+  );
+  expect((await run(["restore", "kept", "--history"])).stdout).toContain("The history has it already");
   expect(await json("restore", "kept", "--history")).toMatchObject({ added: 0, refused: 0 });
   expect(await json("list")).toHaveLength(1);
   expect((await run(["sync", "--again", "2026"])).stdout).toContain("hermes: 1 added");

@@ -11,7 +11,6 @@ import {
   headingOf,
   latestConversation,
   loadSaveSnapshot,
-  UndoneSubagents,
   parseTurns,
   plural,
   RecordLimitError,
@@ -19,6 +18,7 @@ import {
   type SaveSnapshot,
   type SessionSource,
   type SnapshotRequest,
+  UndoneSubagents,
   UnknownSessionError,
   withSubagents,
 } from "@turnkeep/core/internal";

@@ -1,12 +1,19 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { openStore } from "@turnkeep/store";
 import { describe, expect, it } from "vitest";
-import { OpencodeLog, withAgentDatabase, writeGemini, writeOpenClaw, writeOpencode } from "../../../testing/agent-formats.js";
+import {
+  OpencodeLog,
+  withAgentDatabase,
+  writeGemini,
+  writeOpenClaw,
+  writeOpencode,
+} from "../../../testing/agent-formats.js";
 import { fileAt } from "../../../testing/agent-homes.js";
 import { GeminiLog, OpenClawLog } from "../../../testing/agent-logs.js";
 import { query, tempDir } from "../../../testing/homes.js";
-import { convertFile } from "../src/index.js";
-import { importInto, newHome } from "./helpers.js";
+import { convertFile, verifyFilesAgainst } from "../src/index.js";
+import { at, importInto, newHome } from "./helpers.js";
 
 function turns(log, ...prompts) {
   for (const prompt of prompts) {
@@ -33,6 +40,22 @@ describe.each([true, false])("opencode's undo, with events: %s", (withEvents) =>
     expect(await follow(log, home)).toEqual(["one", "-two"]);
     log.redo();
     expect(await follow(log, home)).toEqual(["one", "two"]);
+    const { conversations } = await verifyFilesAgainst(
+      openStore(at(home)),
+      writeOpencode(tempDir(), log.lines, { withEvents }),
+    );
+    expect(conversations).toMatchObject([{ problem: null }]);
+  });
+
+  it("is not reversed by a copy from between a redo and a second undo", async () => {
+    const [log, home] = [turns(new OpencodeLog(), "one", "two"), newHome()];
+    log.rewind();
+    await follow(log, home);
+    log.redo();
+    const between = { lines: [...log.lines] };
+    log.rewind();
+    await follow(log, home);
+    expect(await follow(between, home)).toEqual(["one", "-two"]);
   });
 
   it.each([1, 2])("of %i turns is followed when the next prompt has deleted them unseen", async (count) => {

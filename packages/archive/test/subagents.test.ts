@@ -95,7 +95,10 @@ describe.each([
     const hits = await searchMessages(openStore(at(home)), "work");
     expect(hits.map(({ excerpt, turn }) => `${turn}: ${excerpt}`)).toEqual(["1: work 0", "2: work 60"]);
     for (const subagents of [true, false])
-      expect((await savedText(home, "md", { session: "a", subagents })).match(/work \w+/g)).toEqual(["work 0", "work 60"]);
+      expect((await savedText(home, "md", { session: "a", subagents })).match(/work \w+/g)).toEqual([
+        "work 0",
+        "work 60",
+      ]);
   });
 });
 

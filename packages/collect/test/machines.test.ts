@@ -112,7 +112,7 @@ describe.each(databaseKinds())("$name", ({ newPlace }) => {
   it("proves nothing while messages lack their session, and names a repair that works", async () => {
     const laptop = new Machine().withHermes(["kept", "lost"].map((id) => ({ id, rows: turn(id) })));
     laptop.sql("DELETE FROM sessions WHERE id = 'lost'");
-    const { history, sync } = await start();
+    const { history, sync } = await start(new Machine("other").withHermes([{ id: "o", rows: turn("other") }]));
     expect(await syncHistory(history, laptop.options)).toMatchObject({
       ok: true,
       sources: [{ warnings: [expect.stringContaining("'lost'")] }],
@@ -121,7 +121,7 @@ describe.each(databaseKinds())("$name", ({ newPlace }) => {
     const refused = await proof();
     expect(refused).toMatchObject({ ok: false, sources: [{ failed: [{ id: "lost" }] }] });
     laptop.sql(/"(INSERT .*)"$/.exec(refused.sources[0].failed[0].reason)[1]);
-    expect(await sync(laptop)).toEqual(["kept", "lost"]);
+    expect(await sync(laptop)).toEqual(["kept", "lost", "other"]);
     expect(await proof()).toMatchObject({ ok: true });
   });
 

@@ -243,8 +243,7 @@ export class Subagents {
     if (starts.length === 0) return;
     const named = new Set(starts.map(({ callId }) => callId));
     const sites = await sitesOf(caller ? await callerOf(caller) : this.main, named);
-    for (const site of sites)
-      if (isAmong(undone, site.after ?? -1)) site.after = undefined;
+    for (const site of sites) if (isAmong(undone, site.after ?? -1)) site.after = undefined;
     const resuming = new Set(sites.filter((site) => site.addressees).sort((a, b) => a.calledAt - b.calledAt));
     const [matches, called] = [matchSites(starts, sites), new Set(sites.map(({ callId }) => callId))];
     for (const { subagent, callId } of starts) {

@@ -28,7 +28,15 @@ it.each([
       ],
     },
   ],
-  ["partly failed", { results: [{ url: "https://example.com", content: "text" }, { url: "https://example.org", error: "Not found" }] }],
+  [
+    "partly failed",
+    {
+      results: [
+        { url: "https://example.com", content: "text" },
+        { url: "https://example.org", error: "Not found" },
+      ],
+    },
+  ],
   ["interrupted", { results: ["completed", "interrupted"].map((status, task_index) => ({ task_index, status })) }],
   ["done", { results: [{ job: "nightly", status: "error" }] }],
   ["failed", '{"exit_code": 1}\n\n[A hint for the model]'],

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { syncHistory } from "@turnkeep/collect";
 import { Contents, searchHistory } from "@turnkeep/history";
 import { describe, expect, it } from "vitest";
-import { conversationAt } from "../src/scope.js";
 import { assistant, call, result, undone, user } from "../../../testing/homes.js";
 import { historyAt, Machine } from "../../../testing/machines.js";
 import { databaseKinds } from "../../../testing/postgres.js";
 import { alnum } from "../../../testing/secrets.js";
 import { hasPosix, homeAt } from "../../../testing/system.mjs";
 import { Recall } from "../src/index.js";
+import { conversationAt } from "../src/scope.js";
 
 process.env.TURNKEEP_MACHINE = "laptop";
 
@@ -41,9 +41,18 @@ describe.each(databaseKinds())("on $name", ({ newPlace }) => {
 
   it.each([0, 600])("follows the undo and redo of a turn that resumed a subagent with %i more rows", async (more) => {
     const on = (second, row) => ({ ...row, timestamp: 1_780_000_000 + second });
-    const turn = (second, input) => [user("ask"), call(`c${second}`, "task", input), result(`c${second}`, "ok")].map((row, at) => on(second + at * 5, row));
+    const turn = (second, input) =>
+      [user("ask"), call(`c${second}`, "task", input), result(`c${second}`, "ok")].map((row, at) =>
+        on(second + at * 5, row),
+      );
     const filler = Array.from({ length: more }, (_, at) => on(7, assistant(`step ${at}`)));
-    const rows = [on(6, user("look")), on(7, assistant("seal")), ...filler, on(36, user("go on")), on(37, assistant("walrus"))];
+    const rows = [
+      on(6, user("look")),
+      on(7, assistant("seal")),
+      ...filler,
+      on(36, user("go on")),
+      on(37, assistant("walrus")),
+    ];
     const machine = new Machine();
     const { history, recall } = await setUp(
       [

@@ -64,7 +64,9 @@ function placeOf(profile: Profile, surroundings: Surroundings): Place[] {
     const orphans: Place["orphans"] = () => openStore(profile).read(async (reader) => (await reader.orphans?.()) ?? []);
     const stamp = `${VERSION} ${stampOfDatabase(path)}`;
     const origin = { machine, profile: profile.name };
-    return [{ path, key: keyOf(surroundings, path), origin, stamp: isUnsettled(path) ? undefined : stamp, parts, orphans }];
+    return [
+      { path, key: keyOf(surroundings, path), origin, stamp: isUnsettled(path) ? undefined : stamp, parts, orphans },
+    ];
   } catch (error) {
     return codeOf(error) === "ENOENT" ? [] : [refusing(given, error, surroundings)];
   }

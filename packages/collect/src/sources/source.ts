@@ -41,8 +41,7 @@ export interface Part {
 
 export const keyOn = (identity: string, path: string): string => digestOf([identity, path]);
 
-export const keyOf = ({ machine, identity = machine }: Surroundings, path: string): string =>
-  keyOn(identity, path);
+export const keyOf = ({ machine, identity = machine }: Surroundings, path: string): string => keyOn(identity, path);
 
 export const digestOf = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 22);

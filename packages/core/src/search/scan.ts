@@ -82,7 +82,12 @@ export async function searchMessages(
     const candidates = await candidatesIn(reader, conversation, phrases);
     if (!candidates) return "on";
     if (await undone.has(reader, conversation.root)) return "narrowed";
-    for (const hit of await hitsIn(await readSnapshot(reader, ids, { undone }), phrases, candidates, limit - hits.length))
+    for (const hit of await hitsIn(
+      await readSnapshot(reader, ids, { undone }),
+      phrases,
+      candidates,
+      limit - hits.length,
+    ))
       hits.push(hit);
     return "narrowed";
   };

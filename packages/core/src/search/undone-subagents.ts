@@ -13,7 +13,8 @@ async function callersOf(reader: StoreReader, root: SessionLink): Promise<string
   const seen = new Set<string>();
   for (let first: SessionLink | undefined = root; first && !seen.has(first.id); ) {
     seen.add(first.id);
-    const parent: SessionLink | undefined | false = (await isSubagent(reader, first)) && (await reader.link(first.parentId ?? ""));
+    const parent: SessionLink | undefined | false =
+      (await isSubagent(reader, first)) && (await reader.link(first.parentId ?? ""));
     const chain: SessionLink[] = parent ? await chainAround(reader, parent) : [];
     [first] = chain;
     if (first) callers.push(chain.map(({ id }) => id));
@@ -34,7 +35,11 @@ export class UndoneSubagents {
   /** By the conversation at the top. */
   readonly #plans = new Map<string | undefined, Omit<SubagentPlan, "places"> | undefined>();
 
-  async #planOf(reader: StoreReader, top: string[], alsoReads?: string[]): Promise<Omit<SubagentPlan, "places"> | undefined> {
+  async #planOf(
+    reader: StoreReader,
+    top: string[],
+    alsoReads?: string[],
+  ): Promise<Omit<SubagentPlan, "places"> | undefined> {
     if (!this.#plans.has(top[0])) {
       const plan = await (await readSnapshot(reader, top, { subagents: true, alsoReads })).subagents?.plan();
       this.#plans.set(top[0], plan && { fates: plan.fates, undoneStints: plan.undoneStints });

@@ -62,7 +62,11 @@ export class Contents {
   ) {}
 
   /** Only if a sync has kept them, and they are still true. */
-  static async kept(reader: HistoryReader, { ids, root }: Conversation, undone = new UndoneSubagents()): Promise<Contents | undefined> {
+  static async kept(
+    reader: HistoryReader,
+    { ids, root }: Conversation,
+    undone = new UndoneSubagents(),
+  ): Promise<Contents | undefined> {
     const brief = await keptBrief(reader, ids);
     // An undo in a subagent's caller changes none of the sessions that its contents draw on.
     if (brief && (await undone.stintsOf(reader, root.id)).length > 0) return undefined;

@@ -56,10 +56,12 @@ function obstacleOf({ id, home, log, facts }: Sides, noun: string): Relation | u
   return revived && { kind: "apart", where: `${nameOf(id, revived)} was undone in the ${noun}` };
 }
 
+const undoneAsOf = (session: SessionRecord | undefined): number =>
+  asNumber(modelConfigOf(session ?? {})._undone_as_of) ?? Number.NEGATIVE_INFINITY;
+
 /** An agent that can redo has the last word on an undone row, unless this copy of its files is from before the undo. */
 function undoneSince({ id, log, facts }: Sides, stored: SessionRecord | undefined): Relation | undefined {
-  const undoneAsOf = asNumber(modelConfigOf(stored ?? {})._undone_as_of);
-  if (undoneAsOf === undefined || facts.revisedAt === undefined || facts.revisedAt >= undoneAsOf) return undefined;
+  if (facts.revisedAt === undefined || facts.revisedAt >= undoneAsOf(stored)) return undefined;
   const revived = log.find(({ home, state, isMarked }) => (isMarked || home?.state === "undone") && state !== "undone");
   return revived && { kind: "behind", where: `${nameOf(id, revived)} was undone after this copy was made` };
 }
@@ -117,11 +119,15 @@ export async function relateOwned(reader: StoreReader, log: SaveSnapshot, source
     if (remembered.length > 0) catchup.marks = await marksStillTrue(remembered, log, index);
     turnsUndone += turnsUndoneIn(sides);
     if (ours?.end_reason === ROTATED && session.end_reason !== ROTATED)
-      return isEmpty(catchup) ? { kind: "same" } : { kind: "apart", where: `the ${nounOf(reader)} has rotated session '${id}'` };
+      return isEmpty(catchup)
+        ? { kind: "same" }
+        : { kind: "apart", where: `the ${nounOf(reader)} has rotated session '${id}'` };
     // An agent may write a turn's tokens, its cost and a title after the last row.
     const { title } = chooseTitle(logTitlesOf(session, facts, catchup), ours);
     const isRetitled = session === log.tip && title !== asText(ours?.title);
     isAhead ||= !ours || !isEmpty(catchup) || hasMoreUsage(session, ours) || hasNewCall(session, ours) || isRetitled;
+    // A turn may have been redone and undone again, and a copy from between the two is old as well.
+    isAhead ||= ours !== undefined && hasForeignRoute(ours) && undoneAsOf(session) > undoneAsOf(ours);
   }
   return isAhead ? { kind: "ahead", catchups, turnsUndone } : { kind: "same" };
 }

@@ -23,9 +23,10 @@ function list(db: Database): Listed[] {
   ): string => `(SELECT count(*) || ' ' || sum(time_updated) || ' ' || sum(octet_length(data))
     FROM ${table} WHERE session_id = s.id)`;
   const lastEvent = db.has("event") ? "(SELECT max(seq) FROM event WHERE aggregate_id = s.id)" : "0";
+  const revised = db.has("session", "time_updated") ? "s.time_updated" : "0";
   const sql = `SELECT id, parent_id AS parent, directory AS cwd,
     (SELECT coalesce(max(time_updated), 0) / 1000.0 FROM part WHERE session_id = s.id) AS changedAt,
-    json_array(title, revert, directory, parent_id, ${rowsIn("message")}, ${rowsIn("part")}, ${lastEvent}) AS state
+    json_array(title, revert, directory, parent_id, ${rowsIn("message")}, ${rowsIn("part")}, ${lastEvent}, ${revised}) AS state
     FROM session s ORDER BY time_created, id DESC`;
   const sessions = db.all<{ id: string; parent: string | null; cwd: string; changedAt: number; state: string }>(sql);
   return withParentsStamps(
