@@ -12,6 +12,7 @@ import {
   matchingConversations,
   type OnUnreadable,
   RecordLimitError,
+  readEach,
   resolveConversation,
   type SessionLink,
   type SessionSource,
@@ -127,28 +128,44 @@ async function exportAll(source: SessionSource, given: ExportRequest, profile?: 
   const hasTranscript = (root: SessionLink): boolean => exportedRoots.has(root.id) || notes?.has(root) === true;
   const subagents = isOne || isSnapshot(request) ? undefined : new SubagentChoice(source, request, cap, hasTranscript);
 
-  const forEach = async (write: (id: string, root: SessionLink) => Promise<Written>): Promise<void> => {
-    const writeUnlessSkipped = async ({ id, root }: Chosen): Promise<Written | undefined> => {
-      const reason = await subagents?.reasonToSkip(root);
-      if (reason === "undone" && !request.dryRun) await notes?.remove(root);
-      return reason ? undefined : write(id, root);
-    };
-    for (const [done, { id, root }] of chosen.entries()) {
-      if (!isOne) onProgress?.(done, chosen.length);
-      if (failed.has(id)) continue;
-      try {
-        const written = await unlessUnreadable(id, onUnreadable, () => writeUnlessSkipped({ id, root }));
-        if (!written) continue;
-        exportedRoots.add(root.id);
-        const { title, messages, counts, startedAt } = written;
-        const warnings = written.warnings.filter((warning) => !report.warnings.includes(warning));
-        report.exported.push({ id: written.id, title, messages, counts, startedAt, warnings });
-      } catch (error) {
-        if (error instanceof ExportTooLargeError) report.refused.push({ id: error.sessionId, reason: error.message });
-        else if (error instanceof RecordLimitError && !isOne) fail(id, error.message);
-        else throw error;
-      }
+  /** Whether the conversation was written. */
+  const take = async ({ id, root }: Chosen, write: () => Promise<Written>): Promise<boolean> => {
+    if (failed.has(id)) return false;
+    try {
+      const written = await unlessUnreadable(id, onUnreadable, async () => {
+        const reason = await subagents?.reasonToSkip(root);
+        if (reason === "undone" && !request.dryRun) await notes?.remove(root);
+        return reason ? undefined : write();
+      });
+      if (!written) return false;
+      exportedRoots.add(root.id);
+      const { title, messages, counts, startedAt } = written;
+      const warnings = written.warnings.filter((warning) => !report.warnings.includes(warning));
+      report.exported.push({ id: written.id, title, messages, counts, startedAt, warnings });
+      return true;
+    } catch (error) {
+      if (error instanceof ExportTooLargeError) report.refused.push({ id: error.sessionId, reason: error.message });
+      else if (error instanceof RecordLimitError && !isOne) fail(id, error.message);
+      else throw error;
+      return false;
     }
+  };
+  const forEach = async (write: (id: string, root: SessionLink) => Promise<Written>): Promise<void> => {
+    for (const [done, one] of chosen.entries()) {
+      if (!isOne) onProgress?.(done, chosen.length);
+      await take(one, () => write(one.id, one.root));
+    }
+  };
+  /** Appending a small conversation takes little longer than a transaction does, so several share one. */
+  const appendEach = (output: Output): Promise<void> => {
+    let done = 0;
+    onProgress?.(done, chosen.length);
+    return readEach(source, chosen, async (reader, one) => {
+      const open: SessionSource = { read: (use) => use(reader) };
+      const isWritten = await take(one, () => writeConversation(open, { id: one.id, cap }, request, output));
+      onProgress?.(++done, chosen.length);
+      return isWritten ? "narrowed" : "failed";
+    });
   };
 
   const { redaction } = request;
@@ -173,7 +190,8 @@ async function exportAll(source: SessionSource, given: ExportRequest, profile?: 
     Object.assign(report, done).warnings.push(...warnings);
   } else if (!isOne && (format === "jsonl" || typeof target !== "string")) {
     await Output.to(target, request.force ?? false, async (output) => {
-      await forEach((id) => writeConversation(source, { id, cap }, request, output));
+      // The choice of a transcript's subagents takes a transaction of its own.
+      await (subagents ? forEach((id) => writeConversation(source, { id, cap }, request, output)) : appendEach(output));
       // An empty file must not take the place of an earlier export.
       if (failed.size > 0 && report.exported.length === 0) return;
       const file = await output.finish(`sessions_${localStamp()}.${format}`);

@@ -22,7 +22,7 @@ function watched(home, methods) {
   const store = openStore(at(home));
   const wrap = (use) => (real) => {
     const own = methods(real);
-    return use(new Proxy({}, { get: (_, name) => own[name] ?? real[name]?.bind(real) }));
+    return use(new Proxy({}, { get: (_, name) => own[name] ?? real[name]?.bind?.(real) }));
   };
   return { read: (use) => store.read(wrap(use)), write: (use) => store.write(wrap(use)) };
 }
@@ -48,6 +48,13 @@ describe("an export of many", () => {
     const { refused } = await exportFromStore(openStore(at(home)), { format: "jsonl", target, onProgress });
     expect(refused).toEqual([{ id: "b", failed: true, reason: expect.stringMatching(/'b'.*deleted/) }]);
     expect(idsIn(readFileSync(target))).toEqual(["a", "c"]);
+  });
+
+  it.each([true, false])("has the rows of every conversation, with WAL %s", async (wal) => {
+    const sessions = ["a", "b", "c"].map((id, at) => ({ id, started_at: at + 1, rows: [user(`in ${id}`)] }));
+    const target = join(tempDir(), "all.jsonl");
+    await exportFromStore(openStore(at(hermesHome(sessions, { wal }))), { format: "jsonl", target });
+    expect(readFileSync(target, "utf8").match(/in [abc]/g)).toEqual(["in a", "in b", "in c"]);
   });
 
   const failingLate = (ids) =>

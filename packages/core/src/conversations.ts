@@ -97,19 +97,21 @@ const TRANSACTION_MS = 250;
 
 /**
  * Visits many items in short transactions, since opening one for each would cost more than most visits do. A visit
- * that has called `narrowTo` says so, and ends its transaction.
+ * says if it has failed or has called `narrowTo`, either of which may leave its transaction of no further use.
  */
 export async function readEach<Item>(
   source: SessionSource,
   items: Item[],
-  visit: (reader: StoreReader, item: Item) => Promise<"on" | "narrowed">,
+  visit: (reader: StoreReader, item: Item) => Promise<"on" | "narrowed" | "failed">,
 ): Promise<void> {
   const waiting = items.toReversed();
   while (waiting.length > 0) {
     await source.read(async (reader) => {
       const ends = performance.now() + TRANSACTION_MS;
       for (let item = waiting.pop(); item !== undefined; item = waiting.pop()) {
-        if ((await visit(reader, item)) === "narrowed" || performance.now() > ends) return;
+        const outcome = await visit(reader, item);
+        if (outcome === "failed" || (outcome === "narrowed" && !reader.neverNarrows) || performance.now() > ends)
+          return;
       }
     });
   }

@@ -3,7 +3,7 @@ import { type FieldTable, ODD_TAG, SESSION_FIELDS, USAGE_FIELDS } from "./hermes
 import { isObject, isShallow, type Json, type JsonObject, withoutField } from "./json.js";
 import { fieldSizeOf, MAX_NESTING, MAX_RECORD_SIZE, RecordLimitError } from "./limits.js";
 import { FROM_MEMORY_WARNING } from "./marks.js";
-import type { InheritedPart, SaveSnapshot } from "./snapshot.js";
+import type { SaveSnapshot } from "./snapshot.js";
 import { type EncodedRow, ROW_JSON } from "./store.js";
 import { formatCount } from "./text.js";
 import { USAGE_FIELD } from "./usage.js";
@@ -98,37 +98,39 @@ function encodePage(rows: EncodedRow[], lead: string, id: string, before: number
   return bytes.subarray(before === 0 ? 1 : 0, length);
 }
 
-/** The list of messages, which is an object's last key, and the object's end. */
-async function* closeWithRows(pages: AsyncIterable<EncodedRow[]>, id: string, newline: string): AsyncGenerator<Chunk> {
+/** An object from its `opening` on, whose last key is the list of messages, and then `after`. */
+async function* withRows(
+  opening: string,
+  pages: AsyncIterable<EncodedRow[]>,
+  { id, newline, after }: { id: string; newline: string; after: string },
+): AsyncGenerator<Chunk> {
   let count = 0;
-  yield newline ? `${newline}"messages": [` : '"messages":[';
+  yield opening + (newline ? `${newline}"messages": [` : '"messages":[');
   for await (const page of pages) {
     yield encodePage(page, newline && `${newline}  `, id, count);
     count += page.length;
   }
-  yield `${count === 0 ? "" : newline}]${newline.slice(0, -2)}}`;
+  yield `${count === 0 ? "" : newline}]${newline.slice(0, -2)}}${after}`;
 }
 
-async function* afterInherited(
-  inherited: InheritedPart,
-  id: string,
-  newline: string,
-  own: AsyncGenerator<Chunk>,
-): AsyncGenerator<Chunk> {
-  const { from, until } = inherited;
-  const inner = newline && `${newline}  `;
-  yield `${newline}"inherited":${newline && " "}${openSession({ from, until }, inner)}`;
-  yield* closeWithRows(inherited.rows(), from ?? id, inner);
-  yield ",";
-  yield* own;
+async function* inOrder(parts: Iterable<AsyncIterable<Chunk>>): AsyncGenerator<Chunk> {
+  for (const part of parts) yield* part;
 }
 
 /** A branch's first session carries the parent's part before its own rows. */
-function messagesOf(snapshot: SaveSnapshot, index: number, newline: string): AsyncGenerator<Chunk> {
+function sessionFrom(
+  opening: string,
+  snapshot: SaveSnapshot,
+  { index, newline, after }: { index: number; newline: string; after: string },
+): AsyncGenerator<Chunk> {
   const { inherited } = snapshot;
   const id = snapshot.sessions[index]?.id ?? "";
-  const own = closeWithRows(snapshot.rows(index, "encoded"), id, newline);
-  return inherited && index === 0 ? afterInherited(inherited, id, newline, own) : own;
+  const ownFrom = (start: string): AsyncGenerator<Chunk> =>
+    withRows(start, snapshot.rows(index, "encoded"), { id, newline, after });
+  if (!inherited || index > 0) return ownFrom(opening);
+  const [{ from, until }, inner] = [inherited, newline && `${newline}  `];
+  const start = `${opening}${newline}"inherited":${newline && " "}${openSession({ from, until }, inner)}`;
+  return inOrder([withRows(start, inherited.rows(), { id: from ?? id, newline: inner, after: "," }), ownFrom("")]);
 }
 
 /** One object, with a field or a message on each line. */
@@ -136,19 +138,18 @@ export async function* snapshotJson(snapshot: SaveSnapshot): AsyncGenerator<Chun
   const tip = snapshot.sessions.length - 1;
   yield openSession(headOf(snapshot, tip, true), "\n  ");
   for (let index = 0; index < tip; index++) {
-    yield `${index === 0 ? '\n  "ancestors": [' : ","}\n    ${openSession(headOf(snapshot, index, false), "\n      ")}`;
-    yield* messagesOf(snapshot, index, "\n      ");
+    const newline = "\n      ";
+    const opening = `${index === 0 ? '\n  "ancestors": [' : ","}\n    ${openSession(headOf(snapshot, index, false), newline)}`;
+    yield* sessionFrom(opening, snapshot, { index, newline, after: "" });
   }
-  if (tip > 0) yield "\n  ],";
-  yield* messagesOf(snapshot, tip, "\n  ");
-  yield "\n";
+  yield* sessionFrom(tip > 0 ? "\n  ]," : "", snapshot, { index: tip, newline: "\n  ", after: "\n" });
 }
 
 /** A line for each stored session, parents first. */
-export async function* snapshotJsonLines(snapshot: SaveSnapshot): AsyncGenerator<Chunk> {
-  for (const index of snapshot.sessions.keys()) {
-    yield openSession(headOf(snapshot, index, true), "");
-    yield* messagesOf(snapshot, index, "");
-    yield "\n";
-  }
+export function snapshotJsonLines(snapshot: SaveSnapshot): AsyncGenerator<Chunk> {
+  const lines = snapshot.sessions.map((_, index) =>
+    sessionFrom(openSession(headOf(snapshot, index, true), ""), snapshot, { index, newline: "", after: "\n" }),
+  );
+  // Most conversations are one session, and each further generator would slow an export of thousands.
+  return lines.length === 1 && lines[0] ? lines[0] : inOrder(lines);
 }

@@ -106,6 +106,8 @@ export interface StoreReader {
    * copies them aside and lets go.
    */
   narrowTo(ids: string[]): Promise<void>;
+  /** Set if `narrowTo` changes nothing, so that the transaction can go on to other sessions. */
+  readonly neverNarrows?: boolean;
   /**
    * All rows of a stored session, undone ones too, in the order of their ids, a page at a time.
    * Ids are whole numbers above 0 that grow with each row added, and may have gaps.

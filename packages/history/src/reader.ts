@@ -54,6 +54,7 @@ const mayBeCut = (title: string): boolean => startOfTitle(`${title}.`) === title
 /** Reads inside one transaction. */
 export class HistoryReader implements TargetReader {
   readonly keepsAll = true;
+  readonly neverNarrows = true;
   readonly noun = "history";
   protected readonly heads = new Map<string, Head | undefined>();
 

@@ -36,7 +36,7 @@ export async function fingerprintsOf(
       return isLarge ? "narrowed" : "on";
     } catch {
       // It then counts as changed, and whoever reads it next meets the same error and reports it.
-      return "narrowed";
+      return "failed";
     }
   });
   return fingerprints;

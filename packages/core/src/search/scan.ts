@@ -93,8 +93,7 @@ export async function searchMessages(
   };
   await readEach(source, conversations, async (reader, conversation) => {
     const outcome = await unlessUnreadable(conversation.tip.id, onUnreadable, () => search(reader, conversation));
-    // A failure may have come after `narrowTo`, so the next conversation gets a new transaction.
-    return outcome ?? "narrowed";
+    return outcome ?? "failed";
   });
   return hits;
 }

@@ -165,6 +165,10 @@ export class SqliteReader implements StoreReader {
     return revisionOf((sql) => this.query(sql), this.layout.messages, id);
   }
 
+  get neverNarrows(): boolean {
+    return !this.blocksWriters;
+  }
+
   async narrowTo(ids: string[]): Promise<void> {
     if (!this.blocksWriters || !this.db.inTransaction) return;
     const { db } = this;
