@@ -107,3 +107,17 @@ it.each(["UTF-16le", "UTF-16be"])("reads a database in %s as it does one in UTF-
   withDatabase(home, (db) => db.exec(`PRAGMA encoding = '${encoding}'; CREATE TABLE first (id)`));
   expect(await readIn(home)).toEqual(await readIn(tempDir()));
 });
+
+it("lets a signal or a timer in between many short reads", async () => {
+  await storeIn(hermesHome([{ id: "s", rows: [user("one")] }])).read(async (reader) => {
+    const readOnce = async () => {
+      for await (const _ of reader.rows("s", "full"));
+    };
+    // The first reads compile their queries, and may be slow enough to give way by themselves.
+    for (let reads = 0; reads < 1000; reads++) await readOnce();
+    let hasRun = false;
+    setImmediate(() => (hasRun = true));
+    for (let reads = 0; reads < 20_000 && !hasRun; reads++) await readOnce();
+    expect(hasRun).toBe(true);
+  });
+});
