@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { codeOf, messageOf, TurnkeepError, UsageError } from "@turnkeep/core/internal";
 import { HOME_HELP } from "@turnkeep/store";
 import { Command, CommanderError } from "commander";
@@ -23,15 +22,13 @@ import { addShow } from "./commands/show.js";
 import { addStatus } from "./commands/status.js";
 import { addSync } from "./commands/sync.js";
 import { addVerify } from "./commands/verify.js";
+import { keepHeapSmall } from "./heap.js";
 import { arrangeHelp } from "./help.js";
 import { exitOnSignals } from "./signals.js";
 import { closeHistories } from "./stores.js";
 import { EXIT, exitCodeOf, notice, withoutPasswords } from "./terminal.js";
 
-// V8 may decide from one page of rows that all of them live long, and then keep 50 MB of garbage.
-setFlagsFromString("--no-allocation-site-pretenuring");
-// It would also let the heap grow to four times what is in use before it collects.
-setFlagsFromString("--heap-growing-percent=100");
+keepHeapSmall();
 
 const program = new Command("turnkeep")
   .description("Keep, find and share AI agent conversations without losing a turn.")

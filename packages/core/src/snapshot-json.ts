@@ -71,7 +71,7 @@ function openSession(head: JsonObject, newline: string): string {
     size += fieldSizeOf(key, json.length);
     if (size > MAX_RECORD_SIZE) throw refusal(name(), TOO_LARGE);
     const known = value === null && !newline ? KNOWN_NULLS.get(key) : undefined;
-    text += known ?? `${newline}${JSON.stringify(key)}${colon}${json},`;
+    text += known ?? `${newline}${SESSION_FIELDS.has(key) ? `"${key}"` : JSON.stringify(key)}${colon}${json},`;
   }
   return text;
 }

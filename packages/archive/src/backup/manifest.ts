@@ -64,15 +64,18 @@ export async function readManifest(folder: string): Promise<{ files: BackupFile[
   throw new FileError(`${manifestPath(folder)} is not turnkeep's. Name the folder that \`turnkeep backup\` wrote.`);
 }
 
+/** A line at a time, since the whole text of a large one would take several times its size in memory. */
+function* linesOf(encrypted: boolean, conversations: BackupFile[][]): Generator<string> {
+  yield `{\n  "turnkeep_backup": ${VERSION},\n  "encrypted": ${encrypted},\n  "conversations": [`;
+  for (const [at, files] of conversations.entries())
+    yield `${at === 0 ? "" : ","}\n    ${JSON.stringify({ ...files.at(-1), earlier: files.slice(0, -1) })}`;
+  yield "\n  ]\n}\n";
+}
+
 /** Replaces the manifest in one step. Each conversation is a list of its files, the last written at the end. */
 export function writeManifest(folder: string, encrypted: boolean, conversations: BackupFile[][]): Promise<unknown> {
-  const entries = conversations
-    .map((files) => `\n    ${JSON.stringify({ ...files.at(-1), earlier: files.slice(0, -1) })}`)
-    .join(",");
   return Output.to(manifestPath(folder), true, async (output) => {
-    await output.write([
-      `{\n  "turnkeep_backup": ${VERSION},\n  "encrypted": ${encrypted},\n  "conversations": [${entries}\n  ]\n}\n`,
-    ]);
+    await output.write(linesOf(encrypted, conversations));
     return output.finish("");
   });
 }
