@@ -1,7 +1,7 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
 /** Only a great many conversations or rows make the heap this large. */
-const LARGE_HEAP = 80e6;
+const LARGE_HEAP = 72e6;
 
 export function keepHeapSmall(): void {
   // The rows of a small conversation then fit into the shared pool, and need no memory of their own.
