@@ -35,7 +35,7 @@ if (postgres) servers.push(postgres);
 /** Conversations of five messages, over a year and in 40 projects. Only big-7 has the word needle-big-7x. */
 function smallOnes(home, sessions) {
   const db = new Database(join(makeHome(home, { rows: sessions * 4, sessions, needles: true }), "state.db"));
-  db.exec(`UPDATE sessions SET cwd = '/work/project-' || (rowid % 40), started_at = 1700000000 + rowid * ${31_536_000 / sessions};
+  db.exec(`UPDATE sessions SET cwd = '/srv/project-' || (rowid % 40), started_at = 1700000000 + rowid * ${31_536_000 / sessions};
     UPDATE messages SET timestamp = id % 5 + (SELECT started_at FROM sessions WHERE id = session_id)`);
   db.close();
 }

@@ -14,7 +14,7 @@ const on = (date, rows) => rows.map((row, at) => ({ ...row, timestamp: Date.pars
 
 const SESSIONS = [
   {
-    ...{ id: "proxy", title: "Fix the proxy", cwd: "/work/shop" },
+    ...{ id: "proxy", title: "Fix the proxy", cwd: "/srv/shop" },
     rows: on("2026-03-04T10:00Z", [
       ...[user("why a timeout?"), call("c1", "terminal", { command: "cat log" }), result("c1", "upstream timeout")],
       ...[call("h", "delegate_task"), result("h", "done"), assistant("Raise the timeout.")],
@@ -26,7 +26,7 @@ const SESSIONS = [
     model_config: JSON.stringify({ _delegate_from: "proxy", _delegate_call: "h" }),
   },
   {
-    ...{ id: "long", title: "A long one", cwd: "/work/blog" },
+    ...{ id: "long", title: "A long one", cwd: "/srv/blog" },
     rows: on(
       "2026-02-10T10:00Z",
       Array.from({ length: 400 }, (_, at) => [
@@ -83,7 +83,7 @@ describe.runIf(hasChromium())("the history in a browser", () => {
     await expectSound(page);
     await page.click("text=Older");
     await expectTexts(page, ".title", ["old 10", "old 1", "old 0"]);
-    await page.selectOption("#project", "/work/blog");
+    await page.selectOption("#project", "/srv/blog");
     await expectTexts(page, ".title", ["A long one"]);
     await page.click("text=Clear the filters");
     await page.getByLabel("Week of 2 Feb 2026: 1 conversation").click();
@@ -93,7 +93,7 @@ describe.runIf(hasChromium())("the history in a browser", () => {
     await page.goBack();
     await page.goBack();
     await expectTexts(page, ".title", ["A long one"]);
-    expect(await page.inputValue("#project")).toBe("/work/blog");
+    expect(await page.inputValue("#project")).toBe("/srv/blog");
   });
 
   it("searches as the keys are typed, and opens a hit at its message, unfolded and marked", async () => {

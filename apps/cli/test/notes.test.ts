@@ -9,8 +9,8 @@ const DOT = "data:image/gif;base64,R0lGODlhAQABAIAAAP///wAAACH5BAAAAAAALAAAAAABA
 const withImage = `\0json:${JSON.stringify([{ type: "image_url", image_url: { url: DOT } }])}`;
 const homeWith = (...more) =>
   hermesHome([
-    { id: "a", title: "Café <b>menu</b>", cwd: "/work/site", rows: [user(withImage), assistant("a dot")] },
-    { id: "b", source: "codex", cwd: "/work/app", rows: [user("Fix the nginx timeout"), ...more] },
+    { id: "a", title: "Café <b>menu</b>", cwd: "/srv/site", rows: [user(withImage), assistant("a dot")] },
+    { id: "b", source: "codex", cwd: "/srv/app", rows: [user("Fix the nginx timeout"), ...more] },
   ]);
 
 it("says what an export into a folder of notes has changed, and where the new version of an edited note is", async () => {

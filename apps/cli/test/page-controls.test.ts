@@ -17,12 +17,12 @@ const CODE = "if (a)\r\n\treturn  b; \r\n";
 const ANSWER = `1. See [the chart](https://example.com/chart) & $x^2$.\n2. Then:\n\n\`\`\`js\n${CODE}\`\`\``;
 const ROWS = [
   archived(user("Why is the tide\n  table wrong?")),
-  archived(call("a", "Read", { file_path: "/work/tide.ts" }, { reasoning: "Perhaps the datum." })),
+  archived(call("a", "Read", { file_path: "/srv/tide.ts" }, { reasoning: "Perhaps the datum." })),
   archived(ended("a", "Exit code 1, says the datum", "done")),
   archived(call("b", "Bash", { command: "rm -rf build" })),
   archived(ended("b", "No.", "rejected")),
   archived(
-    call("c", "Edit", { file_path: "/work/tide.ts", old_string: "2", new_string: "3" }, { content: "Fixing **it**." }),
+    call("c", "Edit", { file_path: "/srv/tide.ts", old_string: "2", new_string: "3" }, { content: "Fixing **it**." }),
   ),
   archived(ended("c", "ok", "done")),
   archived(assistant(ANSWER)),
@@ -50,7 +50,7 @@ const browsers = [
 describe.each(browsers)("in %s", (_, openFile) => {
   async function open(rows, options = {}) {
     const file = join(tempDir(), "page.html");
-    writeFileSync(file, await joined(renderHtml(await snapshotOf(rows, { source: "claude-code", cwd: "/work" }))));
+    writeFileSync(file, await joined(renderHtml(await snapshotOf(rows, { source: "claude-code", cwd: "/srv" }))));
     const { page, problems } = await openFile(file, options);
     const each = (selector, read) =>
       page.evaluate(
@@ -187,7 +187,7 @@ describe.each(browsers)("in %s", (_, openFile) => {
       "Edit tide.ts done",
     ]);
     expect(await texts(".divider summary, header > b")).toEqual(["Context cleared", "Background task"]);
-    expect(await texts(".masthead :is(dd, li)")).toEqual(expect.arrayContaining(["Claude Code", "/work", "tide.ts"]));
+    expect(await texts(".masthead :is(dd, li)")).toEqual(expect.arrayContaining(["Claude Code", "/srv", "tide.ts"]));
   });
 
   it("copies the whole answer as Markdown, and code byte for byte", async () => {

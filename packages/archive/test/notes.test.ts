@@ -36,7 +36,7 @@ const picture = (bytes) =>
       { type: "image_url", image_url: { url: `data:image/png;base64,${Buffer.from(bytes).toString("base64")}` } },
     ])}`,
   );
-const trip = (...more) => session("trip", 0, ["plan a trip", "to Oslo", ...more], { title: "Trip", cwd: "/work/app" });
+const trip = (...more) => session("trip", 0, ["plan a trip", "to Oslo", ...more], { title: "Trip", cwd: "/srv/app" });
 const soup = (...more) => session("soup", 1, ["make soup", "with leeks", ...more]);
 
 const filesIn = (folder) =>
@@ -85,7 +85,7 @@ describe.each(["md", "html"])("a folder of %s notes", (format) => {
     const { index } = await run([soup(), session("trip", 2, ["another of the same id"], { title: "Trip" })]);
     expect(index).toBe(join(folder, `index.${format}`));
     expect(linksIn(index)).toEqual(filesIn(folder).slice(0, 3).reverse());
-    expect(read(index)).toMatch(/Trip.*make soup.*Trip.*hermes.*\/work\/app/s);
+    expect(read(index)).toMatch(/Trip.*make soup.*Trip.*hermes.*\/srv\/app/s);
   });
 
   it("keeps an edited note, and keeps one new version beside it", async () => {
@@ -235,7 +235,7 @@ it("writes front matter that reads back as it was meant, and still knows a note 
     title: '- no: "list" #1 [[x]] \\ 2026-01-01 --- turnkeep: x',
     aliases: [fields.title],
     agent: "hermes",
-    project: "/work/app",
+    project: "/srv/app",
     session: "trip",
     created: "2026-05-28T20:26:40Z",
     updated: "2026-05-28T20:26:41Z",

@@ -152,14 +152,14 @@ it.each(["*a ", "`a``", "<", "$a ", "\\[", "]:", "![", "==a", "https://a", "\\."
 it("gives a turn two headings, and folds a run of calls with its failures in sight", async () => {
   const rows = [
     user("Fix it"),
-    call("a", "Edit", { file_path: "/work/a.ts", old_string: "x\ny", new_string: "x\nz" }),
+    call("a", "Edit", { file_path: "/srv/a.ts", old_string: "x\ny", new_string: "x\nz" }),
     result("a", "ok", { display_metadata: { outcome: "done" } }),
     call("b", "Bash", { command: "rm -rf build" }),
     result("b", "No.", { display_metadata: { outcome: "rejected" } }),
     user("Stopped", { display_kind: "interruption" }),
     assistant("## Result"),
   ];
-  const text = await markdownOf(rows, { source: "claude-code", cwd: "/work" });
+  const text = await markdownOf(rows, { source: "claude-code", cwd: "/srv" });
   expect(text.match(/^## \w+|(?<=<summary>).*(?=<\/summary>)|^> \*\*.*/gm)).toEqual([
     "1 file changed",
     "## User",
@@ -169,7 +169,7 @@ it("gives a turn two headings, and folds a run of calls with its failures in sig
     "<b>Bash</b> <code>rm -rf build</code> · <b>rejected</b>",
     "> **Interrupted**",
   ]);
-  expect(text).toContain("- **Agent:** Claude Code\n- **Project:** /work\n");
+  expect(text).toContain("- **Agent:** Claude Code\n- **Project:** /srv\n");
   expect(text).toContain("```diff\n x\n-y\n+z\n```");
 });
 
