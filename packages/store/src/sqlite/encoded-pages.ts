@@ -7,10 +7,10 @@ import { type EncodedRow, type FieldType, PREVIEW_START, ROW_JSON } from "@turnk
 import type { Database } from "better-sqlite3";
 import { columnOrNull, quoted, type Table } from "./layout.js";
 import { MessagePages } from "./message-pages.js";
-import { anyOf, hasAnyOf, holdsNumbers, isLargeIn, PAGE_ROWS, PageQuery } from "./page-query.js";
+import { anyOf, hasAnyOf, isLargeIn, PAGE_ROWS, PageQuery } from "./page-query.js";
 import { EXTRA_COLUMN } from "./schema.js";
 import { columnsFor, decoderOf, expressionOf } from "./selection.js";
-import { decodeValue, type SqlValue } from "./values.js";
+import { decodeValue, isNumeric, type SqlValue } from "./values.js";
 
 /** Each row is a digit for its flags, its JSON and a line break. An unusual one is only the line break. */
 const [ZERO, LINE_BREAK] = [0x30, 0x0a];
@@ -23,7 +23,7 @@ function valueSql(table: Table, name: string): string {
   const [column, type] = [quoted(name), table.fields.get(name)];
   const inJavaScript = `iif(${column} IS NULL, 'null', ${callbackFor(type)}(${expressionOf(table, name)}))`;
   if (type === "json") return inJavaScript;
-  if (!holdsNumbers(table, name)) return `iif(typeof(${column}) = 'text', json_quote(${column}), ${inJavaScript})`;
+  if (!isNumeric(type)) return `iif(typeof(${column}) = 'text', json_quote(${column}), ${inJavaScript})`;
   const isSafe = `${column} BETWEEN ${Number.MIN_SAFE_INTEGER} AND ${Number.MAX_SAFE_INTEGER}`;
   return `iif(typeof(${column}) = 'integer' AND ${isSafe}, ${column}, ${inJavaScript})`;
 }

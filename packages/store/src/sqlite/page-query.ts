@@ -1,7 +1,7 @@
 /** One query over a page of messages, which are given by their ids in ascending order. */
 import type { Database, Statement } from "better-sqlite3";
 import { quoted, type Table } from "./layout.js";
-import type { SqlValue } from "./values.js";
+import { isNumeric, type SqlValue } from "./values.js";
 
 export const PAGE_ROWS = 128;
 
@@ -14,12 +14,11 @@ const LARGE = 64 * 1024;
 /** These hold names, and measuring them in every row would slow a save. */
 const NAMES = ["session_id", "role", "tool_call_id", "tool_name", "finish_reason", "display_kind"];
 
-export const holdsNumbers = (table: Table, name: string): boolean =>
-  ["integer", "real", "flag"].includes(table.fields.get(name) ?? "");
-
 /** The condition that a field is large, which does not load it. Undefined for a field that is always short. */
 export function isLargeIn(table: Table, name: string): string | undefined {
-  return NAMES.includes(name) || holdsNumbers(table, name) ? undefined : `octet_length(${quoted(name)}) > ${LARGE}`;
+  return NAMES.includes(name) || isNumeric(table.fields.get(name))
+    ? undefined
+    : `octet_length(${quoted(name)}) > ${LARGE}`;
 }
 
 export const anyOf = (conditions: (string | undefined)[]): string => conditions.filter(Boolean).join(" OR ") || "0";

@@ -16,7 +16,8 @@ export type SqlValue = null | number | bigint | string | Buffer;
 /** How Hermes marks `content` that is JSON and not text. */
 const STRUCTURED = "\0json:";
 
-const isNumeric = (type: FieldType | undefined): boolean => type === "integer" || type === "real" || type === "flag";
+export const isNumeric = (type: FieldType | undefined): boolean =>
+  type === "integer" || type === "real" || type === "flag";
 
 const TAGGED_INTEGER = /\{"\$odd":"(-?[1-9]\d{15,})"\}/g;
 
