@@ -1,5 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { loadSaveSnapshot, snapshotJson } from "@turnkeep/core/internal";
+import { openStore } from "@turnkeep/store";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { History, historySteps } from "../../../testing/histories.js";
@@ -138,4 +140,25 @@ it("verifies a file with a number too long for JavaScript in a JSON field", asyn
     '{"id":"s","messages":[{"role":"user","content":"hi","display_metadata":{"id":1234567890123456789}}]}',
   );
   expect(await verifyFiles(file)).toMatchObject({ ok: true });
+});
+
+it("projects rows that SQLite has spelled as it does any others", async () => {
+  const twice = async (snapshot) => {
+    const texts = ["", ""];
+    // The first reading finds out which columns are in use, so only the second has spelled rows.
+    for (const time of [0, 1]) for await (const chunk of snapshotJson(snapshot)) texts[time] += Buffer.from(chunk);
+    return texts;
+  };
+  await fc.assert(
+    fc.asyncProperty(historySteps, async (steps) => {
+      const { sessions } = new History(steps);
+      const [first, second] = await loadSaveSnapshot(
+        openStore(at(hermesHome(sessions))),
+        { id: sessions[0].id },
+        twice,
+      );
+      expect(second).toBe(first);
+    }),
+    { seed: 5, numRuns: 300 },
+  );
 });

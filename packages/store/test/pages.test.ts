@@ -121,3 +121,22 @@ it("lets a signal or a timer in between many short reads", async () => {
     expect(hasRun).toBe(true);
   });
 });
+
+it("does not spell a row in SQLite that a cache file or its extra fields may add to", async () => {
+  const preview = "<persisted-output> and more";
+  const home = hermesHome([{ id: "s", rows: [1, 2, 3, 4, 5].map(() => result("c", "plain")) }]);
+  withDatabase(home, (db) => {
+    db.exec("ALTER TABLE messages ADD COLUMN media_content TEXT; ALTER TABLE messages ADD COLUMN turnkeep_extra TEXT");
+    db.prepare("UPDATE messages SET content = ? WHERE id = 2").run(preview);
+    db.prepare("UPDATE messages SET content = ? WHERE id = 3").run(Buffer.from(preview));
+    db.exec(
+      `UPDATE messages SET media_content = '{}' WHERE id = 4; UPDATE messages SET turnkeep_extra = '{"a":1}' WHERE id = 5`,
+    );
+  });
+  const spelled = [];
+  await storeIn(home).read(async (reader) => {
+    for await (const _ of reader.rows("s", "encoded"));
+    for await (const page of reader.rows("s", "encoded")) spelled.push(...page.map((row) => ROW_JSON in row));
+  });
+  expect(spelled).toEqual([true, false, false, false, false]);
+});
